@@ -1,0 +1,15 @@
+spanfire_layer(spanfire_core core PUBLIC spanfire_ingest spanfire_query)
+target_include_directories(spanfire_core PUBLIC .)
+target_link_libraries(spanfire_core PUBLIC $<TARGET_NAME_IF_EXISTS:spanfire_net>)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gui/CMakeLists.txt)
+    add_subdirectory(gui)
+endif()
+
+# Commands register themselves, so they are compiled into the program, not into a library.
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp cli/*.h)
+add_executable(spanfire main.cpp ${commands})
+target_link_libraries(spanfire PRIVATE spanfire_core spanfire_layout
+                      $<TARGET_NAME_IF_EXISTS:spanfire_gui>)
+set_source_files_properties(cli/command.cpp PROPERTIES
+                            COMPILE_DEFINITIONS SPANFIRE_VERSION="${PROJECT_VERSION}")
+set_target_properties(spanfire PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,146 @@
+#include "cli/command.h"
+
+#include "model/base/text.h"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <new>
+
+namespace spanfire::cli {
+namespace {
+
+struct Registered {
+    int order = 0;
+    std::string_view name;
+    std::string_view summary;
+    Run (*define)(Flags&) = nullptr;
+};
+
+std::vector<Registered>& registry() {
+    static std::vector<Registered> commands;
+    return commands;
+}
+
+std::string commandList() {
+    std::string list = "Commands (each has its own --help):\n";
+    for (const auto& command : registry())
+        if (!command.name.empty())
+            list += fmt::format("  {:<10}{}\n", command.name, command.summary);
+    return list;
+}
+
+int parseAndRun(const Registered& command, std::vector<std::string> arguments) {
+    const auto name = command.name.empty() ? "spanfire" : fmt::format("spanfire {}", command.name);
+    CLI::App app{std::string(command.summary), name};
+    if (command.name.empty()) {
+        app.set_version_flag("--version", "spanfire " SPANFIRE_VERSION);
+        app.footer(commandList());
+    }
+    Flags flags(app);
+    const auto run = command.define(flags);
+    try {
+        std::ranges::reverse(arguments); // As CLI11 takes them.
+        app.parse(std::move(arguments));
+    } catch (const CLI::Success& success) {
+        return app.exit(success);
+    } catch (const CLI::ParseError& error) {
+        warn(fmt::format("{} (see '{} --help')", error.what(), name));
+        return kWrongUsage;
+    }
+    const int status = run();
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+        return report({Errc::Io, fmt::format("standard output: {}", std::strerror(errno))});
+    return status;
+}
+
+} // namespace
+
+void Flags::flag(std::string_view name, bool& target, std::string_view help) {
+    app_->add_flag_callback(std::string(name), [&target] { target = true; }, std::string(help));
+}
+
+void Flags::text(std::string_view name, std::string_view valueName, std::string& target,
+                 std::string_view help, Need need) {
+    app_->add_option(std::string(name), target, std::string(help))
+        ->type_name(std::string(valueName))
+        ->default_str(target)
+        ->required(need == Need::Required);
+}
+
+void Flags::number(std::string_view name, std::size_t& target, std::string_view help) {
+    const auto parse = [&target](std::string_view text) -> Result<void> {
+        const auto value = parseInt<std::size_t>(text);
+        if (!value)
+            return fail(Errc::Usage, "'{}' is not a whole number >= 0", text);
+        target = *value;
+        return {};
+    };
+    parsed(name, "N", parse, help);
+}
+
+void Flags::parsed(std::string_view name, std::string_view valueName, Parse parse,
+                   std::string_view help) {
+    auto each = [name = std::string(name), parse = std::move(parse)](const CLI::results_t& values) {
+        for (const auto& value : values)
+            if (const auto taken = parse(value); !taken)
+                throw CLI::ValidationError(name, taken.error().message);
+        return true;
+    };
+    if (valueName.empty())
+        app_->add_flag_callback(std::string(name), [each] { each({""}); }, std::string(help));
+    else
+        app_->add_option(std::string(name), CLI::callback_t(each), std::string(help))
+            ->type_name(std::string(valueName))
+            ->take_all();
+}
+
+void Flags::positionals(std::string_view name, std::vector<std::string>& target,
+                        std::string_view help, Need need) {
+    app_->add_option(std::string(name), target, std::string(help))
+        ->type_name("")
+        ->required(need == Need::Required);
+}
+
+void Flags::heading(std::string_view title) {
+    app_->option_defaults()->group(std::string(title));
+}
+
+Command::Command(int order, std::string_view name, std::string_view summary,
+                 Run (*define)(Flags&)) {
+    auto& commands = registry();
+    commands.insert(std::ranges::upper_bound(commands, order, {}, &Registered::order),
+                    {order, name, summary, define});
+}
+
+int runCommandLine(int argc, char** argv) {
+    std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+    const auto named = [](std::string_view name) {
+        return std::ranges::find(registry(), name, &Registered::name);
+    };
+    auto command = arguments.empty() ? registry().end() : named(arguments[0]);
+    if (command != registry().end())
+        arguments.erase(arguments.begin());
+    else
+        command = named("");
+    if (command == registry().end())
+        return report({Errc::Usage, "no such command"});
+    try {
+        return parseAndRun(*command, std::move(arguments));
+    } catch (const std::bad_alloc&) {
+        return report({Errc::TooLarge, "out of memory"});
+    }
+}
+
+void warn(std::string_view message) {
+    std::fputs(fmt::format("spanfire: {}\n", printable(message)).c_str(), stderr);
+}
+
+int report(const Error& error) {
+    warn(error.message);
+    return error.code == Errc::Usage ? kWrongUsage : kFailed;
+}
+
+} // namespace spanfire::cli

@@ -1,0 +1,61 @@
+#include "cli/reading.h"
+
+#include "core/sources.h"
+
+namespace spanfire::cli {
+
+void addSelectionFlags(Flags& flags, query::Selection& selection) {
+    flags.heading("Selection");
+    for (const auto& flag : query::selectionFlags())
+        flags.parsed(
+            flag.name, flag.valueName,
+            [&](std::string_view value) { return flag.apply(selection, value); }, flag.help);
+    flags.heading("Options");
+}
+
+void addImportFlags(Flags& flags, ingest::ImportOptions& options) {
+    const auto addAttribute = [&](std::string_view text) -> Result<void> {
+        const auto equals = text.find('=');
+        if (equals == 0 || equals == text.npos)
+            return fail(Errc::Usage, "'{}' is not KEY=VALUE", text);
+        options.resource.emplace_back(text.substr(0, equals), text.substr(equals + 1));
+        return {};
+    };
+    const auto setRevision = [&](std::string_view text) {
+        return formats::otlp::parseRevision(text).map(
+            [&](auto found) { options.revision = found; });
+    };
+    flags.parsed("--resource", "KEY=VALUE", addAttribute,
+                 "Describe files that carry no resource; repeatable");
+    flags.parsed("--revision", "1.N", setRevision, "Override the detected OTLP Profiles revision");
+}
+
+int reportImport(const ingest::ImportReport& imported) {
+    for (const auto& warning : imported.warnings)
+        warn("warning: " + warning);
+    for (const auto& error : imported.errors)
+        warn(error.message);
+    return imported.errors.empty() ? kDone : kFailed;
+}
+
+void Reading::declare(Flags& flags) {
+    flags.positionals("SOURCE", sources, "Files, folders, workspaces, or - for standard input",
+                      Flags::Need::Required);
+    flags.flag("--json", json, "Print JSON with exact values");
+    addImportFlags(flags, import);
+}
+
+int Reading::answer(const std::function<Result<int>(const query::Dataset&)>& question) const {
+    const auto loaded = core::loadSources(sources, import);
+    if (!loaded)
+        return report(loaded.error());
+    const int loadStatus = reportImport(loaded->report);
+    if (loaded->report.files == 0 && loadStatus != kDone)
+        return loadStatus;
+    const auto status = question(query::Dataset(loaded->snapshot));
+    if (!status)
+        return report(status.error());
+    return loadStatus != kDone ? loadStatus : *status;
+}
+
+} // namespace spanfire::cli

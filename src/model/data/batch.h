@@ -1,0 +1,44 @@
+#pragma once
+
+#include "model/data/dictionary.h"
+#include "model/data/log_record.h"
+#include "model/data/metric_point.h"
+#include "model/data/profile.h"
+#include "model/data/span.h"
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace spanfire::data {
+
+/// Where data came from.
+struct Source {
+    std::string name;     ///< A path as the user gave it, or the receiver's transport.
+    std::string format;   ///< "pprof", "otlp", ...
+    std::string revision; ///< Of OTLP Profiles, such as "1.9"; else empty.
+
+    auto operator<=>(const Source&) const = default;
+};
+
+/// What one document or request decodes to. All of its ids belong to its own dictionary, and it
+/// is stored whole or not at all.
+struct Batch {
+    Source source;
+    Dictionary dictionary;
+    std::vector<Profile> profiles;
+    std::vector<Span> spans;
+    std::vector<LogRecord> logs;
+    std::vector<MetricPoint> metrics;
+
+    /// An OTLP Profiles message as it arrived, inflated, so that it can be decoded again.
+    std::string original;
+
+    /// Records of a sound message that were invalid by themselves and left out, such as a span
+    /// with no id. `warnings` says why.
+    std::int64_t rejected = 0;
+    std::vector<std::string> warnings;
+};
+
+} // namespace spanfire::data

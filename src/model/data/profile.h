@@ -1,0 +1,75 @@
+#pragma once
+
+#include "model/data/entries.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace spanfire::data {
+
+/// Numbered as in OTLP.
+enum class Temporality : std::uint8_t { Unspecified, Delta, Cumulative };
+
+struct ValueType {
+    StringId type{};
+    StringId unit{};
+    Temporality temporality = Temporality::Unspecified; ///< Only what the producer stated.
+
+    SPANFIRE_FIELDS(ValueType, type, unit, temporality);
+};
+
+/// The span that a sample says it ran in. Any part may be zero.
+struct Link {
+    SpanId span{};
+    TraceId trace;
+    SpanId localRoot{};
+
+    SPANFIRE_FIELDS(Link, span, trace, localRoot);
+};
+
+/// Parallel columns, a row a sample. An OTLP sample with several timestamps is a row for each.
+struct Samples {
+    std::vector<StackId> stack;
+    std::vector<AttributesId> attributes; ///< Every label, those that spell a link or a time too.
+    std::vector<std::uint32_t> link;      ///< A position in `Profile::links`.
+    std::vector<std::int64_t> timeNs;     ///< 0 for an untimed row; empty if all rows are.
+    std::vector<std::vector<std::int64_t>> values; ///< A column for each of the profile's types.
+
+    std::size_t size() const { return stack.size(); }
+    std::int64_t timeOf(std::size_t row) const { return timeNs.empty() ? 0 : timeNs[row]; }
+};
+
+/// All that a profile says apart from its samples.
+struct ProfileHeader {
+    ResourceId resource{}; ///< As stated: none for pprof.
+    ScopeId scope{};
+    std::vector<ValueType> types;
+    StringId defaultType{}; ///< A type's name, only if the producer chose one.
+    std::int64_t timeNs = 0;
+    std::int64_t durationNs = 0;
+    ValueType periodType;
+    std::int64_t period = 0;
+    AttributesId attributes{};
+    std::uint32_t droppedAttributes = 0;
+    std::vector<MappingId> mappings; ///< pprof's list in order, the main binary first.
+    std::vector<StringId> comments;
+    StringId dropFrames{}; ///< Applied by queries; the stacks stay whole.
+    StringId keepFrames{};
+    StringId docUrl{};
+    std::string profileId;
+    StringId payloadFormat{};
+    std::string payload; ///< OTLP's `original_payload`.
+
+    SPANFIRE_FIELDS(ProfileHeader, resource, scope, types, defaultType, timeNs, durationNs,
+                    periodType, period, attributes, droppedAttributes, mappings, comments,
+                    dropFrames, keepFrames, docUrl, profileId, payloadFormat, payload);
+};
+
+struct Profile : ProfileHeader {
+    /// Entry 0 is the empty link. Decoders may leave repeated and unused entries.
+    std::vector<Link> links{Link{}};
+    Samples samples;
+};
+
+} // namespace spanfire::data

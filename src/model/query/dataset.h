@@ -1,0 +1,61 @@
+#pragma once
+
+#include "model/query/frames.h"
+#include "model/query/links.h"
+#include "model/query/sample_types.h"
+#include "model/query/span_tree.h"
+#include "model/store/snapshot.h"
+
+#include <memory>
+#include <mutex>
+#include <optional>
+
+namespace spanfire::query {
+
+/// A snapshot with the indexes that queries share. Each is built on first use, in time linear in
+/// the data; after that, any thread may read it at no cost.
+class Dataset {
+public:
+    explicit Dataset(std::shared_ptr<const store::Snapshot> snapshot)
+        : snapshot_(std::move(snapshot)) {}
+
+    const store::Snapshot& snapshot() const { return *snapshot_; }
+    const data::Dictionary& dictionary() const { return snapshot_->dictionary; }
+    const data::Profile& profile(std::uint32_t at) const {
+        return *snapshot_->profiles[at].profile;
+    }
+
+    const SpanTree& spans() const { return spans_.get(*snapshot_); }
+    const Links& links() const { return links_.get(*snapshot_, spans()); }
+    const Frames& frames() const { return frames_.get(dictionary()); }
+    const SampleTypes& types() const { return types_.get(*snapshot_); }
+
+    /// Builds every index now, so that a UI thread can be handed the dataset.
+    void warm() const;
+
+    /// From the first to the last span or profile that has a date.
+    TimeRange timeRange() const;
+
+private:
+    template <class Index>
+    class Lazy {
+    public:
+        template <class... Args>
+        const Index& get(const Args&... args) const {
+            std::call_once(once_, [&] { index_.emplace(args...); });
+            return *index_;
+        }
+
+    private:
+        mutable std::once_flag once_;
+        mutable std::optional<Index> index_;
+    };
+
+    std::shared_ptr<const store::Snapshot> snapshot_;
+    Lazy<SpanTree> spans_;
+    Lazy<Links> links_;
+    Lazy<Frames> frames_;
+    Lazy<SampleTypes> types_;
+};
+
+} // namespace spanfire::query

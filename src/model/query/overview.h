@@ -1,0 +1,49 @@
+#pragma once
+
+#include "model/query/call_tree.h"
+#include "model/query/dataset.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace spanfire::query {
+
+struct TypeTotal {
+    SampleType type;
+    Kind kind = Kind::Delta;
+    std::int64_t total = 0; ///< Combined over time as its kind asks.
+};
+
+/// What a workspace holds.
+struct Overview {
+    std::int64_t samples = 0; ///< Stored rows.
+    std::int64_t profiles = 0;
+    std::int64_t spans = 0;
+    std::int64_t traces = 0;
+    std::int64_t logRecords = 0;
+    std::int64_t metricPoints = 0;
+    std::int64_t linkedSpans = 0; ///< Distinct span ids that samples carry, known or not.
+    TimeRange time;
+    std::vector<std::string> services; ///< Sorted, as are the sources.
+    std::vector<TypeTotal> types;      ///< The default first.
+    std::vector<data::Source> sources;
+};
+
+Overview overview(const Dataset& data);
+
+/// What one service sends, and how well its samples link.
+struct Coverage {
+    std::string service; ///< Empty for data that names none.
+    std::int64_t spans = 0;
+    std::int64_t logRecords = 0;
+    std::int64_t metricPoints = 0;
+    std::int64_t samples = 0;       ///< Stored rows.
+    std::int64_t taggedSamples = 0; ///< Those that carry a span id.
+    std::int64_t linkedSamples = 0; ///< Those whose span is known.
+};
+
+/// Sorted by service.
+std::vector<Coverage> coverage(const Dataset& data);
+
+} // namespace spanfire::query

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "model/data/batch.h"
+
+#include <cstdint>
+#include <vector>
+
+namespace spanfire::store {
+
+/// A record's identity. What has a key that the workspace knows is not stored again.
+using Key = std::uint64_t;
+
+/// Retention drops received data only.
+enum class Arrival { Imported, Received };
+
+/// A batch that is ready to be stored: each profile's rows are sorted by link and time, each link
+/// is listed once, and the original is compressed.
+struct Entry {
+    data::Batch batch;
+    Arrival arrival = Arrival::Imported;
+    std::vector<Key> profileKeys; ///< These four are parallel to the batch's records.
+    std::vector<Key> spanKeys;
+    std::vector<Key> logKeys;
+    std::vector<Key> metricKeys;
+};
+
+struct Counts {
+    std::int64_t profiles = 0;
+    std::int64_t samples = 0;
+    std::int64_t spans = 0;
+    std::int64_t logs = 0;
+    std::int64_t metricPoints = 0;
+
+    Counts& operator+=(const Counts& more) {
+        profiles += more.profiles;
+        samples += more.samples;
+        spans += more.spans;
+        logs += more.logs;
+        metricPoints += more.metricPoints;
+        return *this;
+    }
+    bool operator==(const Counts&) const = default;
+};
+
+/// What became of a batch.
+struct Receipt {
+    Counts added;
+    Counts repeated; ///< Already in the workspace.
+};
+
+} // namespace spanfire::store

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "model/base/result.h"
+#include "model/store/entry.h"
+#include "model/store/snapshot.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace spanfire::store {
+
+enum class Access {
+    Read,  ///< Changes nothing, and follows what another process writes.
+    Write, ///< Creates the file if needed. Fails with `Errc::Busy` if it has a writer.
+};
+
+/// An OTLP Profiles message as it arrived.
+struct Original {
+    data::Source source;
+    std::string bytes;
+};
+
+/// One SQLite file. Any thread may call it; no call belongs on a UI thread.
+class Workspace {
+public:
+    /// A foreign file, or one from a newer release, is refused untouched. Errors name the path.
+    static Result<std::shared_ptr<Workspace>> open(const std::filesystem::path& path,
+                                                   Access access);
+    /// A writable workspace with no name, which leaves nothing behind even if the process dies.
+    static Result<std::shared_ptr<Workspace>> temporary();
+    /// Whether the file starts as a workspace does, of whatever version.
+    static bool isWorkspace(const std::filesystem::path& path);
+
+    ~Workspace();
+
+    /// Empty for a temporary workspace.
+    const std::filesystem::path& path() const;
+    bool writable() const;
+
+    /// The latest commit. Reads only what is new, and returns the same object if nothing is.
+    Result<std::shared_ptr<const Snapshot>> snapshot();
+
+    /// Stores all of the entries in one durable commit, or none. It consumes their records.
+    /// `ingest::Ingest` is its one caller.
+    Result<std::vector<Receipt>> append(std::span<Entry> entries);
+
+    /// From the next commit on, the oldest received segments are dropped to keep the file under
+    /// this size. Zero, the default, keeps everything.
+    void setMaxSize(std::uint64_t bytes);
+    Dropped dropped() const;
+
+    Result<std::vector<Original>> originals();
+
+    /// Writes a compact copy. What was at the path is replaced only once the copy is whole.
+    Result<void> saveAs(const std::filesystem::path& path);
+
+private:
+    struct State;
+    explicit Workspace(std::unique_ptr<State> state);
+
+    std::unique_ptr<State> state_;
+};
+
+} // namespace spanfire::store

@@ -1,0 +1,1 @@
+# The receiver and the client.

@@ -1,0 +1,70 @@
+find_package(GTest REQUIRED)
+find_library(RAPIDCHECK rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Test code is not optimised: it compiles in half the time, and the product does the work.
+add_compile_options(-O0)
+set(test_paths
+    SPANFIRE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    SPANFIRE_BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+spanfire_layer(test_support support PUBLIC spanfire_data GTest::gmock)
+target_include_directories(test_support PUBLIC .)
+set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS "${test_paths}")
+
+add_library(test_header OBJECT support/precompiled/header.cpp)
+target_link_libraries(test_header PRIVATE test_support)
+target_precompile_headers(test_header PRIVATE <gmock/gmock.h> <filesystem> <functional> <thread>)
+
+# spanfire_test(NAME FOLDER [LABEL label] [OWN_MAIN] [LINK lib...])
+# A test program made of every source under FOLDER.
+function(spanfire_test name folder)
+    cmake_parse_arguments(ARG "OWN_MAIN" "LABEL" "LINK" ${ARGN})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    if(NOT sources)
+        return()
+    endif()
+    add_executable(${name} ${sources})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    target_link_libraries(${name} PRIVATE ${ARG_LINK} test_support ${RAPIDCHECK})
+    if(NOT ARG_OWN_MAIN)
+        target_link_libraries(${name} PRIVATE GTest::gtest_main)
+        target_precompile_headers(${name} REUSE_FROM test_header)
+    endif()
+    if(NOT ARG_LABEL)
+        set(ARG_LABEL unit)
+    endif()
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES
+        PROPERTIES LABELS ${ARG_LABEL} ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+spanfire_test(base_test model/base LINK spanfire_base)
+spanfire_test(data_test model/data LINK spanfire_data)
+spanfire_test(formats_test model/formats LINK spanfire_formats simdjson::simdjson
+              $<TARGET_NAME_IF_EXISTS:spanfire_proto>)
+spanfire_test(store_test model/store LINK spanfire_ingest SQLite::SQLite3)
+spanfire_test(ingest_test model/ingest LINK spanfire_ingest)
+spanfire_test(query_test model/query LINK spanfire_query spanfire_ingest simdjson::simdjson)
+spanfire_test(analysis_test model/analysis LINK spanfire_analysis spanfire_ingest
+              simdjson::simdjson)
+spanfire_test(layout_test model/layout LINK spanfire_layout spanfire_ingest)
+
+# These build their own programs.
+foreach(folder net views e2e interop fuzz bench)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
+
+# The flags with which scripts/lint.sh can read any source.
+set(qt_includes "$<TARGET_PROPERTY:Qt6::Widgets,INTERFACE_INCLUDE_DIRECTORIES>")
+foreach(module Svg PrintSupport Test)
+    list(APPEND qt_includes "$<TARGET_PROPERTY:Qt6::${module},INTERFACE_INCLUDE_DIRECTORIES>")
+endforeach()
+list(TRANSFORM test_paths REPLACE "(.+)=(.+)" "'-D\\1=\\2'" OUTPUT_VARIABLE lint_paths)
+list(JOIN lint_paths " " lint_paths)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lint/flags.txt CONTENT
+"-std=c++20 -fPIC -w ${lint_paths} '-DSPANFIRE_VERSION=\"${PROJECT_VERSION}\"' -DQT_GUI_LIB -DQT_WIDGETS_LIB
+-I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/app -I${PROJECT_SOURCE_DIR}/tests
+-isystem ${PROJECT_BINARY_DIR}/proto -isystem $<JOIN:$<REMOVE_DUPLICATES:${qt_includes}>, -isystem >
+")
