@@ -1,6 +1,7 @@
 #include "cli/table.h"
 
 #include "model/base/text.h"
+#include "model/base/units.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -53,6 +54,13 @@ void Table::print() const {
 
 void printLine(std::string_view text) {
     writeLine(printable(text));
+}
+
+void printLeftOut(std::size_t count, std::string_view noun) {
+    if (count > 0)
+        printLine(
+            fmt::format("and {} (--limit 0 lists all)",
+                        countOf(static_cast<std::int64_t>(count), fmt::format("more {}", noun))));
 }
 
 void printJson(const JsonWriter& json) {

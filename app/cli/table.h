@@ -29,6 +29,8 @@ private:
 
 /// One line on standard output, escaped as a table's cells are.
 void printLine(std::string_view text = {});
+/// "and 12 more functions (--limit 0 lists all)", unless none were left out.
+void printLeftOut(std::size_t count, std::string_view noun);
 void printJson(const JsonWriter& json);
 
 } // namespace spanfire::cli

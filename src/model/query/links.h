@@ -30,7 +30,7 @@ public:
     data::ResourceId resourceOf(Run run) const { return target(run).resource; }
 
     std::span<const Run> runsOf(SpanIndex span) const;
-    /// Runs that carry an id, none of which belongs to a known span.
+    /// Runs that carry a link, but not the id of a known span; a local root may stand in.
     std::span<const Run> unresolved() const { return unresolved_; }
 
 private:
@@ -41,7 +41,8 @@ private:
     };
 
     const Target& target(Run run) const { return targets_[profileStarts_[run.profile] + run.link]; }
-    void resolve(const data::Profile& profile, const SpanTree& spans);
+    void resolve(const data::Profile& profile, const SpanTree& spans,
+                 const data::Dictionary& dictionary);
 
     std::vector<Target> targets_;
     std::vector<std::size_t> profileStarts_;

@@ -26,6 +26,7 @@ struct Column {
     std::uint32_t index = 0; ///< Among the profile's types.
     Kind kind = Kind::Delta; ///< Stated by the producer, else inferred.
     std::int64_t total = 0;
+    std::uint32_t series = 0; ///< The same for readings of one process.
 };
 
 struct TypeEntry {
@@ -35,6 +36,7 @@ struct TypeEntry {
     /// Nanoseconds that one unit stands for: by its unit, or by the period for a count of samples.
     /// Zero for types that are not time, such as bytes.
     double nsPerUnit = 0;
+    bool allDelta = true;
     std::int64_t periodNs = 0; ///< The longest sampling period; zero if none is a time.
 };
 
@@ -57,7 +59,7 @@ public:
     /// Over all dated profiles.
     const TimeRange& timeRange() const { return timeRange_; }
 
-    /// The type that `Selection::type` names. Null if it is empty and there are no profiles; a
+    /// The type that `Selection::type` names. Null if there are no profiles; otherwise a
     /// name that does not exist is `Errc::NotFound`, with the names that do.
     Result<const TypeEntry*> find(std::string_view name) const;
 

@@ -28,6 +28,8 @@ public:
     SpanIndex find(SpanId id, TraceId trace = {}) const;
     /// Spans of different traces may share an id.
     std::vector<SpanIndex> findAll(SpanId id) const;
+    /// For the span that `find` gives without a trace id: whether there are others.
+    bool sharesId(SpanIndex span) const { return nodes_[raw(span)].sameId != kNoSpan; }
 
     SpanIndex parent(SpanIndex span) const { return nodes_[raw(span)].parent; }
     /// It names a parent that is not here.

@@ -20,7 +20,7 @@ enum class Access {
 /// An OTLP Profiles message as it arrived.
 struct Original {
     data::Source source;
-    std::string bytes;
+    std::string packed; ///< For `unpack`.
 };
 
 /// One SQLite file. Any thread may call it; no call belongs on a UI thread.

@@ -1,0 +1,76 @@
+#include "cli/reading.h"
+#include "cli/table.h"
+#include "core/sources.h"
+#include "model/base/units.h"
+
+namespace spanfire::cli {
+namespace {
+
+struct ImportArguments {
+    std::string workspace;
+    std::vector<std::string> sources;
+    ingest::ImportOptions options;
+    bool json = false;
+};
+
+std::string describeCounts(const store::Counts& counts) {
+    std::string text;
+    for (const auto& [count, noun] :
+         {std::pair(counts.profiles, "profile"), std::pair(counts.samples, "sample"),
+          std::pair(counts.spans, "span"), std::pair(counts.logs, "log record"),
+          std::pair(counts.metricPoints, "metric point")})
+        if (count > 0)
+            text += (text.empty() ? "" : ", ") + countOf(count, noun);
+    return text.empty() ? "nothing" : text;
+}
+
+void printImportJson(const ingest::ImportReport& imported) {
+    JsonWriter json;
+    json.beginObject().field("files", imported.files);
+    for (const auto& [name, counts] :
+         {std::pair("added", imported.added), std::pair("repeated", imported.repeated)})
+        json.key(name)
+            .beginObject()
+            .field("profiles", counts.profiles)
+            .field("samples", counts.samples)
+            .field("spans", counts.spans)
+            .field("log_records", counts.logs)
+            .field("metric_points", counts.metricPoints)
+            .endObject();
+    printJson(json.endObject());
+}
+
+int runImport(const ImportArguments& arguments) {
+    const auto workspace = store::Workspace::open(arguments.workspace, store::Access::Write);
+    if (!workspace)
+        return report(workspace.error());
+    ingest::Ingest ingest(*workspace);
+    const auto imported =
+        ingest::importInputs(ingest, core::inputsNamed(arguments.sources), arguments.options);
+    const int status = reportImport(imported);
+    if (arguments.json) {
+        printImportJson(imported);
+        return status;
+    }
+    printLine(fmt::format("Added to {} from {}: {}", arguments.workspace,
+                          countOf(imported.files, "file"), describeCounts(imported.added)));
+    if (imported.repeated != store::Counts{})
+        printLine("Already there: " + describeCounts(imported.repeated));
+    return status;
+}
+
+Run defineImport(Flags& flags) {
+    const auto arguments = std::make_shared<ImportArguments>();
+    flags.text("-w,--workspace", "FILE", arguments->workspace, "Created if it does not exist",
+               Flags::Need::Required);
+    flags.positionals("SOURCE", arguments->sources,
+                      "Files, folders, workspaces, or - for standard input", Flags::Need::Required);
+    flags.flag("--json", arguments->json, "Print the counts as JSON");
+    addImportFlags(flags, arguments->options);
+    return [arguments] { return runImport(*arguments); };
+}
+
+const Command kImport(20, "import", "Add data to a workspace", defineImport);
+
+} // namespace
+} // namespace spanfire::cli

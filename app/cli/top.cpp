@@ -1,0 +1,130 @@
+#include "cli/reading.h"
+#include "cli/table.h"
+#include "model/base/text.h"
+#include "model/base/units.h"
+#include "model/query/empty_reason.h"
+
+namespace spanfire::cli {
+namespace {
+
+struct TopArguments : Reading {
+    query::Rank rank = query::Rank::BySelf;
+    std::size_t limit = 20;
+};
+
+struct TopAnswer {
+    query::SampleSet samples;
+    std::vector<query::FunctionRow> rows;
+    std::size_t functionCount = 0;
+    std::string note;
+};
+
+/// The reason, and each way on as the flags that take it.
+std::string describeEmpty(const query::EmptyReason& reason) {
+    auto text = reason.text;
+    for (const auto& offer : reason.offers) {
+        if (offer.action == query::Offer::Action::SetupHelp)
+            continue;
+        text += fmt::format(" {}:", offer.label);
+        const auto words = query::toArguments(offer.selection);
+        for (const auto& word : words)
+            text += " " + shellWord(word);
+        text += words.empty() ? " no selection flags." : ".";
+    }
+    return text;
+}
+
+Result<TopAnswer> askTop(const query::Dataset& data, const TopArguments& arguments) {
+    auto samples = query::selectSamples(data, arguments.selection);
+    SPANFIRE_TRY(samples);
+    TopAnswer top{std::move(*samples)};
+    top.rows = query::functionRows(top.samples.tree, data.frames(), arguments.rank);
+    top.functionCount = top.rows.size();
+    if (arguments.limit != 0 && arguments.limit < top.rows.size())
+        top.rows.resize(arguments.limit);
+    if (top.samples.groups.empty()) {
+        const auto reason = query::whyEmpty(data, arguments.selection);
+        SPANFIRE_TRY(reason);
+        top.note = describeEmpty(*reason);
+    } else if (top.rows.empty() && top.samples.kind == query::Kind::Cumulative) {
+        top.note = "Nothing changed between the first reading and the last.";
+    }
+    if (top.samples.approximate)
+        top.note =
+            fmt::format("{}{}{}", query::kApproximateNote, top.note.empty() ? "" : ". ", top.note);
+    return top;
+}
+
+void printTopJson(const query::Dataset& data, const TopAnswer& top) {
+    const auto& samples = top.samples;
+    JsonWriter json;
+    json.beginObject();
+    if (samples.type)
+        json.field("type", samples.type->type.name).field("unit", samples.unit());
+    else
+        json.field("type", nullptr).field("unit", nullptr);
+    json.field("total", samples.total().value)
+        .field("samples", samples.total().samples)
+        .field("kind", nameOf(samples.kind))
+        .fieldOrNull("combination", samples.combination);
+    json.key("functions").beginArray();
+    for (const auto& row : top.rows)
+        json.beginObject()
+            .field("name", data.frames().name(row.frame))
+            .field("self", row.self.value)
+            .field("total", row.total.value)
+            .endObject();
+    printJson(json.endArray().fieldOrNull("note", top.note).endObject());
+}
+
+void printTop(const query::Dataset& data, const TopAnswer& top) {
+    const auto& samples = top.samples;
+    const auto whole = static_cast<double>(samples.total().value);
+    if (!samples.groups.empty())
+        printLine(fmt::format("{}: {} in {} ({})", samples.type->type.name,
+                              formatValue(whole, samples.unit()),
+                              countOf(samples.total().samples, "sample"), samples.combination));
+    if (!top.note.empty())
+        printLine(top.note);
+    if (top.rows.empty())
+        return;
+    constexpr auto kRight = Table::Align::Right;
+    Table table({{"SELF", kRight}, {"%", kRight}, {"TOTAL", kRight}, {"%", kRight}, {"FUNCTION"}});
+    for (const auto& row : top.rows) {
+        const auto self = static_cast<double>(row.self.value);
+        const auto total = static_cast<double>(row.total.value);
+        table.add({formatValue(self, samples.unit()), formatShare(self, whole),
+                   formatValue(total, samples.unit()), formatShare(total, whole),
+                   std::string(data.frames().name(row.frame))});
+    }
+    printLine();
+    table.print();
+    printLeftOut(top.functionCount - top.rows.size(), "function");
+}
+
+Run defineTop(Flags& flags) {
+    const auto arguments = std::make_shared<TopArguments>();
+    const auto setRank = [&rank = arguments->rank](std::string_view text) -> Result<void> {
+        if (text != "self" && text != "total")
+            return fail(Errc::Usage, "'{}' is not self or total", text);
+        rank = text == "self" ? query::Rank::BySelf : query::Rank::ByTotal;
+        return {};
+    };
+    arguments->declare(flags);
+    flags.parsed("--by", "self|total", setRank, "What to rank by; self by default");
+    flags.number("--limit", arguments->limit, "How many functions; 20 by default, 0 for all");
+    addSelectionFlags(flags, arguments->selection);
+    return [arguments] {
+        return arguments->answer([&](const query::Dataset& data) {
+            return askTop(data, *arguments).map([&](const TopAnswer& top) {
+                (arguments->json ? printTopJson : printTop)(data, top);
+                return kDone;
+            });
+        });
+    };
+}
+
+const Command kTop(40, "top", "List the costliest functions", defineTop);
+
+} // namespace
+} // namespace spanfire::cli

@@ -1,0 +1,152 @@
+#include "model/ingest/import.h"
+
+#include "model/base/units.h"
+#include "model/data/dictionary_builder.h"
+#include "model/formats/read.h"
+#include "model/ingest/input_files.h"
+#include "model/ingest/workspace_source.h"
+
+#include <algorithm>
+
+namespace spanfire::ingest {
+namespace {
+
+void giveResource(data::Batch& batch,
+                  const std::vector<std::pair<std::string, std::string>>& attributes) {
+    data::DictionaryBuilder builder(std::move(batch.dictionary));
+    std::vector<data::Attribute> set;
+    for (const auto& [key, value] : attributes) {
+        const auto attribute = builder.attribute(key, value);
+        std::erase_if(set, [&](const auto& earlier) { return earlier.key == attribute.key; });
+        set.push_back(attribute);
+    }
+    const auto given = builder.intern(data::Resource{.attributes = builder.attributes(set)});
+    batch.dictionary = builder.dictionary();
+    const auto give = [&](auto& records) {
+        for (auto& record : records)
+            if (batch.dictionary[record.resource].attributes == data::AttributesId{})
+                record.resource = given;
+    };
+    give(batch.profiles);
+    give(batch.spans);
+    give(batch.logs);
+    give(batch.metrics);
+}
+
+/// What one file came to. The writer's thread fills in part of it.
+struct FileOutcome {
+    std::mutex mutex;
+    store::Receipt stored;
+    std::optional<Error> commitError;
+
+    bool read = false;
+    std::optional<Error> readError;
+    std::vector<std::string> warnings;
+};
+
+class FileImport {
+public:
+    FileImport(Ingest& ingest, const ImportOptions& options, FileOutcome& outcome)
+        : ingest_(&ingest), options_(&options), outcome_(&outcome) {}
+
+    void run(const Input& input, std::function<void(std::uint64_t)> progress) {
+        const formats::ReadOptions reading{options_->revision, options_->stop, std::move(progress)};
+        const auto sink = [this](data::Batch batch) { return take(std::move(batch)); };
+        const bool isWorkspace = !input.bytes && store::Workspace::isWorkspace(input.name);
+        const auto report = input.bytes
+                                ? formats::readBytes(input.name, *input.bytes, reading, sink)
+                            : isWorkspace ? readWorkspace(input.name, sink)
+                                          : formats::readFile(input.name, reading, sink);
+        if (!report) {
+            outcome_->readError = isWorkspace ? report.error() : within(input.name, report.error());
+            return;
+        }
+        outcome_->read = true;
+        for (const auto& warning : report->warnings)
+            warn(warning);
+        if (!report->errors.empty()) {
+            auto& error = outcome_->readError = within(input.name, report->errors.front());
+            if (const auto more = std::ssize(report->errors) - 1; more > 0)
+                error->message += fmt::format(" (and {})", countOf(more, "more bad record"));
+        }
+    }
+
+private:
+    Result<void> take(data::Batch batch) {
+        if (const std::scoped_lock lock(outcome_->mutex); outcome_->commitError)
+            return fail(*outcome_->commitError);
+        for (const auto& warning : batch.warnings)
+            warn(warning);
+        if (!options_->resource.empty())
+            giveResource(batch, options_->resource);
+        const auto done = [outcome = outcome_](const Result<store::Receipt>& receipt) {
+            const std::scoped_lock lock(outcome->mutex);
+            if (receipt) {
+                outcome->stored.added += receipt->added;
+                outcome->stored.repeated += receipt->repeated;
+            } else {
+                outcome->commitError = receipt.error();
+            }
+        };
+        return ingest_->push(std::move(batch), done, options_->stop);
+    }
+
+    void warn(const std::string& warning) {
+        constexpr std::size_t kMostPerFile = 5;
+        auto& warnings = outcome_->warnings;
+        if (warnings.size() < kMostPerFile && std::ranges::count(warnings, warning) == 0)
+            warnings.push_back(warning);
+    }
+
+    Ingest* ingest_;
+    const ImportOptions* options_;
+    FileOutcome* outcome_;
+};
+
+void addOutcome(ImportReport& report, const std::string& name, const FileOutcome& outcome) {
+    report.added += outcome.stored.added;
+    report.repeated += outcome.stored.repeated;
+    report.files += outcome.read && !outcome.commitError ? 1 : 0;
+    for (const auto& warning : outcome.warnings)
+        report.warnings.push_back(fmt::format("{}: {}", name, warning));
+    if (outcome.commitError)
+        report.errors.push_back(within(name + ": not stored", *outcome.commitError));
+    else if (outcome.readError && outcome.readError->code != Errc::Cancelled)
+        report.errors.push_back(*outcome.readError);
+}
+
+} // namespace
+
+ImportReport importInputs(Ingest& ingest, std::span<const Input> inputs,
+                          const ImportOptions& options) {
+    ImportReport report;
+    const auto files = listFiles(inputs, ingest.workspace().path(), report.errors);
+    ImportProgress progress;
+    for (const auto& file : files)
+        progress.totalBytes += file.bytes;
+
+    std::vector<FileOutcome> outcomes(files.size());
+    for (std::size_t at = 0; at < files.size() && !options.stop.stop_requested(); ++at) {
+        const auto& file = files[at];
+        const auto tell = [&](std::uint64_t bytes) {
+            if (options.progress)
+                options.progress({file.input.name, progress.doneBytes + std::min(bytes, file.bytes),
+                                  progress.totalBytes});
+        };
+        tell(0);
+        try {
+            FileImport(ingest, options, outcomes[at]).run(file.input, tell);
+        } catch (const std::bad_alloc&) {
+            outcomes[at].readError = within(file.input.name, {Errc::TooLarge, "out of memory"});
+        }
+        tell(file.bytes);
+        progress.doneBytes += file.bytes;
+    }
+    ingest.drain();
+    for (std::size_t at = 0; at < files.size(); ++at)
+        addOutcome(report, files[at].input.name, outcomes[at]);
+    report.cancelled = options.stop.stop_requested();
+    return report;
+}
+
+} // namespace spanfire::ingest

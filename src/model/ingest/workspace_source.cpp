@@ -1,0 +1,33 @@
+#include "model/ingest/workspace_source.h"
+
+#include "model/store/workspace.h"
+
+namespace spanfire::ingest {
+
+Result<formats::ReadReport> readWorkspace(const std::filesystem::path& path,
+                                          const formats::BatchSink& sink) {
+    const auto loaded = store::Workspace::open(path, store::Access::Read).and_then([](auto opened) {
+        return opened->snapshot();
+    });
+    SPANFIRE_TRY(loaded);
+    const auto& snapshot = **loaded;
+
+    std::vector<data::Batch> batches;
+    for (const auto& source : snapshot.sources)
+        batches.push_back({.source = source, .dictionary = snapshot.dictionary});
+    for (const auto& stored : snapshot.profiles)
+        for (const auto source : stored.sources)
+            batches[raw(source)].profiles.push_back(*stored.profile);
+    const auto distribute = [&](const auto& stored, auto member) {
+        for (std::size_t at = 0; at < stored.size(); ++at)
+            (batches[raw(stored.sources[at])].*member).push_back(stored[at]);
+    };
+    distribute(snapshot.spans, &data::Batch::spans);
+    distribute(snapshot.logs, &data::Batch::logs);
+    distribute(snapshot.metrics, &data::Batch::metrics);
+    for (auto& batch : batches)
+        SPANFIRE_TRY(sink(std::move(batch)));
+    return {};
+}
+
+} // namespace spanfire::ingest

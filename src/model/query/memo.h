@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+namespace spanfire::query {
+
+/// An array of answers by id, each starting as `T{}`. Pages are made on first use, so a query that
+/// touches few ids of a large workspace pays for few, and one that touches all pays for no hashing.
+template <class T>
+class Memo {
+public:
+    /// The reference stays valid.
+    T& operator[](std::size_t id) {
+        const auto page = id / kPageSize;
+        if (page >= pages_.size())
+            pages_.resize(page + 1);
+        if (!pages_[page])
+            pages_[page] = std::make_unique<std::array<T, kPageSize>>();
+        return (*pages_[page])[id % kPageSize];
+    }
+
+private:
+    static constexpr std::size_t kPageSize = 256;
+    std::vector<std::unique_ptr<std::array<T, kPageSize>>> pages_;
+};
+
+} // namespace spanfire::query

@@ -1,0 +1,124 @@
+#include "model/query/picking.h"
+
+#include "model/query/filter.h"
+
+#include <algorithm>
+
+namespace spanfire::query {
+namespace {
+
+std::vector<SpanIndex> spansWithId(const SpanTree& tree, const Selection& selection) {
+    auto spans = tree.findAll(*selection.span);
+    if (spans.empty() && !selection.own)
+        for (const auto span : selection.trace ? tree.trace(*selection.trace) : tree.all())
+            if (tree.isOrphan(span) && tree[span].parent == *selection.span)
+                spans.push_back(span);
+    if (selection.trace)
+        std::erase_if(spans, [&](auto span) { return tree[span].trace != *selection.trace; });
+    return spans;
+}
+
+bool isInBand(const data::Span& span, const Selection& selection) {
+    return span.durationNs() >= selection.minDurationNs.value_or(0) &&
+           span.durationNs() <= selection.maxDurationNs.value_or(span.durationNs()) &&
+           selection.timeRange().contains(span.startNs);
+}
+
+} // namespace
+
+Result<std::vector<SpanIndex>> pickSpans(const Dataset& data, const Selection& selection) {
+    const auto& tree = data.spans();
+    const auto within = selection.trace ? tree.trace(*selection.trace) : tree.all();
+    auto spans =
+        selection.span ? spansWithId(tree, selection) : std::vector(within.begin(), within.end());
+    if (!selection.operation.empty()) {
+        std::erase_if(spans, [&](auto span) {
+            return data.dictionary()[tree[span].name] != selection.operation;
+        });
+    } else if (selection.hasBand() && !selection.span) {
+        const auto requests = requestsAmong(data, selection, spans);
+        SPANFIRE_TRY(requests);
+        spans = *requests;
+    }
+    if (selection.hasBand())
+        std::erase_if(spans, [&](auto span) { return !isInBand(tree[span], selection); });
+    return spans;
+}
+
+Result<std::vector<SpanIndex>> requestsAmong(const Dataset& data, const Selection& selection,
+                                             std::vector<SpanIndex> spans) {
+    auto filter = Filter::compile(data, splitMatchers(data, selection.where).onSpans);
+    SPANFIRE_TRY(filter);
+    std::erase_if(spans, [&](auto span) {
+        return !data.spans().isRequest(span) || !filter->accepts(subjectOf(data, span));
+    });
+    return topmost(data.spans(), spans);
+}
+
+SplitMatchers splitMatchers(const Dataset& data, const std::vector<Matcher>& matchers) {
+    SplitMatchers split;
+    for (const auto& matcher : matchers) {
+        auto condition = Condition::compile(data, matcher);
+        const auto answers = [&](SpanIndex span) {
+            const auto verdict = condition->lookUp(subjectOf(data, span));
+            return condition->isOnSource() ? verdict == Condition::Verdict::Passes
+                                           : verdict != Condition::Verdict::Missing;
+        };
+        const bool needsSamples = condition && !condition->holds(Condition::Verdict::Missing) &&
+                                  std::ranges::none_of(data.spans().all(), answers);
+        (needsSamples ? split.onSamples : split.onSpans).push_back(matcher);
+    }
+    return split;
+}
+
+std::vector<SpanIndex> topmost(const SpanTree& tree, std::span<const SpanIndex> spans) {
+    std::vector<SpanIndex> tops;
+    std::size_t coveredUntil = 0;
+    for (const auto span : spans) {
+        if (tree.position(span) >= coveredUntil) {
+            tops.push_back(span);
+            coveredUntil = tree.position(span) + tree.subtree(span).size();
+        }
+    }
+    return tops;
+}
+
+std::vector<SpanIndex> withDescendants(const SpanTree& tree, std::span<const SpanIndex> spans) {
+    std::vector<SpanIndex> all;
+    for (const auto top : topmost(tree, spans))
+        all.insert(all.end(), tree.subtree(top).begin(), tree.subtree(top).end());
+    return all;
+}
+
+bool picksIds(const Selection& selection, const data::Link& ids) {
+    if (!selection.operation.empty() || selection.hasBand())
+        return false;
+    if (!selection.span)
+        return selection.trace == ids.trace;
+    const bool viaRoot =
+        ids.localRoot == selection.span && (!selection.own || ids.span == SpanId{});
+    return (ids.span == selection.span || viaRoot) &&
+           (!selection.trace || !ids.trace || selection.trace == ids.trace);
+}
+
+Result<std::vector<Run>> pickRuns(const Dataset& data, const Selection& selection) {
+    const auto picked = pickSpans(data, selection);
+    SPANFIRE_TRY(picked);
+    const auto& links = data.links();
+    std::vector<Run> runs;
+    for (const auto span : selection.own ? *picked : withDescendants(data.spans(), *picked))
+        for (const auto run : links.runsOf(span))
+            if (!selection.own || !links.viaRoot(run))
+                runs.push_back(run);
+    // Samples that carry a known span's id and are not its own belong to another trace.
+    if (!selection.span ||
+        data.spans().find(*selection.span, selection.trace.value_or(TraceId{})) == kNoSpan)
+        for (const auto run : links.unresolved())
+            if (picksIds(selection, data.profile(run.profile).links[run.link]))
+                runs.push_back(run);
+    std::ranges::sort(runs);
+    runs.erase(std::unique(runs.begin(), runs.end()), runs.end());
+    return runs;
+}
+
+} // namespace spanfire::query

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/query/samples.h"
+
+#include <span>
+
+namespace spanfire::query {
+
+/// `selectSamples` over these sorted runs, in place of those that the selection picks.
+Result<SampleSet> selectSamplesOf(const Dataset& data, const Selection& selection,
+                                  std::span<const Run> runs, const SampleOptions& options,
+                                  std::stop_token stop);
+
+} // namespace spanfire::query

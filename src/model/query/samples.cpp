@@ -1,0 +1,186 @@
+#include "model/query/samples.h"
+
+#include "model/query/combination.h"
+#include "model/query/picking.h"
+#include "model/query/sample_scan.h"
+#include "model/query/stack_folder.h"
+#include "model/query/time_windows.h"
+
+#include <functional>
+
+namespace spanfire::query {
+namespace {
+
+/// One pass over runs, which must come in order of profile.
+class Scan {
+public:
+    Scan(const Dataset& data, const TypeEntry& type, const Selection& selection,
+         const SampleOptions& options, Filter filter, StackFolder folder, std::stop_token stop)
+        : data_(data), links_(data.links()), options_(options), stop_(std::move(stop)),
+          filter_(std::move(filter)), folder_(std::move(folder)),
+          combination_(data, type, selection, filter_) {
+        set_.type = &type;
+        if (selection.hasTimeRange() && !selection.hasBand())
+            range_ = selection.timeRange();
+    }
+
+    void keepOnly(TimeWindows windows) {
+        windows_.emplace(std::move(windows));
+        set_.approximate = true;
+    }
+
+    void addAll() {
+        for (const auto& column : set_.type->columns)
+            for (std::uint32_t link = 0; link < data_.profile(column.profile).links.size(); ++link)
+                add({column.profile, link});
+    }
+
+    void add(Run run) {
+        if (stop_.stop_requested())
+            return;
+        const auto& stored = data_.snapshot().profiles[run.profile];
+        if (stored.profile.get() != profile_)
+            enterProfile(run.profile);
+        SampleGroup group{.run = run,
+                          .span = links_.spanOf(run),
+                          .resource = links_.resourceOf(run),
+                          .first = set_.samples.size()};
+        if (term_.sign == 0 || (windows_ && !windows_->enterResource(group.resource)))
+            return;
+        filter_.enterRun(
+            {stored.sources, profile_->attributes, profile_->scope, group.resource, group.span});
+        if (!addRows(group, (*stored.linkRows)[run.link], (*stored.linkRows)[run.link + 1]))
+            return;
+        group.count = set_.samples.size() - group.first;
+        set_.groups.push_back(group);
+        if (profiles_.empty() || profiles_.back() != run.profile)
+            profiles_.push_back(run.profile);
+    }
+
+    Result<SampleSet> finish() {
+        if (stop_.stop_requested())
+            return cancelled();
+        set_.tree = std::move(folder_.builder()).finish();
+        set_.kind = combination_.kindOf(profiles_);
+        set_.combination = combination_.describe(profiles_);
+        return std::move(set_);
+    }
+
+private:
+    void enterProfile(std::uint32_t at) {
+        profile_ = &data_.profile(at);
+        facts_ = &data_.types().facts(at);
+        term_ = combination_.termOf(at);
+        folder_.enterProfile(*profile_);
+    }
+
+    /// A row with no time of its own takes its span's start, or else its profile's whole window.
+    bool isInTime(std::uint32_t row, SpanIndex span) {
+        const auto timeNs = profile_->samples.timeOf(row);
+        const auto time = timeNs != 0 ? TimeRange{timeNs, timeNs} : facts_->time;
+        if (windows_ && !windows_->overlaps(time, profile_->samples.attributes[row]))
+            return false;
+        if (!range_ || term_.isReading)
+            return true;
+        return timeNs == 0 && span != kNoSpan ? range_->contains(data_.spans()[span].startNs)
+                                              : range_->overlaps(time);
+    }
+
+    bool addRows(SampleGroup& group, std::uint32_t first, std::uint32_t end) {
+        const auto& rows = profile_->samples;
+        const auto& values = rows.values[term_.column->index];
+        const auto* counts = facts_->countColumn ? &rows.values[*facts_->countColumn] : nullptr;
+        const bool checksTime = range_ || windows_;
+        bool added = false;
+        for (auto row = first; row < end; ++row) {
+            if (row % 65536 == 0 && stop_.stop_requested())
+                break;
+            if (values[row] == 0 || !filter_.acceptsRow(rows.attributes[row]) ||
+                (checksTime && !isInTime(row, group.span)) || !folder_.keeps(rows.stack[row]))
+                continue;
+            Cost cost{values[row], counts ? std::max<std::int64_t>((*counts)[row], 1) : 1};
+            if (term_.sign < 0)
+                cost = {wrappingAdd(~cost.value, 1), 0};
+            const Node node = options_.buildTree ? folder_.nodeOf(rows.stack[row]) : 0;
+            folder_.builder().add(node, cost);
+            group.cost += cost;
+            if (options_.keepSamples)
+                set_.samples.push_back({row, node, cost});
+            added = true;
+        }
+        return added;
+    }
+
+    const Dataset& data_;
+    const Links& links_;
+    SampleOptions options_;
+    std::stop_token stop_;
+    Filter filter_;
+    StackFolder folder_;
+    Combination combination_;
+    std::optional<TimeRange> range_;
+    std::optional<TimeWindows> windows_;
+
+    const data::Profile* profile_ = nullptr;
+    const ProfileFacts* facts_ = nullptr;
+    Combination::Term term_;
+
+    SampleSet set_;
+    std::vector<std::uint32_t> profiles_; ///< Those that gave a sample.
+};
+
+Result<SampleSet> scanWith(const Dataset& data, const Selection& selection,
+                           const SampleOptions& options, std::stop_token stop,
+                           const std::function<Result<void>(Scan&)>& feed) {
+    const auto type = data.types().find(selection.type);
+    SPANFIRE_TRY(type);
+    if (!*type)
+        return SampleSet{};
+    auto filter = Filter::compile(data, selection.where);
+    SPANFIRE_TRY(filter);
+    auto folder = StackFolder::create(data, selection, options.foldRecursion);
+    SPANFIRE_TRY(folder);
+    Scan scan(data, **type, selection, options, std::move(*filter), std::move(*folder), stop);
+    return feed(scan).and_then([&] { return scan.finish(); });
+}
+
+} // namespace
+
+Result<SampleSet> selectSamples(const Dataset& data, const Selection& selection,
+                                const SampleOptions& options, std::stop_token stop) {
+    if (selection.picksSpans() && !selection.byTime)
+        return pickRuns(data, selection).and_then([&](const auto& runs) {
+            return selectSamplesOf(data, selection, runs, options, stop);
+        });
+    return scanWith(data, selection, options, stop, [&](Scan& scan) -> Result<void> {
+        if (selection.picksSpans()) {
+            const auto picked = pickSpans(data, selection);
+            SPANFIRE_TRY(picked);
+            scan.keepOnly(TimeWindows(data, *picked));
+        }
+        scan.addAll();
+        return {};
+    });
+}
+
+Result<SampleSet> selectSamplesOf(const Dataset& data, const Selection& selection,
+                                  std::span<const Run> runs, const SampleOptions& options,
+                                  std::stop_token stop) {
+    return scanWith(data, selection, options, stop, [&](Scan& scan) {
+        for (const auto run : runs)
+            scan.add(run);
+        return Result<void>();
+    });
+}
+
+std::int64_t sampleTimeNs(const Dataset& data, const SampleGroup& group, const Sample& sample) {
+    const auto ownNs = data.profile(group.run.profile).samples.timeOf(sample.row);
+    if (isDate(ownNs))
+        return ownNs;
+    if (group.span != kNoSpan && isDate(data.spans()[group.span].startNs))
+        return data.spans()[group.span].startNs;
+    const auto& window = data.types().facts(group.run.profile).time;
+    return window.empty() ? 0 : window.firstNs;
+}
+
+} // namespace spanfire::query

@@ -1,0 +1,126 @@
+#include "model/store/schema.h"
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+
+namespace spanfire::store {
+namespace {
+
+// AUTOINCREMENT keeps ids from being used again, so a reader knows what is new by id alone.
+constexpr const char* kTables = R"sql(
+CREATE TABLE state (
+    commit_number INTEGER NOT NULL,
+    epoch INTEGER NOT NULL, -- Rises whenever rows are removed or changed.
+    dropped_segments INTEGER NOT NULL,
+    dropped_bytes INTEGER NOT NULL,
+    dropped_until_ns INTEGER NOT NULL
+) STRICT;
+INSERT INTO state VALUES (0, 0, 0, 0, 0);
+
+CREATE TABLE source (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    format TEXT NOT NULL,
+    revision TEXT NOT NULL,
+    UNIQUE (name, format, revision)
+) STRICT;
+
+CREATE TABLE segment (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    received INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    written_ns INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE block (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    segment INTEGER NOT NULL REFERENCES segment ON DELETE CASCADE,
+    kind INTEGER NOT NULL,
+    source INTEGER REFERENCES source,
+    keys BLOB NOT NULL,
+    data BLOB NOT NULL
+) STRICT;
+CREATE INDEX block_by_segment ON block (segment, kind);
+
+CREATE TABLE original (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    segment INTEGER NOT NULL REFERENCES segment ON DELETE CASCADE,
+    source INTEGER NOT NULL REFERENCES source,
+    data BLOB NOT NULL
+) STRICT;
+CREATE INDEX original_by_segment ON original (segment);
+
+CREATE TABLE profile (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    segment INTEGER NOT NULL REFERENCES segment ON DELETE CASCADE,
+    key INTEGER NOT NULL UNIQUE,
+    original INTEGER, -- In the same segment.
+    header BLOB NOT NULL,
+    links BLOB NOT NULL
+) STRICT;
+CREATE INDEX profile_by_segment ON profile (segment);
+
+CREATE TABLE chunk (
+    id INTEGER PRIMARY KEY,
+    profile INTEGER NOT NULL REFERENCES profile ON DELETE CASCADE,
+    first_ns INTEGER, -- Of its timed rows.
+    last_ns INTEGER,
+    stacks BLOB NOT NULL,
+    attributes BLOB NOT NULL,
+    times BLOB NOT NULL,
+    "values" BLOB NOT NULL
+) STRICT;
+CREATE INDEX chunk_by_profile ON chunk (profile);
+
+CREATE TABLE profile_source (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    profile INTEGER NOT NULL REFERENCES profile ON DELETE CASCADE,
+    source INTEGER NOT NULL REFERENCES source,
+    UNIQUE (profile, source)
+) STRICT;
+)sql";
+
+} // namespace
+
+Result<void> createSchema(Database& database) {
+    database.script("PRAGMA auto_vacuum = INCREMENTAL");
+    return database.transaction(Database::Mode::Write, [&] {
+        database.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
+                                    kApplicationId, kFormatVersion, kTables));
+        return Result<void>();
+    });
+}
+
+Result<std::uint32_t> formatVersionOf(const std::filesystem::path& path) {
+    constexpr std::size_t kVersionOffset = 60;
+    constexpr std::size_t kApplicationOffset = 68;
+    std::ifstream file(path, std::ios::binary);
+    if (!file)
+        return fail(Errc::Io, "{}", std::generic_category().message(errno));
+    std::array<char, 100> header{};
+    file.read(header.data(), header.size());
+    const auto bigEndian = [&](std::size_t offset) {
+        std::uint32_t value = 0;
+        for (std::size_t at = offset; at < offset + 4; ++at)
+            value = value << 8 | static_cast<unsigned char>(header[at]);
+        return value;
+    };
+    if (!file || std::string_view(header.data(), 15) != "SQLite format 3" ||
+        bigEndian(kApplicationOffset) != kApplicationId)
+        return fail(Errc::Unsupported, "not a Spanfire workspace; it was left untouched");
+    return bigEndian(kVersionOffset);
+}
+
+Result<void> checkVersion(std::int64_t version) {
+    if (version > kFormatVersion)
+        return fail(Errc::Unsupported,
+                    "written by a newer Spanfire (format {}; this one reads up to {}); it was left "
+                    "untouched",
+                    version, kFormatVersion);
+    if (version < 1)
+        return fail(Errc::Malformed, "the workspace is damaged: it has no format version");
+    return {};
+}
+
+} // namespace spanfire::store

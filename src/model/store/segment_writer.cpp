@@ -1,0 +1,86 @@
+#include "model/store/segment_writer.h"
+
+#include "model/base/parallel.h"
+#include "model/store/dictionary_blocks.h"
+#include "model/store/record_blocks.h"
+#include "model/store/sample_chunks.h"
+
+namespace spanfire::store {
+namespace {
+
+constexpr std::string_view kInsertBlock =
+    "INSERT INTO block (segment, kind, source, keys, data) VALUES (?, ?, ?, ?, ?)";
+constexpr std::size_t kBlockRecords = 8192;
+
+Database::Parameter orNull(bool present, std::int64_t value) {
+    return present ? Database::Parameter(value) : nullptr;
+}
+
+} // namespace
+
+Result<std::unique_ptr<SegmentWriter>> SegmentWriter::open(Database& database,
+                                                           std::int64_t segment) {
+    DictionaryReader reader;
+    Result<void> read;
+    database.run("SELECT data FROM block WHERE segment = ? AND kind = ? ORDER BY id",
+                 {segment, raw(BlockKind::Dictionary)}, [&](const Row& row) {
+                     if (read)
+                         read = reader.append(row.bytes(0));
+                 });
+    SPANFIRE_TRY(read);
+    return std::unique_ptr<SegmentWriter>(
+        new SegmentWriter(database, segment, reader.dictionary()));
+}
+
+std::size_t SegmentWriter::gathered() const {
+    return spans_.keys.size() + logs_.keys.size() + metrics_.keys.size();
+}
+
+std::int64_t SegmentWriter::writeOriginal(std::int64_t source, std::string_view packed) {
+    database_->run("INSERT INTO original (segment, source, data) VALUES (?, ?, ?)",
+                   {id_, source, Blob{packed}});
+    return database_->integer("SELECT last_insert_rowid()");
+}
+
+std::int64_t SegmentWriter::writeProfile(const data::Profile& profile, Key key,
+                                         std::int64_t original) {
+    const data::ProfileHeader& header = profile;
+    const auto id = database_->integer(
+        "INSERT INTO profile (segment, key, original, header, links) VALUES (?, ?, ?, ?, ?) "
+        "RETURNING id",
+        {id_, static_cast<std::int64_t>(key), orNull(original != 0, original),
+         Blob{encodeRecords(std::span(&header, 1))}, Blob{encodeLinks(profile)}});
+    std::vector<Chunk> chunks(chunkCount(profile.samples.size()));
+    parallelFor(chunks.size(), [&](auto at) { chunks[at] = encodeChunk(profile.samples, at); });
+    for (const auto& chunk : chunks)
+        database_->run("INSERT INTO chunk VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                       {id, orNull(!chunk.time.empty(), chunk.time.firstNs),
+                        orNull(!chunk.time.empty(), chunk.time.lastNs), Blob{chunk.stacks},
+                        Blob{chunk.attributes}, Blob{chunk.times}, Blob{chunk.values}});
+    return id;
+}
+
+template <class Record>
+void SegmentWriter::flush(Gathered<Record>& gathered, BlockKind kind, std::int64_t source) {
+    const std::span<const Record> records = gathered.records;
+    for (std::size_t first = 0; first < records.size(); first += kBlockRecords) {
+        const auto count = std::min(kBlockRecords, records.size() - first);
+        const std::string_view keys(reinterpret_cast<const char*>(&gathered.keys[first]),
+                                    count * sizeof(Key));
+        database_->run(kInsertBlock, {id_, raw(kind), source, Blob{keys},
+                                      Blob{encodeRecords(records.subspan(first, count))}});
+    }
+    gathered = {};
+}
+
+void SegmentWriter::flush(std::int64_t source) {
+    if (const auto growth = encodeGrowth(stored_, builder_.dictionary()); !growth.empty())
+        database_->run(kInsertBlock,
+                       {id_, raw(BlockKind::Dictionary), nullptr, Blob{}, Blob{growth}});
+    stored_ = builder_.dictionary();
+    flush(spans_, BlockKind::Spans, source);
+    flush(logs_, BlockKind::Logs, source);
+    flush(metrics_, BlockKind::Metrics, source);
+}
+
+} // namespace spanfire::store

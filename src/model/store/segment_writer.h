@@ -1,0 +1,63 @@
+#pragma once
+
+#include "model/data/dictionary_builder.h"
+#include "model/data/translator.h"
+#include "model/store/entry.h"
+#include "model/store/schema.h"
+#include "model/store/sqlite.h"
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace spanfire::store {
+
+/// Writes to one segment, inside the caller's transaction. Records of several batches are gathered
+/// into one block until `flush`.
+class SegmentWriter {
+public:
+    static Result<std::unique_ptr<SegmentWriter>> open(Database& database, std::int64_t segment);
+
+    std::int64_t id() const { return id_; }
+    data::DictionaryBuilder& dictionary() { return builder_; }
+
+    /// Their ids belong to `dictionary()`, and all that are gathered share a source.
+    void add(data::Span span, Key key) { spans_.add(std::move(span), key); }
+    void add(data::LogRecord log, Key key) { logs_.add(log, key); }
+    void add(data::MetricPoint point, Key key) { metrics_.add(std::move(point), key); }
+    std::size_t gathered() const;
+
+    /// These return the new row's id. An `original` of zero is none.
+    std::int64_t writeOriginal(std::int64_t source, std::string_view packed);
+    std::int64_t writeProfile(const data::Profile& profile, Key key, std::int64_t original);
+
+    /// Writes the gathered records and the dictionary's new entries.
+    void flush(std::int64_t source);
+
+private:
+    template <class Record>
+    struct Gathered {
+        void add(Record record, Key key) {
+            records.push_back(std::move(record));
+            keys.push_back(key);
+        }
+        std::vector<Record> records;
+        std::vector<Key> keys;
+    };
+
+    SegmentWriter(Database& database, std::int64_t id, const data::Dictionary& stored)
+        : database_(&database), id_(id), stored_(stored), builder_(stored) {}
+
+    template <class Record>
+    void flush(Gathered<Record>& gathered, BlockKind kind, std::int64_t source);
+
+    Database* database_;
+    std::int64_t id_;
+    data::Dictionary stored_;
+    data::DictionaryBuilder builder_;
+    Gathered<data::Span> spans_;
+    Gathered<data::LogRecord> logs_;
+    Gathered<data::MetricPoint> metrics_;
+};
+
+} // namespace spanfire::store

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace spanfire::store {
+
+constexpr std::uint64_t zigzag(std::uint64_t value) {
+    return value << 1 ^ (0 - (value >> 63));
+}
+
+constexpr std::uint64_t unzigzag(std::uint64_t value) {
+    return value >> 1 ^ (0 - (value & 1));
+}
+
+class ByteWriter {
+public:
+    void varint(std::uint64_t value) {
+        for (; value > 127; value >>= 7)
+            bytes_ += static_cast<char>(value | 128);
+        bytes_ += static_cast<char>(value);
+    }
+    /// The difference from the last value that was written this way.
+    void delta(std::uint64_t value) {
+        varint(zigzag(value - last_));
+        last_ = value;
+    }
+    void fixed(std::uint64_t value) { bytes_.append(reinterpret_cast<const char*>(&value), 8); }
+    void text(std::string_view bytes) {
+        varint(bytes.size());
+        bytes_ += bytes;
+    }
+
+    const std::string& bytes() const { return bytes_; }
+
+private:
+    std::string bytes_;
+    std::uint64_t last_ = 0;
+};
+
+/// Reading past the end gives zeros and clears `ok()`, so a caller checks once.
+class ByteReader {
+public:
+    ByteReader() = default;
+    explicit ByteReader(std::string_view bytes) : at_(bytes.data()), end_(at_ + bytes.size()) {}
+
+    std::uint64_t varint() {
+        std::uint64_t value = 0;
+        for (int shift = 0; at_ != end_ && shift < 64; shift += 7) {
+            const auto byte = static_cast<unsigned char>(*at_++);
+            value |= std::uint64_t{byte & 127U} << shift;
+            if (byte < 128)
+                return value;
+        }
+        ok_ = false;
+        return 0;
+    }
+    std::uint64_t delta() { return last_ += unzigzag(varint()); }
+    std::uint64_t fixed() {
+        std::uint64_t value = 0;
+        if (const auto bytes = take(8); !bytes.empty())
+            std::memcpy(&value, bytes.data(), 8);
+        return value;
+    }
+    std::string_view text() { return take(varint()); }
+
+    std::size_t remaining() const { return static_cast<std::size_t>(end_ - at_); }
+    void reject() { ok_ = false; }
+    bool ok() const { return ok_; }
+
+private:
+    std::string_view take(std::size_t size) {
+        if (size > remaining()) {
+            ok_ = false;
+            return {};
+        }
+        at_ += size;
+        return {at_ - size, size};
+    }
+
+    const char* at_ = nullptr;
+    const char* end_ = nullptr;
+    std::uint64_t last_ = 0;
+    bool ok_ = true;
+};
+
+} // namespace spanfire::store

@@ -1,0 +1,169 @@
+#include "model/store/writer.h"
+
+#include "model/base/time.h"
+
+#include <cstring>
+
+namespace spanfire::store {
+namespace {
+
+constexpr std::int64_t kSegmentBytes = std::int64_t{256} << 20;
+/// Under a size limit, about this share of it is dropped at a time.
+constexpr std::int64_t kSegmentsPerLimit = 8;
+/// A generous guess at a stored record, to tell when gathered ones may fill a segment.
+constexpr std::int64_t kRecordBytes = 256;
+
+} // namespace
+
+Writer::Writer(Database& database) : database_(&database) {
+    database.run("SELECT id FROM segment", {}, [&](const Row& row) {
+        forEachKey(row.integer(0), [&](Key key) { known_.insert(key); });
+    });
+}
+
+Result<std::vector<Receipt>> Writer::append(std::span<Entry> entries, std::uint64_t maxBytes) {
+    const auto limit = static_cast<std::int64_t>(maxBytes);
+    const auto changesBefore = database_->integer("SELECT total_changes()");
+    std::vector<Receipt> receipts;
+    while (receipts.size() < entries.size()) {
+        const auto& first = entries[receipts.size()];
+        const auto segmentBytes = limit > 0 && first.arrival == Arrival::Received
+                                      ? std::min(kSegmentBytes, limit / kSegmentsPerLimit)
+                                      : kSegmentBytes;
+        const auto opened = segmentFor(first.arrival, segmentBytes);
+        SPANFIRE_TRY(opened);
+        auto& segment = **opened;
+        const auto source = sourceId(first.batch.source);
+        const auto bytesBefore = usedBytes();
+        const auto sharesBlock = [&](const Entry& next) {
+            const auto gathered = static_cast<std::int64_t>(segment.gathered()) * kRecordBytes;
+            return next.arrival == first.arrival && next.batch.source == first.batch.source &&
+                   next.batch.profiles.empty() && gathered < segmentBytes / 2;
+        };
+        do
+            receipts.push_back(add(entries[receipts.size()], segment, source));
+        while (receipts.size() < entries.size() && sharesBlock(entries[receipts.size()]));
+        segment.flush(source);
+        if (const auto grown = usedBytes() - bytesBefore; grown > 0)
+            database_->run("UPDATE segment SET bytes = bytes + ?, written_ns = ? WHERE id = ?",
+                           {grown, nowNs(), segment.id()});
+    }
+    if (limit > 0)
+        dropOldest(limit);
+    if (database_->integer("SELECT total_changes()") != changesBefore)
+        database_->run("UPDATE state SET commit_number = commit_number + 1");
+    return receipts;
+}
+
+Result<SegmentWriter*> Writer::segmentFor(Arrival arrival, std::int64_t segmentBytes) {
+    const std::int64_t received = arrival == Arrival::Received ? 1 : 0;
+    auto id = database_->integer("SELECT id FROM (SELECT id, bytes FROM segment WHERE received = ? "
+                                 "ORDER BY id DESC LIMIT 1) WHERE bytes <= ?",
+                                 {received, segmentBytes});
+    if (id == 0)
+        id = database_->integer("INSERT INTO segment VALUES (NULL, ?, 0, ?) RETURNING id",
+                                {received, nowNs()});
+    auto& segment = open_[arrival];
+    if (!segment || segment->id() != id) {
+        auto opened = SegmentWriter::open(*database_, id);
+        SPANFIRE_TRY(opened);
+        segment = std::move(*opened);
+    }
+    return segment.get();
+}
+
+std::int64_t Writer::sourceId(const data::Source& source) {
+    const Database::Parameters columns{source.name, source.format, source.revision};
+    const auto id = database_->integer(
+        "SELECT id FROM source WHERE name = ? AND format = ? AND revision = ?", columns);
+    return id != 0 ? id
+                   : database_->integer("INSERT INTO source VALUES (NULL, ?, ?, ?) RETURNING id",
+                                        columns);
+}
+
+Receipt Writer::add(Entry& entry, SegmentWriter& segment, std::int64_t source) {
+    Receipt receipt;
+    data::Translator translate(entry.batch.dictionary, segment.dictionary());
+    const auto addNew = [&](auto& records, const std::vector<Key>& keys,
+                            std::int64_t Counts::* count) {
+        for (std::size_t at = 0; at < records.size(); ++at) {
+            const bool isNew = known_.insert(keys[at]).second;
+            ++((isNew ? receipt.added : receipt.repeated).*count);
+            if (isNew) {
+                translate.apply(records[at]);
+                segment.add(std::move(records[at]), keys[at]);
+            }
+        }
+    };
+    addNew(entry.batch.spans, entry.spanKeys, &Counts::spans);
+    addNew(entry.batch.logs, entry.logKeys, &Counts::logs);
+    addNew(entry.batch.metrics, entry.metricKeys, &Counts::metricPoints);
+    addProfiles(entry, segment, source, translate, receipt);
+    return receipt;
+}
+
+void Writer::addProfiles(Entry& entry, SegmentWriter& segment, std::int64_t source,
+                         data::Translator& translate, Receipt& receipt) {
+    std::int64_t original = 0;
+    for (std::size_t at = 0; at < entry.batch.profiles.size(); ++at) {
+        auto profile = std::move(entry.batch.profiles[at]);
+        const auto key = entry.profileKeys[at];
+        auto id = database_->integer("SELECT id FROM profile WHERE key = ?",
+                                     {static_cast<std::int64_t>(key)});
+        (id == 0 ? receipt.added : receipt.repeated) +=
+            {.profiles = 1, .samples = std::ssize(profile.samples)};
+        if (id == 0) {
+            if (original == 0 && !entry.batch.original.empty())
+                original = segment.writeOriginal(source, entry.batch.original);
+            translate.apply(profile);
+            id = segment.writeProfile(profile, key, original);
+        }
+        // Not INSERT OR IGNORE, which would use up an id and so change the file.
+        database_->run("INSERT INTO profile_source SELECT NULL, ?1, ?2 WHERE NOT EXISTS "
+                       "(SELECT 1 FROM profile_source WHERE profile = ?1 AND source = ?2)",
+                       {id, source});
+    }
+}
+
+void Writer::dropOldest(std::int64_t maxBytes) {
+    const auto roomForLog = maxBytes / 10;
+    bool dropped = false;
+    while (usedBytes() > maxBytes - roomForLog) {
+        // The newest stays, so what is acknowledged now is stored.
+        const auto oldest = database_->integer(
+            "SELECT min(id) FROM segment WHERE received HAVING min(id) < max(id)");
+        if (oldest == 0)
+            break;
+        forEachKey(oldest, [&](Key key) { known_.erase(key); });
+        database_->run(
+            "UPDATE state SET epoch = epoch + 1, dropped_segments = dropped_segments + 1,"
+            " dropped_bytes = dropped_bytes + bytes, dropped_until_ns = written_ns "
+            "FROM segment WHERE id = ?",
+            {oldest});
+        database_->run("DELETE FROM segment WHERE id = ?", {oldest});
+        dropped = true;
+    }
+    const auto pageBytes = std::max<std::int64_t>(database_->integer("PRAGMA page_size"), 1);
+    const auto excess =
+        database_->integer("PRAGMA page_count") - (maxBytes - roomForLog) / pageBytes;
+    if (dropped && excess > 0)
+        database_->script(fmt::format("PRAGMA incremental_vacuum({})", excess));
+}
+
+void Writer::forEachKey(std::int64_t segment, const std::function<void(Key)>& visit) {
+    database_->run("SELECT keys FROM block WHERE segment = ?", {segment}, [&](const Row& row) {
+        const auto bytes = row.bytes(0);
+        for (std::size_t at = 0; at + sizeof(Key) <= bytes.size(); at += sizeof(Key)) {
+            Key key = 0;
+            std::memcpy(&key, bytes.data() + at, sizeof key);
+            visit(key);
+        }
+    });
+}
+
+std::int64_t Writer::usedBytes() {
+    return (database_->integer("PRAGMA page_count") - database_->integer("PRAGMA freelist_count")) *
+           database_->integer("PRAGMA page_size");
+}
+
+} // namespace spanfire::store

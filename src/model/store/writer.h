@@ -1,0 +1,38 @@
+#pragma once
+
+#include "model/store/entry.h"
+#include "model/store/segment_writer.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <map>
+#include <memory>
+#include <span>
+
+namespace spanfire::store {
+
+/// Decides what is new, which segment takes it, and which segments retention drops. It works
+/// inside the caller's transaction, and must be discarded if that is rolled back.
+class Writer {
+public:
+    explicit Writer(Database& database);
+
+    /// A `maxBytes` of zero keeps everything.
+    Result<std::vector<Receipt>> append(std::span<Entry> entries, std::uint64_t maxBytes);
+
+private:
+    Result<SegmentWriter*> segmentFor(Arrival arrival, std::int64_t segmentBytes);
+    std::int64_t sourceId(const data::Source& source);
+    Receipt add(Entry& entry, SegmentWriter& segment, std::int64_t source);
+    void addProfiles(Entry& entry, SegmentWriter& segment, std::int64_t source,
+                     data::Translator& translate, Receipt& receipt);
+    void dropOldest(std::int64_t maxBytes);
+    void forEachKey(std::int64_t segment, const std::function<void(Key)>& visit);
+    std::int64_t usedBytes();
+
+    Database* database_;
+    absl::flat_hash_set<Key> known_; ///< Of spans, logs and metric points.
+    std::map<Arrival, std::unique_ptr<SegmentWriter>> open_;
+};
+
+} // namespace spanfire::store
