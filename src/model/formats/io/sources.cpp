@@ -1,0 +1,154 @@
+#include "model/formats/io/sources.h"
+
+#include "model/formats/io/refusal.h"
+
+#include <cerrno>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <system_error>
+#include <thread>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+namespace spanfire::formats {
+namespace {
+
+[[noreturn]] void refuseSystemError(std::string_view action) {
+    const int code = errno;
+    refuse(code == ENOENT ? Errc::NotFound : Errc::Io, "cannot {} it: {}", action,
+           std::generic_category().message(code));
+}
+
+class OpenFile {
+public:
+    explicit OpenFile(const std::filesystem::path& path)
+        : descriptor_(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                  : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+        if (descriptor_ < 0)
+            refuseSystemError("open");
+    }
+    OpenFile(const OpenFile&) = delete;
+    OpenFile& operator=(const OpenFile&) = delete;
+    ~OpenFile() { ::close(descriptor_); }
+
+    std::size_t read(std::span<char> into, const std::stop_token& stop) const {
+        constexpr int kPatienceMs = 100;
+        while (!stop.stop_requested()) {
+            pollfd wanted{.fd = descriptor_, .events = POLLIN};
+            if (::poll(&wanted, 1, kPatienceMs) <= 0)
+                continue;
+            if (const auto got = ::read(descriptor_, into.data(), into.size()); got >= 0)
+                return static_cast<std::size_t>(got);
+            if (errno != EINTR && errno != EAGAIN)
+                refuseSystemError("read");
+        }
+        throw Refusal(cancelled().value());
+    }
+
+private:
+    int descriptor_;
+};
+
+class ReadAhead {
+public:
+    explicit ReadAhead(ByteSource source) : source_(std::move(source)) {
+        try {
+            thread_ = std::jthread([this](std::stop_token stop) { produce(stop); });
+        } catch (const std::system_error&) {
+            alone_ = true;
+        }
+    }
+
+    std::size_t read(std::span<char> into) {
+        if (alone_)
+            return source_(into);
+        if (used_ == current_.size() && !nextBlock())
+            return 0;
+        const auto count = current_.copy(into.data(), into.size(), used_);
+        used_ += count;
+        return count;
+    }
+
+private:
+    static constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
+    static constexpr std::size_t kBlocksAhead = 8;
+
+    bool nextBlock() {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [&] { return ended_ || !ready_.empty(); });
+        if (ready_.empty()) {
+            if (failure_)
+                std::rethrow_exception(failure_);
+            return false;
+        }
+        spare_ = std::exchange(current_, std::move(ready_.front()));
+        ready_.pop_front();
+        used_ = 0;
+        changed_.notify_all();
+        return true;
+    }
+
+    void produce(const std::stop_token& stop) {
+        std::exception_ptr failure;
+        try {
+            for (std::string block; fillBlock(block);) {
+                std::unique_lock lock(mutex_);
+                if (!changed_.wait(lock, stop, [&] { return ready_.size() < kBlocksAhead; }))
+                    break;
+                ready_.push_back(std::exchange(block, std::exchange(spare_, {})));
+                changed_.notify_all();
+            }
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        const std::lock_guard lock(mutex_);
+        failure_ = failure;
+        ended_ = true;
+        changed_.notify_all();
+    }
+
+    bool fillBlock(std::string& block) {
+        block.resize(kBlockBytes);
+        block.resize(source_(block));
+        return !block.empty();
+    }
+
+    ByteSource source_;
+    std::string current_;
+    std::size_t used_ = 0;
+    bool alone_ = false; ///< The system had no thread to give.
+    std::mutex mutex_;
+    std::condition_variable_any changed_;
+    std::deque<std::string> ready_;
+    std::string spare_;
+    bool ended_ = false;
+    std::exception_ptr failure_;
+    std::jthread thread_;
+};
+
+} // namespace
+
+ByteSource memorySource(std::string_view bytes) {
+    return [bytes](std::span<char> into) mutable {
+        const auto count = bytes.copy(into.data(), into.size());
+        bytes.remove_prefix(count);
+        return count;
+    };
+}
+
+ByteSource fileSource(const std::filesystem::path& path, std::stop_token stop) {
+    return [file = std::make_shared<OpenFile>(path), stop](std::span<char> into) {
+        return file->read(into, stop);
+    };
+}
+
+ByteSource readAhead(ByteSource source) {
+    return [ahead = std::make_shared<ReadAhead>(std::move(source))](std::span<char> into) {
+        return ahead->read(into);
+    };
+}
+
+} // namespace spanfire::formats

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "model/data/dictionary_builder.h"
+#include "model/data/profile.h"
+#include "model/formats/io/input.h"
+#include "model/formats/io/reading.h"
+
+#include <string_view>
+
+namespace spanfire::formats::pprof {
+
+bool recognize(std::string_view head);
+void read(Input& input, Reading& reading);
+
+/// Decodes a profile that another format carries, compressed or not. What it unpacks is taken
+/// from `allowanceBytes`.
+data::Profile decodeEmbedded(std::string_view bytes, data::DictionaryBuilder& builder,
+                             std::size_t& allowanceBytes);
+
+} // namespace spanfire::formats::pprof

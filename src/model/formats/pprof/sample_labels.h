@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/data/dictionary.h"
+#include "model/data/profile.h"
+
+namespace spanfire::formats::pprof {
+
+/// Fills in the links and times that the samples' attributes spell, in any profiler's way. What a
+/// row already has stays. Every column but `link` and `timeNs` must be complete.
+void applySampleLabels(const data::Dictionary& dictionary, data::Profile& profile);
+
+} // namespace spanfire::formats::pprof
