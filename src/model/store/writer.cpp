@@ -88,7 +88,9 @@ Receipt Writer::add(Entry& entry, SegmentWriter& segment, std::int64_t source) {
                             std::int64_t Counts::* count) {
         for (std::size_t at = 0; at < records.size(); ++at) {
             const bool isNew = known_.insert(keys[at]).second;
-            ++((isNew ? receipt.added : receipt.repeated).*count);
+            // Named, because GCC 12 applies .* to a copy of a conditional expression.
+            auto& counts = isNew ? receipt.added : receipt.repeated;
+            ++(counts.*count);
             if (isNew) {
                 translate.apply(records[at]);
                 segment.add(std::move(records[at]), keys[at]);
