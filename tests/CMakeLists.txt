@@ -44,6 +44,7 @@ spanfire_test(formats_test model/formats LINK spanfire_formats simdjson::simdjso
               $<TARGET_NAME_IF_EXISTS:spanfire_proto>)
 spanfire_test(store_test model/store LINK spanfire_ingest SQLite::SQLite3)
 spanfire_test(ingest_test model/ingest LINK spanfire_ingest)
+spanfire_test(reception_test model/reception LINK spanfire_reception)
 spanfire_test(query_test model/query LINK spanfire_query spanfire_ingest simdjson::simdjson)
 spanfire_test(analysis_test model/analysis LINK spanfire_analysis spanfire_ingest
               simdjson::simdjson)

@@ -1,1 +1,10 @@
-# The receiver and the client.
+find_package(Boost 1.74 REQUIRED)
+find_package(CURL REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+add_library(re2::re2 ALIAS PkgConfig::re2) # gRPC sees that re2 was found, and expects this name.
+find_package(gRPC CONFIG REQUIRED)
+pkg_check_modules(jose REQUIRED IMPORTED_TARGET cjose jansson)
+
+spanfire_layer(spanfire_net . PUBLIC spanfire_ingest spanfire_reception
+               PRIVATE spanfire_proto gRPC::grpc++ Boost::headers OpenSSL::SSL CURL::libcurl
+                       PkgConfig::jose)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/command.h"
+#include "model/reception/settings.h"
+
+namespace spanfire::cli {
+
+/// The flags that `serve` and the window's `--listen` share.
+void addReceiverFlags(Flags& flags, reception::Settings& settings);
+
+} // namespace spanfire::cli

@@ -1,0 +1,31 @@
+#include "cli/receiver_log.h"
+
+#include "cli/command.h"
+#include "model/reception/wording.h"
+
+#include <algorithm>
+
+namespace spanfire::cli {
+
+ReceiverLog::ReceiverLog(const core::Serving& serving)
+    : serving_(serving), dropped_(serving.workspace().dropped()) {}
+
+void ReceiverLog::update() {
+    constexpr std::size_t kMaxLinesPerMinute = 60;
+    const auto now = std::chrono::steady_clock::now();
+    std::erase_if(toldAt_,
+                  [&](const auto& told) { return now - told.second > std::chrono::minutes(1); });
+    const auto status = serving_.receiver().status();
+    const auto fresh = static_cast<std::size_t>(status.refused - refused_);
+    refused_ = status.refused;
+    for (auto at = std::min(fresh, status.refusals.size()); at-- > 0;) {
+        const auto& refusal = status.refusals[at];
+        if (toldAt_.size() < kMaxLinesPerMinute && toldAt_.emplace(refusal.reason, now).second)
+            warn(reception::describeRefusal(refusal));
+    }
+    if (const auto dropped = serving_.workspace().dropped();
+        dropped != std::exchange(dropped_, dropped))
+        warn(reception::describe(dropped));
+}
+
+} // namespace spanfire::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/serving.h"
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <string>
+
+namespace spanfire::cli {
+
+/// Tells standard error what a receiver refused and dropped. A sender that keeps failing in one
+/// way costs a line a minute.
+class ReceiverLog {
+public:
+    explicit ReceiverLog(const core::Serving& serving);
+
+    /// Prints what is new since the last call.
+    void update();
+
+private:
+    const core::Serving& serving_;
+    std::int64_t refused_ = 0;
+    store::Dropped dropped_;
+    std::map<std::string, std::chrono::steady_clock::time_point> toldAt_; ///< By reason.
+};
+
+} // namespace spanfire::cli

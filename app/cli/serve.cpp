@@ -1,0 +1,65 @@
+#include "cli/command.h"
+#include "cli/receiver_flags.h"
+#include "cli/receiver_log.h"
+#include "core/serving.h"
+
+#include <csignal>
+#include <cstdio>
+#include <memory>
+
+namespace spanfire::cli {
+namespace {
+
+struct ServeArguments {
+    std::string workspace;
+    reception::Settings settings;
+};
+
+/// Threads inherit the mask, so this comes before the first of them.
+sigset_t holdStopSignals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    return signals;
+}
+
+void announce(const reception::Settings& settings) {
+    for (const auto& warning : reception::exposureWarnings(settings))
+        warn("warning: " + warning);
+    const auto line = fmt::format("listening grpc={} http={}\n", textOf(settings.endpoints.grpc),
+                                  textOf(settings.endpoints.http));
+    std::fputs(line.c_str(), stdout);
+    std::fflush(stdout);
+}
+
+int serve(const ServeArguments& arguments) {
+    const auto stopSignals = holdStopSignals();
+    const auto serving = core::Serving::start(arguments.settings, arguments.workspace);
+    if (!serving)
+        return report(serving.error());
+    ReceiverLog log(**serving);
+    announce((*serving)->receiver().settings());
+
+    const timespec pause{.tv_nsec = 250'000'000};
+    while (sigtimedwait(&stopSignals, nullptr, &pause) < 0)
+        log.update();
+    log.update();
+    // A second signal ends the process at once, which loses nothing that was acknowledged.
+    pthread_sigmask(SIG_UNBLOCK, &stopSignals, nullptr);
+    return kDone;
+}
+
+Run defineServe(Flags& flags) {
+    const auto arguments = std::make_shared<ServeArguments>();
+    flags.text("-w,--workspace", "FILE", arguments->workspace,
+               "The workspace to write to, created if needed", Flags::Need::Required);
+    addReceiverFlags(flags, arguments->settings);
+    return [arguments] { return serve(*arguments); };
+}
+
+const Command kServe(100, "serve", "Receive OTLP into a workspace, without a window", defineServe);
+
+} // namespace
+} // namespace spanfire::cli

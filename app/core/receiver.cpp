@@ -1,0 +1,109 @@
+#include "core/receiver.h"
+
+#include "net/grpc/grpc_server.h"
+#include "net/http/http_server.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include <sys/resource.h>
+
+namespace spanfire::core {
+namespace {
+
+/// Leaves the address that was taken in `address`.
+Result<void> takePort(std::optional<reception::Address>& address, net::Port& port) {
+    if (!address)
+        return {};
+    return net::openPort(*address).map([&](net::Port opened) {
+        port = std::move(opened);
+        address = port.address;
+    });
+}
+
+void prepareProcess(const reception::Settings& settings) {
+    // A sender that went away and a file at its size limit are errors to report, not to die of.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+    // Two transports and two descriptors a connection must leave some for the workspace.
+    const rlim_t needed = 4 * settings.maxConnections + 256;
+    if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < needed) {
+        files.rlim_cur = std::min(needed, files.rlim_max);
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+} // namespace
+
+/// Destroyed from the bottom up: the servers use the intake.
+struct Receiver::Parts {
+    reception::Settings settings;
+    std::optional<net::Tls> tls;
+    std::unique_ptr<net::Authenticator> authenticator;
+    net::Port grpcPort;
+    net::Port httpPort;
+    std::optional<net::Intake> intake;
+    std::unique_ptr<net::GrpcServer> grpc;
+    std::unique_ptr<net::HttpServer> http;
+};
+
+Receiver::Receiver(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+
+Result<std::unique_ptr<Receiver>> Receiver::open(reception::Settings settings) {
+    SPANFIRE_TRY(reception::validate(settings));
+    auto parts = std::make_unique<Parts>();
+    SPANFIRE_TRY(net::loadTls(settings).map([&](auto tls) { parts->tls = std::move(tls); }));
+    SPANFIRE_TRY(net::Authenticator::create(settings).map(
+        [&](auto created) { parts->authenticator = std::move(created); }));
+    SPANFIRE_TRY(takePort(settings.endpoints.grpc, parts->grpcPort));
+    SPANFIRE_TRY(takePort(settings.endpoints.http, parts->httpPort));
+    parts->settings = std::move(settings);
+    return std::unique_ptr<Receiver>(new Receiver(std::move(parts)));
+}
+
+Result<void> Receiver::start(ingest::Ingest& ingest) {
+    auto& [settings, tls, authenticator, grpcPort, httpPort, intake, grpc, http] = *parts_;
+    prepareProcess(settings);
+    ingest.workspace().setMaxSize(settings.maxWorkspaceBytes);
+    intake.emplace(ingest, std::move(authenticator), settings.maxRequestBytes);
+    if (grpcPort.socket) {
+        auto started = net::GrpcServer::start(std::move(grpcPort), settings, tls, *intake);
+        SPANFIRE_TRY(started);
+        grpc = *std::move(started);
+    }
+    if (httpPort.socket)
+        http = net::HttpServer::start(std::move(httpPort), settings, tls, *intake);
+    return {};
+}
+
+Receiver::~Receiver() {
+    // gRPC cannot shut down while a call is unanswered, and answers come from the writer.
+    if (parts_->intake)
+        parts_->intake->close();
+}
+
+const reception::Settings& Receiver::settings() const {
+    return parts_->settings;
+}
+
+reception::Status Receiver::status() const {
+    return parts_->intake ? parts_->intake->status() : reception::Status{};
+}
+
+reception::Endpoints withFreePorts(reception::Endpoints endpoints) {
+    std::vector<net::Port> held; // So that both transports are not offered the same one.
+    for (auto* address : {&endpoints.grpc, &endpoints.http}) {
+        // Steps of ten keep the pair recognisable: 4327 and 4328.
+        for (int tries = 0; *address && tries < 100; ++tries) {
+            auto port = net::openPort(**address);
+            if (port)
+                held.push_back(*std::move(port));
+            if (port || port.error().code != Errc::Busy)
+                break;
+            (*address)->port = (*address)->port < 65'000 ? (*address)->port + 10 : 0;
+        }
+    }
+    return endpoints;
+}
+
+} // namespace spanfire::core

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "model/ingest/ingest.h"
+#include "model/reception/settings.h"
+#include "model/reception/status.h"
+
+#include <memory>
+
+namespace spanfire::core {
+
+/// Both OTLP transports, writing to one workspace. Any thread may read its status.
+///
+/// It starts in two steps, so that a busy port or a bad key file is found before a workspace is
+/// created or locked for it.
+class Receiver {
+public:
+    /// Reads the files that the settings name, and takes the ports. `Errc::Busy` is a port in use.
+    static Result<std::unique_ptr<Receiver>> open(reception::Settings settings);
+
+    /// Starts taking requests, once. The ingest must outlive the receiver.
+    Result<void> start(ingest::Ingest& ingest);
+
+    /// Stores and answers what was accepted; senders of anything else will try again.
+    ~Receiver();
+
+    /// As given, but with the addresses that were taken.
+    const reception::Settings& settings() const;
+    reception::Status status() const;
+
+private:
+    struct Parts;
+    explicit Receiver(std::unique_ptr<Parts> parts);
+
+    std::unique_ptr<Parts> parts_;
+};
+
+/// The endpoints with each port that is in use replaced by a free one near it.
+reception::Endpoints withFreePorts(reception::Endpoints endpoints);
+
+} // namespace spanfire::core

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/receiver.h"
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+namespace spanfire::core {
+
+/// A running receiver with a workspace file of its own, as the command line uses one.
+class Serving {
+public:
+    static Result<std::unique_ptr<Serving>> start(reception::Settings settings,
+                                                  const std::filesystem::path& workspace);
+
+    const Receiver& receiver() const { return *receiver_; }
+    const store::Workspace& workspace() const { return ingest_->workspace(); }
+
+private:
+    std::optional<ingest::Ingest> ingest_; ///< Outlives the receiver, whose replies it causes.
+    std::unique_ptr<Receiver> receiver_;
+};
+
+} // namespace spanfire::core

@@ -1,0 +1,155 @@
+#include "model/reception/settings.h"
+
+#include "model/base/text.h"
+#include "model/base/units.h"
+
+#include <ranges>
+
+namespace spanfire::reception {
+namespace {
+
+Option addressOption(Option option, std::optional<Address> Endpoints::* member) {
+    option.apply = [member](Settings& settings, std::string_view text) {
+        return parseAddress(text).map([&](auto found) { settings.endpoints.*member = found; });
+    };
+    option.text = [member](const Settings& settings) { return textOf(settings.endpoints.*member); };
+    return option;
+}
+
+Option textOption(Option option, std::string Settings::* member) {
+    option.apply = [member](Settings& settings, std::string_view text) -> Result<void> {
+        // An unset shell variable must not switch a protection off.
+        if (text.empty())
+            return fail(Errc::Usage, "the value is empty");
+        settings.*member = text;
+        return {};
+    };
+    option.text = [member](const Settings& settings) { return settings.*member; };
+    return option;
+}
+
+std::string exactSize(std::uint64_t bytes) {
+    if (bytes == 0)
+        return {};
+    static constexpr std::pair<std::uint64_t, std::string_view> kUnits[] = {
+        {1 << 30, "GiB"}, {1'000'000'000, "GB"}, {1 << 20, "MiB"}, {1'000'000, "MB"}};
+    for (const auto& [size, name] : kUnits)
+        if (bytes % size == 0)
+            return fmt::format("{}{}", bytes / size, name);
+    return std::to_string(bytes);
+}
+
+Option sizeOption(Option option, std::uint64_t Settings::* member) {
+    option.apply = [member](Settings& settings, std::string_view text) {
+        return parseBytes(text).map([&](auto bytes) { settings.*member = bytes; });
+    };
+    option.text = [member](const Settings& settings) { return exactSize(settings.*member); };
+    return option;
+}
+
+Result<void> addOrigins(Settings& settings, std::string_view list) {
+    for (const auto item : std::views::split(list, ',')) {
+        auto origin = lowerCase(trim({item.begin(), item.end()}));
+        if (origin.ends_with('/'))
+            origin.pop_back();
+        const auto scheme = origin.find("://");
+        if (origin != "*" && (scheme == origin.npos || origin.find('/', scheme + 3) != origin.npos))
+            return fail(Errc::Usage, "'{}' is not an origin, such as http://localhost:3000",
+                        origin);
+        settings.corsOrigins.push_back(std::move(origin));
+    }
+    return {};
+}
+
+std::string originList(const Settings& settings) {
+    std::string list;
+    for (const auto& origin : settings.corsOrigins)
+        list.append(list.empty() ? "" : ", ").append(origin);
+    return list;
+}
+
+Result<void> setMaxConnections(Settings& settings, std::string_view text) {
+    const auto count = parseInt<std::uint16_t>(text);
+    if (!count || *count == 0)
+        return fail(Errc::Usage, "'{}' is not a whole number from 1 to 65535", text);
+    settings.maxConnections = *count;
+    return {};
+}
+
+} // namespace
+
+std::span<const Option> options() {
+    static const std::vector<Option> all{
+        addressOption({"--grpc", "HOST:PORT", "gRPC address",
+                       "Where to take OTLP over gRPC; port 0 takes a free one, 'off' disables"},
+                      &Endpoints::grpc),
+        addressOption({"--http", "HOST:PORT", "HTTP address",
+                       "Where to take OTLP over HTTP; port 0 takes a free one, 'off' disables"},
+                      &Endpoints::http),
+        textOption({"--tls-cert", "FILE", "TLS certificate",
+                    "Serve TLS with this PEM certificate, followed by its chain"},
+                   &Settings::tlsCert),
+        textOption({"--tls-key", "FILE", "TLS key", "The certificate's PEM private key"},
+                   &Settings::tlsKey),
+        textOption({"--tls-client-ca", "FILE", "Client authority",
+                    "Require a client certificate signed by an authority in this PEM file"},
+                   &Settings::tlsClientCa),
+        textOption({"--token-file", "FILE", "Token file", "Require the bearer token in this file"},
+                   &Settings::tokenFile),
+        textOption({"--oidc-issuer", "URL", "OIDC issuer",
+                    "Require a bearer token signed by this OpenID Connect issuer"},
+                   &Settings::oidcIssuer),
+        textOption({"--oidc-audience", "NAME", "OIDC audience",
+                    "The audience that the issuer's tokens must name"},
+                   &Settings::oidcAudience),
+        {"--cors-origin", "ORIGIN", "Browser origins",
+         "Let web pages of these origins send; comma-separated, * matches any text", addOrigins,
+         originList},
+        sizeOption({"--max-request-size", "SIZE", "Largest request",
+                    "Refuse a request that is larger, as sent or once inflated"},
+                   &Settings::maxRequestBytes),
+        sizeOption({"--max-size", "SIZE", "Largest workspace",
+                    "Keep the workspace under this size by dropping the oldest received data"},
+                   &Settings::maxWorkspaceBytes),
+        {"--max-connections", "N", "Most connections",
+         "Close further connections while a transport has this many", setMaxConnections,
+         [](const Settings& settings) { return std::to_string(settings.maxConnections); }},
+    };
+    return all;
+}
+
+Result<void> validate(const Settings& settings) {
+    const std::pair<bool, std::string_view> conflicts[] = {
+        {!settings.endpoints.grpc && !settings.endpoints.http,
+         "--grpc and --http are both off, so nothing could be received"},
+        {settings.tlsCert.empty() != settings.tlsKey.empty(),
+         "--tls-cert and --tls-key go together"},
+        {!settings.tlsClientCa.empty() && !settings.usesTls(),
+         "--tls-client-ca needs --tls-cert and --tls-key"},
+        {settings.oidcIssuer.empty() != settings.oidcAudience.empty(),
+         "--oidc-issuer and --oidc-audience go together"},
+        {settings.maxRequestBytes == 0, "--max-request-size must be above zero"},
+    };
+    for (const auto& [holds, message] : conflicts)
+        if (holds)
+            return fail(Errc::Usage, "{}", message);
+    return {};
+}
+
+std::vector<std::string> exposureWarnings(const Settings& settings) {
+    std::vector<std::string> warnings;
+    for (const auto& address : {settings.endpoints.grpc, settings.endpoints.http}) {
+        if (!address || isLoopback(address->host) || !settings.tlsClientCa.empty())
+            continue;
+        if (!settings.wantsBearer())
+            warnings.push_back(fmt::format("anyone who can reach {} can write to this workspace; "
+                                           "require a token or client certificates",
+                                           address->text()));
+        else if (!settings.usesTls())
+            warnings.push_back(fmt::format(
+                "tokens sent to {} cross the network unencrypted; use TLS", address->text()));
+    }
+    return warnings;
+}
+
+} // namespace spanfire::reception

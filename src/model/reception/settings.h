@@ -1,0 +1,60 @@
+#pragma once
+
+#include "model/base/result.h"
+#include "model/reception/address.h"
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spanfire::reception {
+
+/// Secrets are named by their files and never held here, so settings may be shown and saved.
+struct Settings {
+    Endpoints endpoints;
+    std::string tlsCert;
+    std::string tlsKey;
+    std::string tlsClientCa;
+    std::string tokenFile;
+    std::string oidcIssuer;
+    std::string oidcAudience;
+    std::vector<std::string> corsOrigins;
+    std::uint64_t maxRequestBytes = std::uint64_t{64} << 20; ///< As sent, and once inflated.
+    std::uint64_t maxWorkspaceBytes = 0;                     ///< Zero keeps everything.
+    std::size_t maxConnections = 256;                        ///< For each transport.
+
+    /// Longer than Go's HTTP client keeps an idle connection, so that the sender closes first.
+    std::chrono::milliseconds idleTimeout = std::chrono::seconds(120);
+    /// For a handshake, and for a request from its first byte to its last.
+    std::chrono::milliseconds requestTimeout = std::chrono::seconds(60);
+
+    bool usesTls() const { return !tlsCert.empty(); }
+    bool wantsBearer() const { return !tokenFile.empty() || !oidcIssuer.empty(); }
+    bool operator==(const Settings&) const = default;
+};
+
+/// One setting, as a flag and as a field of the window.
+struct Option {
+    std::string_view flag;
+    std::string_view valueName;
+    std::string_view label;
+    std::string_view help;
+    /// A list takes comma-separated items, and grows with each call.
+    std::function<Result<void>(Settings&, std::string_view)> apply;
+    /// What `apply` reads back; empty for a setting that is not used.
+    std::function<std::string(const Settings&)> text;
+};
+
+std::span<const Option> options();
+
+/// Refuses settings that contradict each other, as `Errc::Usage`.
+Result<void> validate(const Settings& settings);
+
+/// What is risky about listening with these settings, a sentence each.
+std::vector<std::string> exposureWarnings(const Settings& settings);
+
+} // namespace spanfire::reception

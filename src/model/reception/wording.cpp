@@ -1,0 +1,75 @@
+#include "model/reception/wording.h"
+
+#include "model/base/time.h"
+#include "model/base/units.h"
+
+namespace spanfire::reception {
+
+std::string_view nameOf(Transport transport) {
+    return transport == Transport::Grpc ? "gRPC" : "HTTP";
+}
+
+std::string_view recordNoun(Signal signal) {
+    static constexpr std::array kNouns{"span", "sample", "log record", "data point"};
+    return kNouns[static_cast<std::size_t>(signal)];
+}
+
+std::string describe(const Sender& sender) {
+    return sender.agent.empty() ? sender.address
+                                : fmt::format("{} ({})", sender.address, sender.agent);
+}
+
+std::string describeRefusal(const Exchange& refusal) {
+    return fmt::format("refused {} over {} from {}: {}",
+                       refusal.signal ? nameOf(*refusal.signal) : "a request",
+                       nameOf(refusal.sender.transport), describe(refusal.sender), refusal.reason);
+}
+
+std::string describe(const store::Dropped& dropped) {
+    if (dropped.segments == 0)
+        return {};
+    return fmt::format("dropped what was received until {} ({} so far) to keep the workspace "
+                       "under its size limit",
+                       formatTime(dropped.untilNs / kSecondNs * kSecondNs),
+                       formatBytes(static_cast<double>(dropped.bytes)));
+}
+
+Advice adviceOn(const Status& status) {
+    const auto arrives = [&](Signal signal) {
+        return status.of(signal).added + status.of(signal).repeated > 0;
+    };
+    const auto refusedOr = [&](Signal missing, std::string_view otherwise) {
+        for (const auto& refusal : status.refusals)
+            if (refusal.signal == missing)
+                return fmt::format("Some were sent, but refused: {}", refusal.reason);
+        return std::string(otherwise);
+    };
+    const bool traces = arrives(Signal::Traces);
+    const bool profiles = arrives(Signal::Profiles);
+    if (traces && profiles)
+        return {"Traces and profiles arriving"};
+    if (traces)
+        return {"Traces arriving, no profiles yet",
+                refusedOr(Signal::Profiles,
+                          "A tracing SDK sends no profiles: check that a profiler runs, and give "
+                          "it a minute to report. A Collector in between needs a profiles "
+                          "pipeline and --feature-gates=service.profilesSupport. You can also "
+                          "open pprof files; their samples link to these spans.")};
+    if (profiles)
+        return {"Profiles arriving, no traces yet",
+                refusedOr(Signal::Traces,
+                          "To see which request the samples belong to, point the service's "
+                          "tracing SDK here too, or give its Collector a traces pipeline.")};
+    if (arrives(Signal::Logs) || arrives(Signal::Metrics))
+        return {"No traces or profiles yet",
+                refusedOr(Signal::Traces,
+                          "Logs or metrics arrive, so the address is right. Check that tracing is "
+                          "on (OTEL_TRACES_EXPORTER=otlp) and that a profiler runs.")};
+    if (!status.refusals.empty())
+        return {"Requests are being refused",
+                fmt::format("The latest: {}", status.refusals.front().reason)};
+    return {"Nothing has arrived yet",
+            "Point a Collector or an SDK here. SDKs send in batches, usually every 5 seconds."};
+}
+
+} // namespace spanfire::reception

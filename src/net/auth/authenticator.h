@@ -1,0 +1,36 @@
+#pragma once
+
+#include "model/reception/settings.h"
+#include "net/auth/oidc.h"
+#include "net/otlp/reply.h"
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+namespace spanfire::net {
+
+/// Decides on a request's Authorization header. Where both a token file and an OIDC issuer are
+/// set, either admits; with neither, everyone is admitted.
+class Authenticator {
+public:
+    /// Reads the token file. The issuer is first asked when a token arrives.
+    static Result<std::unique_ptr<Authenticator>> create(const reception::Settings& settings);
+
+    /// Never waits. `decided` is called once, on any thread.
+    void check(std::string_view authorization, Oidc::Decided decided);
+
+    /// Asks the checks that wait for the issuer, now and from now on, to try again.
+    void cancelWaiting();
+
+private:
+    /// Comparing digests takes the same time whatever the token's length.
+    using Digest = std::array<unsigned char, 32>;
+    static Digest digestOf(std::string_view token);
+
+    std::optional<Digest> token_;
+    std::optional<Oidc> oidc_;
+};
+
+} // namespace spanfire::net

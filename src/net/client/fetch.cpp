@@ -1,0 +1,156 @@
+#include "net/client/fetch.h"
+
+#include "model/base/text.h"
+#include "model/base/units.h"
+#include "model/reception/address.h"
+
+#include <curl/curl.h>
+
+#include <array>
+#include <cstdlib>
+#include <memory>
+
+namespace spanfire::net {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+std::string partOf(CURLU* url, CURLUPart part) {
+    char* text = nullptr;
+    curl_url_get(url, part, &text, 0);
+    const std::unique_ptr<char, decltype(&curl_free)> owned(text, curl_free);
+    return text ? text : "";
+}
+
+/// One GET. It is driven in short steps, so that it can be cancelled while the server is silent.
+class Transfer {
+public:
+    Transfer(const std::string& text, const Url& url, const FetchOptions& options)
+        : options_(options) {
+        set(CURLOPT_URL, text.c_str());
+        set(CURLOPT_USERAGENT, "spanfire");
+        set(CURLOPT_ACCEPT_ENCODING, "");
+        set(CURLOPT_NOSIGNAL, 1L);
+        set(CURLOPT_TIMEOUT_MS, static_cast<long>(options.timeout.count()));
+        set(CURLOPT_FOLLOWLOCATION, options.followRedirects ? 1L : 0L);
+        set(CURLOPT_MAXREDIRS, 10L);
+        set(CURLOPT_REDIR_PROTOCOLS_STR, url.secure ? "https" : "http,https");
+        set(CURLOPT_ERRORBUFFER, detail_.data());
+        set(CURLOPT_WRITEFUNCTION, &Transfer::append);
+        set(CURLOPT_WRITEDATA, this);
+        if (reception::isLoopback(url.host))
+            set(CURLOPT_PROXY, "");
+        if (const char* authorities = std::getenv("SSL_CERT_FILE"); authorities && *authorities) {
+            set(CURLOPT_CAINFO, authorities);
+            set(CURLOPT_CAPATH, nullptr);
+        }
+        curl_multi_add_handle(multi_.get(), easy_.get());
+    }
+    Transfer(const Transfer&) = delete;
+    Transfer& operator=(const Transfer&) = delete;
+    ~Transfer() { curl_multi_remove_handle(multi_.get(), easy_.get()); }
+
+    Result<std::string> run() {
+        for (int running = 1;;) {
+            if (options_.stop.stop_requested())
+                return cancelled();
+            if (const auto code = curl_multi_perform(multi_.get(), &running); code != CURLM_OK)
+                return fail(Errc::Io, "{}", curl_multi_strerror(code));
+            reportProgress();
+            if (running == 0)
+                return outcome();
+            if (Clock::now() - heard_ > options_.patience)
+                return fail(Errc::Io, "the server sent nothing for {}",
+                            formatDuration(1e6 * static_cast<double>(options_.patience.count())));
+            curl_multi_poll(multi_.get(), nullptr, 0, 100, nullptr);
+        }
+    }
+
+private:
+    template <class Value>
+    void set(CURLoption option, Value value) {
+        curl_easy_setopt(easy_.get(), option, value);
+    }
+
+    static std::size_t append(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
+        auto& transfer = *static_cast<Transfer*>(self);
+        if (size > transfer.options_.limitBytes - transfer.body_.size())
+            return 0;
+        transfer.body_.append(bytes, size);
+        transfer.heard_ = Clock::now();
+        return size;
+    }
+
+    void reportProgress() const {
+        curl_off_t done = 0;
+        curl_off_t total = 0;
+        curl_easy_getinfo(easy_.get(), CURLINFO_SIZE_DOWNLOAD_T, &done);
+        curl_easy_getinfo(easy_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &total);
+        if (options_.progress)
+            options_.progress(done, std::max<curl_off_t>(total, 0));
+    }
+
+    Result<std::string> outcome() {
+        int left = 0;
+        const auto* message = curl_multi_info_read(multi_.get(), &left);
+        const auto code = message ? message->data.result : CURLE_RECV_ERROR;
+        if (code == CURLE_WRITE_ERROR)
+            return fail(Errc::TooLarge, "the answer is larger than {}",
+                        formatBytes(static_cast<double>(options_.limitBytes)));
+        if (code != CURLE_OK)
+            return fail(Errc::Io, "{}", detail_[0] ? detail_.data() : curl_easy_strerror(code));
+        long status = 0;
+        curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
+        if (status / 100 == 2)
+            return std::move(body_);
+        // Go's profile endpoints explain themselves in a line of text; a page of HTML would not.
+        const auto line = trim(std::string_view(body_).substr(0, body_.find('\n')).substr(0, 200));
+        const bool quote = !line.empty() && !line.starts_with('<');
+        return fail(status == 404 ? Errc::NotFound : Errc::Io, "the server answered {}{}", status,
+                    quote ? ": " + printable(line) : "");
+    }
+
+    const FetchOptions& options_;
+    std::string body_;
+    std::array<char, CURL_ERROR_SIZE> detail_{};
+    Clock::time_point heard_ = Clock::now();
+    std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(),
+                                                                 curl_multi_cleanup};
+    std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
+};
+
+} // namespace
+
+bool isUrl(std::string_view text) {
+    const auto start = lowerCase(text.substr(0, 8));
+    return start.starts_with("http://") || start.starts_with("https://");
+}
+
+Result<Url> parseUrl(const std::string& text) {
+    if (!isUrl(text))
+        return fail(Errc::Usage, "not an http or https URL");
+    const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parts(curl_url(), curl_url_cleanup);
+    if (const auto code = curl_url_set(parts.get(), CURLUPART_URL, text.c_str(), 0))
+        return fail(Errc::Usage, "not a URL: {}", curl_url_strerror(code));
+    curl_url_set(parts.get(), CURLUPART_USER, nullptr, 0);
+    curl_url_set(parts.get(), CURLUPART_PASSWORD, nullptr, 0);
+    Url url{.secure = partOf(parts.get(), CURLUPART_SCHEME) == "https",
+            .host = partOf(parts.get(), CURLUPART_HOST),
+            .path = partOf(parts.get(), CURLUPART_PATH),
+            .query = partOf(parts.get(), CURLUPART_QUERY),
+            .shown = partOf(parts.get(), CURLUPART_URL)};
+    if (url.host.starts_with('['))
+        url.host = url.host.substr(1, url.host.size() - 2);
+    return url;
+}
+
+Result<std::string> fetch(const std::string& url, const FetchOptions& options) {
+    static const auto started = curl_global_init(CURL_GLOBAL_DEFAULT);
+    if (started != CURLE_OK)
+        return fail(Errc::Io, "{}", curl_easy_strerror(started));
+    const auto parsed = parseUrl(url);
+    SPANFIRE_TRY(parsed);
+    return Transfer(url, *parsed, options).run();
+}
+
+} // namespace spanfire::net

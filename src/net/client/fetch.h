@@ -1,0 +1,45 @@
+#pragma once
+
+#include "model/base/result.h"
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+namespace spanfire::net {
+
+/// The parts of an http(s) URL that Spanfire looks at.
+struct Url {
+    bool secure = false;
+    std::string host; ///< Without brackets.
+    std::string path;
+    std::string query;
+    std::string shown; ///< The whole URL less its user and password.
+};
+
+/// Whether the text starts with http:// or https://.
+bool isUrl(std::string_view text);
+Result<Url> parseUrl(const std::string& text);
+
+struct FetchOptions {
+    /// How long the server may stay silent, before its answer or within it.
+    std::chrono::milliseconds patience = std::chrono::seconds(30);
+    /// For the whole exchange; zero is no limit.
+    std::chrono::milliseconds timeout{0};
+    std::size_t limitBytes = std::size_t{1} << 30;
+    bool followRedirects = true; ///< Never from https to http.
+    std::stop_token stop;
+    /// Called several times a second on the fetching thread. The total is 0 while it is unknown.
+    std::function<void(std::uint64_t doneBytes, std::uint64_t totalBytes)> progress;
+};
+
+/// The body of a GET that is answered with 2xx. It blocks, and its errors do not name the URL.
+/// Proxies come from the usual variables, except for loopback, and SSL_CERT_FILE replaces the
+/// system's authorities.
+Result<std::string> fetch(const std::string& url, const FetchOptions& options = {});
+
+} // namespace spanfire::net

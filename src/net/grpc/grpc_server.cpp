@@ -1,0 +1,257 @@
+#include "net/grpc/grpc_server.h"
+
+#include "net/otlp/routes.h"
+#include "net/socket/listener.h"
+
+#include <grpc/support/log.h>
+#include <grpcpp/alarm.h>
+#include <grpcpp/generic/async_generic_service.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <map>
+
+namespace spanfire::net {
+namespace {
+
+using reception::Transport;
+using std::chrono::system_clock;
+
+constexpr std::string_view kHealthMethod = "/grpc.health.v1.Health/Check";
+constexpr std::string_view kServing = "\x08\x01";
+
+std::string_view metadataAt(const grpc::CallbackServerContext& context, const char* key) {
+    const auto found = context.client_metadata().find(key);
+    if (found == context.client_metadata().end())
+        return {};
+    return {found->second.data(), found->second.size()};
+}
+
+/// From "ipv4:127.0.0.1:5000" or "ipv6:%5B::1%5D:5000".
+std::string peerOf(const grpc::CallbackServerContext& context) {
+    auto peer = context.peer();
+    peer.erase(0, peer.find(':') + 1);
+    for (const auto& [escape, bracket] : {std::pair{"%5B", "["}, {"%5D", "]"}})
+        if (const auto at = peer.find(escape); at != peer.npos)
+            peer.replace(at, 3, bracket);
+    return peer;
+}
+
+std::string bytesOf(const grpc::ByteBuffer& message) {
+    std::vector<grpc::Slice> slices;
+    std::string bytes;
+    bytes.reserve(message.Length());
+    if (message.Dump(&slices).ok())
+        for (const auto& slice : slices)
+            bytes.append(reinterpret_cast<const char*>(slice.begin()), slice.size());
+    return bytes;
+}
+
+/// One unary call. It keeps itself alive until gRPC is done with it.
+class Call final : public grpc::ServerGenericBidiReactor,
+                   public std::enable_shared_from_this<Call> {
+public:
+    Call(Intake& intake, Envelope envelope, std::chrono::milliseconds timeout)
+        : intake_(intake), envelope_(std::move(envelope)), timeout_(timeout) {}
+
+    void start(const grpc::GenericCallbackServerContext& context) {
+        const auto self = self_ = shared_from_this();
+        if (context.method() == kHealthMethod)
+            return read();
+        if (!envelope_.signal)
+            return turnAway(intake_.refuse(
+                envelope_, {Verdict::NotFound, "no such method: " + context.method()}));
+        intake_.admit(envelope_, metadataAt(context, "authorization"), [self](const Reply& reply) {
+            reply.accepted() ? self->read() : self->turnAway(reply);
+        });
+    }
+
+private:
+    /// Refuses without reading. Ending a stream that is still being written resets it, and some
+    /// clients then lose the status, so a small request is given time to arrive.
+    void turnAway(const Reply& reply) {
+        alarm_.Set(
+            system_clock::now() + std::chrono::milliseconds(200),
+            [weak = weak_from_this(), reply](bool /*expired*/) { weak.lock()->finish(reply); });
+    }
+
+    void read() {
+        StartRead(&request_);
+        alarm_.Set(system_clock::now() + timeout_, [weak = weak_from_this()](bool expired) {
+            if (const auto self = expired ? weak.lock() : nullptr)
+                self->giveUp("the request took too long to arrive");
+        });
+    }
+
+    void giveUp(std::string reason) {
+        if (!readSettled_.exchange(true))
+            finish(intake_.refuse(envelope_, {Verdict::Unavailable, std::move(reason)}));
+    }
+
+    void OnReadDone(bool ok) override {
+        if (!ok)
+            return giveUp("the call ended before its message was whole");
+        if (readSettled_.exchange(true))
+            return;
+        if (!envelope_.signal)
+            return succeed(std::string(kServing));
+        if (request_.Length() > intake_.maxRequestBytes())
+            return finish(intake_.refuseAsTooLarge(envelope_));
+        auto body = bytesOf(request_);
+        request_.Clear();
+        intake_.submit(envelope_, std::move(body),
+                       [self = shared_from_this()](const Reply& reply) { self->finish(reply); });
+    }
+
+    void finish(const Reply& reply) {
+        const auto encoded =
+            encode(reply, envelope_.signal.value_or(reception::Signal{}), envelope_.encoding);
+        if (reply.accepted())
+            return succeed(encoded);
+        Finish({static_cast<grpc::StatusCode>(grpcStatus(reply.verdict)), reply.message, encoded});
+    }
+
+    void succeed(const std::string& message) {
+        const grpc::Slice slice(message);
+        response_ = grpc::ByteBuffer(&slice, 1);
+        StartWriteAndFinish(&response_, {}, grpc::Status::OK);
+    }
+
+    void OnDone() override { const auto last = std::move(self_); }
+
+    Intake& intake_;
+    const Envelope envelope_;
+    const std::chrono::milliseconds timeout_;
+    grpc::ByteBuffer request_;
+    grpc::ByteBuffer response_;
+    grpc::Alarm alarm_;
+    std::atomic<bool> readSettled_ = false; ///< By the message or by the alarm, whichever is first.
+    std::shared_ptr<Call> self_;
+};
+
+std::shared_ptr<grpc::ServerCredentials> credentialsFor(const std::optional<Tls>& tls) {
+    if (!tls)
+        return grpc::InsecureServerCredentials();
+    grpc::SslServerCredentialsOptions options(
+        tls->clientAuthorities.empty()
+            ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
+            : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+    options.pem_root_certs = tls->clientAuthorities;
+    options.pem_key_cert_pairs.push_back({tls->key, tls->certificates});
+    return grpc::SslServerCredentials(options);
+}
+
+void setLimits(grpc::ServerBuilder& builder, const reception::Settings& settings) {
+    const auto set = [&](const char* name, auto value) {
+        builder.AddChannelArgument(name, static_cast<int>(value));
+    };
+    // gRPC would inflate a message whole before it looked at the size, and it knows neither zstd
+    // nor snappy. With this off, the bytes reach the intake as they were sent.
+    set(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
+    // gRPC buffers a message whole before it applies its limit, and would not tell us why.
+    builder.SetMaxReceiveMessageSize(-1);
+    set(GRPC_ARG_MAX_CONCURRENT_STREAMS, 100);
+    set(GRPC_ARG_MAX_CONNECTION_IDLE_MS, settings.idleTimeout.count());
+    set(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, settings.requestTimeout.count());
+    // By default, a sender that pings more often than every five minutes is cut off.
+    set(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+    set(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
+}
+
+class RunningGrpcServer final : public GrpcServer, private grpc::CallbackGenericService {
+public:
+    RunningGrpcServer(reception::Settings settings, Intake& intake)
+        : settings_(std::move(settings)), intake_(intake) {}
+
+    ~RunningGrpcServer() override {
+        listener_.reset();
+        if (server_)
+            server_->Shutdown(system_clock::now() + std::chrono::seconds(2));
+    }
+
+    Result<void> serve(Port port, const std::optional<Tls>& tls) {
+        grpc::ServerBuilder builder;
+        setLimits(builder, settings_);
+        builder.RegisterCallbackGenericService(this);
+        // gRPC's own listener can neither bound its connections nor say why a port failed.
+        acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
+            grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+            credentialsFor(tls));
+        server_ = builder.BuildAndStart();
+        if (!server_)
+            return fail(Errc::Io, "cannot serve gRPC on {}{}", port.address.text(),
+                        tls ? " with this certificate and key" : "");
+        listener_.emplace(std::move(port), Transport::Grpc, settings_,
+                          Listener::Events{std::bind_front(&RunningGrpcServer::opened, this),
+                                           std::bind_front(&RunningGrpcServer::refused, this),
+                                           std::bind_front(&RunningGrpcServer::closed, this)});
+        return {};
+    }
+
+private:
+    void opened(Descriptor socket, const std::string& peer) {
+        if (settings_.usesTls()) {
+            const std::scoped_lock lock(mutex_);
+            unproven_[peer] = std::chrono::steady_clock::now();
+        }
+        grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+        connection.fd = socket.release();
+        acceptor_->HandleNewConnection(&connection);
+    }
+
+    void refused(const std::string& peer, std::string reason) {
+        intake_.refuse({{Transport::Grpc, peer}}, {Verdict::Invalid, std::move(reason)});
+    }
+
+    /// gRPC does not report a failed handshake, but a sender connects in order to make a call.
+    void closed(const std::string& peer) {
+        const std::scoped_lock lock(mutex_);
+        const auto entry = unproven_.extract(peer);
+        if (entry && std::chrono::steady_clock::now() - entry.mapped() < std::chrono::seconds(10))
+            refused(peer, "the connection ended before its first call; most likely one side did "
+                          "not accept the other's certificate in the TLS handshake");
+    }
+
+    grpc::ServerGenericBidiReactor*
+    CreateReactor(grpc::GenericCallbackServerContext* context) override {
+        Envelope envelope{
+            {Transport::Grpc, peerOf(*context), std::string(metadataAt(*context, "user-agent"))},
+            signalAt(Transport::Grpc, context->method())};
+        if (settings_.usesTls()) {
+            const std::scoped_lock lock(mutex_);
+            unproven_.erase(envelope.sender.address);
+        }
+        const auto call =
+            std::make_shared<Call>(intake_, std::move(envelope), settings_.requestTimeout);
+        call->start(*context);
+        return call.get();
+    }
+
+    const reception::Settings settings_;
+    Intake& intake_;
+    std::mutex mutex_;
+    /// TLS connections that have made no call yet, by peer.
+    std::map<std::string, std::chrono::steady_clock::time_point> unproven_;
+    std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
+    std::unique_ptr<grpc::Server> server_;
+    std::optional<Listener> listener_;
+};
+
+} // namespace
+
+Result<std::unique_ptr<GrpcServer>> GrpcServer::start(Port port,
+                                                      const reception::Settings& settings,
+                                                      const std::optional<Tls>& tls,
+                                                      Intake& intake) {
+    // gRPC logs an error for each zstd or snappy call. What matters is in the receiver's status.
+    if (!std::getenv("GRPC_VERBOSITY"))
+        gpr_set_log_function([](gpr_log_func_args* /*entry*/) {});
+    auto server = std::make_unique<RunningGrpcServer>(settings, intake);
+    SPANFIRE_TRY(server->serve(std::move(port), tls));
+    return server;
+}
+
+} // namespace spanfire::net

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "net/otlp/intake.h"
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace spanfire::net {
+
+/// A request up to its body.
+struct HttpHead {
+    std::string_view method;
+    std::string_view target;
+    /// A header's value by its name; empty if it is absent.
+    std::function<std::string_view(const char*)> header;
+};
+
+/// What OTLP makes of one HTTP request, apart from moving its bytes.
+class HttpExchange {
+public:
+    /// For bytes that are no request at all.
+    explicit HttpExchange(const std::string& peer);
+    HttpExchange(const std::string& peer, const HttpHead& head,
+                 std::span<const std::string> allowedOrigins);
+
+    const Envelope& envelope() const { return envelope_; }
+
+    /// The reply, if the head alone decides it: a refusal, a health check or a CORS preflight.
+    const std::optional<Reply>& earlyReply() const { return earlyReply_; }
+
+    /// The whole response, as it goes on the wire.
+    std::string response(const Reply& reply, bool keepAlive) const;
+
+private:
+    enum class Kind { Export, Health, Preflight };
+
+    std::optional<Reply> route(const HttpHead& head);
+
+    Envelope envelope_;
+    Kind kind_ = Kind::Export;
+    bool headOnly_ = false;
+    std::string corsHeaders_;
+    std::optional<Reply> earlyReply_;
+};
+
+} // namespace spanfire::net

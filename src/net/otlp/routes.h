@@ -1,0 +1,39 @@
+#pragma once
+
+#include "model/reception/status.h"
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+namespace spanfire::net {
+
+struct Route {
+    reception::Signal signal;
+    std::string_view httpPath;
+    std::string_view grpcMethod;
+};
+
+/// A path says nothing of the Profiles revision: some Collectors sent old bodies to the new one.
+inline constexpr std::array<Route, 5> kRoutes{{
+    {reception::Signal::Traces, "/v1/traces",
+     "/opentelemetry.proto.collector.trace.v1.TraceService/Export"},
+    {reception::Signal::Profiles, "/v1development/profiles",
+     "/opentelemetry.proto.collector.profiles.v1development.ProfilesService/Export"},
+    {reception::Signal::Logs, "/v1/logs",
+     "/opentelemetry.proto.collector.logs.v1.LogsService/Export"},
+    {reception::Signal::Metrics, "/v1/metrics",
+     "/opentelemetry.proto.collector.metrics.v1.MetricsService/Export"},
+    {reception::Signal::Profiles, "/v1experimental/profiles",
+     "/opentelemetry.proto.collector.profiles.v1experimental.ProfilesService/Export"},
+}};
+
+inline std::optional<reception::Signal> signalAt(reception::Transport transport,
+                                                 std::string_view path) {
+    for (const auto& route : kRoutes)
+        if (path == (transport == reception::Transport::Grpc ? route.grpcMethod : route.httpPath))
+            return route.signal;
+    return std::nullopt;
+}
+
+} // namespace spanfire::net

@@ -1,0 +1,106 @@
+#include "model/reception/sender_setup.h"
+#include "model/reception/settings.h"
+#include "model/reception/wording.h"
+#include "support/files.h"
+#include "support/results.h"
+
+#include <gmock/gmock.h>
+
+namespace spanfire::reception {
+namespace {
+
+using test::errorOf;
+using test::must;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+TEST(Address, ReadsWhatPeopleWrite) {
+    const std::pair<std::string, std::string> cases[] = {
+        {"127.0.0.1:4317", "127.0.0.1:4317"},
+        {" localhost:0 ", "localhost:0"},
+        {"[::1]:4318", "[::1]:4318"},
+        {"4317", "127.0.0.1:4317"},
+        {"OFF", "off"},
+    };
+    for (const auto& [text, read] : cases)
+        EXPECT_EQ(textOf(must(parseAddress(text))), read);
+    for (const auto* text : {"", "localhost", "a:65536", "a:-1", "::1:4317", "http://a:4318"})
+        EXPECT_THAT(errorOf(parseAddress(text)), HasSubstr("is not HOST:PORT")) << text;
+    EXPECT_THAT(errorOf(parseAddress(":4317")), HasSubstr("0.0.0.0:4317"));
+}
+
+TEST(Settings, EveryOptionReadsBackWhatItWrites) {
+    const Settings given{.endpoints = {std::nullopt, Address{"::", 1}},
+                         .tlsCert = "a b.crt",
+                         .tlsKey = "k",
+                         .tlsClientCa = "c",
+                         .tokenFile = "t",
+                         .oidcIssuer = "i",
+                         .oidcAudience = "a",
+                         .corsOrigins = {"http://a", "*"},
+                         .maxRequestBytes = 1234,
+                         .maxWorkspaceBytes = std::uint64_t{3} << 30,
+                         .maxConnections = 7};
+    Settings read;
+    for (const auto& option : options())
+        must(option.apply(read, option.text(given)));
+    EXPECT_EQ(read, given);
+}
+
+TEST(Settings, AnOriginIsTakenAsABrowserShowsIt) {
+    const auto& cors = *std::ranges::find(options(), "--cors-origin", &Option::flag);
+    Settings settings;
+    must(cors.apply(settings, "HTTP://Localhost:3000/"));
+    EXPECT_THAT(settings.corsOrigins, ElementsAre("http://localhost:3000"));
+    EXPECT_FALSE(cors.apply(settings, "localhost:3000"));
+    EXPECT_FALSE(cors.apply(settings, "http://localhost/page"));
+}
+
+TEST(Settings, AnOpenAddressIsWarnedOfUntilItIsProtected) {
+    Settings settings;
+    EXPECT_THAT(exposureWarnings(settings), IsEmpty());
+    settings.endpoints = {Address{"::1", 1}, Address{"0.0.0.0", 2}};
+    EXPECT_THAT(exposureWarnings(settings), ElementsAre(HasSubstr("who can reach 0.0.0.0:2")));
+    settings.tokenFile = "token";
+    EXPECT_THAT(exposureWarnings(settings), ElementsAre(HasSubstr("unencrypted")));
+    settings.tlsCert = "certificate";
+    EXPECT_THAT(exposureWarnings(settings), IsEmpty());
+    settings.tokenFile.clear();
+    EXPECT_THAT(exposureWarnings(settings), ElementsAre(HasSubstr("who can reach")));
+    settings.tlsClientCa = "authority";
+    EXPECT_THAT(exposureWarnings(settings), IsEmpty());
+}
+
+TEST(Advice, FollowsWhatHasArrived) {
+    Status status;
+    EXPECT_EQ(adviceOn(status).headline, "Nothing has arrived yet");
+    status.refusals.push_front({.refused = true, .reason = "needs TLS"});
+    EXPECT_THAT(adviceOn(status).check, HasSubstr("needs TLS"));
+    status.of(Signal::Traces).added = 1;
+    EXPECT_EQ(adviceOn(status).headline, "Traces arriving, no profiles yet");
+    EXPECT_THAT(adviceOn(status).check, HasSubstr("service.profilesSupport"));
+    status.refusals.push_front({.signal = Signal::Profiles, .refused = true, .reason = "too big"});
+    EXPECT_THAT(adviceOn(status).check, HasSubstr("refused: too big"));
+    status.of(Signal::Profiles).repeated = 1;
+    EXPECT_EQ(adviceOn(status).check, "");
+}
+
+/// The interop tests run these same texts.
+TEST(SenderSetup, TheManualShowsWhatTheWindowCopies) {
+    const auto manual = test::readAll(test::sourceDir() / "docs/receiver.md");
+    EXPECT_THAT(manual, HasSubstr("```yaml\n" + collectorConfiguration({}) + "```"));
+    EXPECT_THAT(manual, HasSubstr("```sh\n" + sdkEnvironment({}) + "```"));
+    for (const auto& option : options())
+        EXPECT_THAT(manual, HasSubstr(fmt::format("`{} {}`", option.flag, option.valueName)));
+}
+
+TEST(SenderSetup, AWildcardAddressBecomesOneThatCanBeSentTo) {
+    const Settings settings{.endpoints = {Address{"::", 1}, std::nullopt}};
+    EXPECT_THAT(collectorConfiguration(settings), HasSubstr(R"(endpoint: "[::1]:1")"));
+    EXPECT_EQ(sdkEnvironment(settings), "export OTEL_EXPORTER_OTLP_ENDPOINT='http://[::1]:1'\n"
+                                        "export OTEL_EXPORTER_OTLP_PROTOCOL=grpc\n");
+}
+
+} // namespace
+} // namespace spanfire::reception
