@@ -45,8 +45,7 @@ int runImport(const ImportArguments& arguments) {
     if (!workspace)
         return report(workspace.error());
     ingest::Ingest ingest(*workspace);
-    const auto imported =
-        ingest::importInputs(ingest, core::inputsNamed(arguments.sources), arguments.options);
+    const auto imported = core::importSources(ingest, arguments.sources, arguments.options);
     const int status = reportImport(imported);
     if (arguments.json) {
         printImportJson(imported);

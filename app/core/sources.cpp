@@ -1,13 +1,72 @@
 #include "core/sources.h"
 
-namespace spanfire::core {
+#include "model/base/text.h"
+#include "net/client/fetch.h"
 
-std::vector<ingest::Input> inputsNamed(const std::vector<std::string>& names) {
+#include <deque>
+#include <ranges>
+
+namespace spanfire::core {
+namespace {
+
+using std::chrono::seconds;
+
+/// How long a profile endpoint records, in silence, before it answers.
+std::optional<seconds> recordingTime(const net::Url& url) {
+    constexpr std::string_view kKey = "seconds=";
+    for (const auto part : std::views::split(url.query, '&'))
+        if (const std::string_view pair(part.begin(), part.end()); pair.starts_with(kKey))
+            if (const auto count = parseInt<std::uint32_t>(pair.substr(kKey.size())))
+                return seconds(*count);
+    if (url.path.ends_with("/pprof/profile"))
+        return seconds(30); // Go's default.
+    return std::nullopt;
+}
+
+Result<std::string> download(const std::string& name, const ingest::ImportOptions& options) {
+    const auto url = net::parseUrl(name);
+    SPANFIRE_TRY(url);
+    const auto recording = recordingTime(*url).value_or(seconds(0));
+    net::FetchOptions fetching{.stop = options.stop};
+    fetching.patience += recording;
+    if (options.progress)
+        fetching.progress = [&, start = std::chrono::steady_clock::now()](auto done, auto total) {
+            const auto waited = floor<seconds>(std::chrono::steady_clock::now() - start);
+            const auto text = done == 0 && waited < recording
+                                  ? fmt::format("{} (recording, {} s left)", url->shown,
+                                                (recording - waited).count())
+                                  : url->shown;
+            options.progress({text, done, total});
+        };
+    return net::fetch(name, fetching);
+}
+
+} // namespace
+
+std::string shownName(const std::string& name) {
+    if (!net::isUrl(name))
+        return name;
+    const auto host = name.find("://") + 3;
+    const auto at = name.rfind('@', name.find_first_of("/?#", host));
+    return at == name.npos ? name : name.substr(0, host) + name.substr(at + 1);
+}
+
+ingest::ImportReport importSources(ingest::Ingest& ingest, const std::vector<std::string>& names,
+                                   const ingest::ImportOptions& options) {
     std::vector<ingest::Input> inputs;
-    inputs.reserve(names.size());
-    for (const auto& name : names)
-        inputs.push_back({name});
-    return inputs;
+    std::deque<std::string> bodies;
+    std::vector<Error> errors;
+    for (const auto& name : names) {
+        if (!net::isUrl(name))
+            inputs.push_back({name});
+        else if (auto body = download(name, options))
+            inputs.push_back({shownName(name), bodies.emplace_back(*std::move(body))});
+        else if (body.error().code != Errc::Cancelled)
+            errors.push_back(within(shownName(name), body.error()));
+    }
+    auto report = ingest::importInputs(ingest, inputs, options);
+    report.errors.insert(report.errors.begin(), errors.begin(), errors.end());
+    return report;
 }
 
 Result<Loaded> loadSources(const std::vector<std::string>& names,
@@ -21,7 +80,7 @@ Result<Loaded> loadSources(const std::vector<std::string>& names,
     ingest::ImportReport report{.files = 1};
     if (!inPlace) {
         ingest::Ingest ingest(*workspace);
-        report = ingest::importInputs(ingest, inputsNamed(names), options);
+        report = importSources(ingest, names, options);
     }
     return (*workspace)->snapshot().map([&](auto snapshot) {
         return Loaded{std::move(snapshot), std::move(report)};

@@ -9,7 +9,13 @@
 
 namespace spanfire::core {
 
-std::vector<ingest::Input> inputsNamed(const std::vector<std::string>& names);
+/// `ingest::importInputs` for SOURCE arguments, which may also be http(s) URLs. Those are fetched
+/// first, one after another, and named without their user and password.
+ingest::ImportReport importSources(ingest::Ingest& ingest, const std::vector<std::string>& names,
+                                   const ingest::ImportOptions& options);
+
+/// A SOURCE argument as it may be shown or saved: a URL loses its user and password.
+std::string shownName(const std::string& name);
 
 struct Loaded {
     std::shared_ptr<const store::Snapshot> snapshot;
