@@ -39,7 +39,7 @@ int parseAndRun(const Registered& command, std::vector<std::string> arguments) {
         app.set_version_flag("--version", "spanfire " SPANFIRE_VERSION);
         app.footer(commandList());
     }
-    Flags flags(app);
+    Flags flags(app, arguments);
     const auto run = command.define(flags);
     try {
         std::ranges::reverse(arguments); // As CLI11 takes them.
@@ -102,6 +102,15 @@ void Flags::positionals(std::string_view name, std::vector<std::string>& target,
     app_->add_option(std::string(name), target, std::string(help))
         ->type_name("")
         ->required(need == Need::Required);
+}
+
+void Flags::afterDashes(std::vector<std::string>& target, std::string_view help) {
+    // CLI11 would read a word such as "[a,b]" as a list.
+    const auto dashes = std::ranges::find(*arguments_, "--");
+    if (dashes != arguments_->end())
+        target.assign(dashes + 1, arguments_->end());
+    arguments_->erase(dashes, arguments_->end());
+    app_->footer(std::string(help));
 }
 
 void Flags::heading(std::string_view title) {

@@ -25,7 +25,8 @@ public:
     using Parse = std::function<Result<void>(std::string_view)>;
     enum class Need { Optional, Required };
 
-    explicit Flags(CLI::App& app) : app_(&app) {}
+    Flags(CLI::App& app, std::vector<std::string>& arguments)
+        : app_(&app), arguments_(&arguments) {}
 
     void flag(std::string_view name, bool& target, std::string_view help);
     void text(std::string_view name, std::string_view valueName, std::string& target,
@@ -37,11 +38,14 @@ public:
                 std::string_view help);
     void positionals(std::string_view name, std::vector<std::string>& target, std::string_view help,
                      Need need = Need::Optional);
+    /// All that follows the first `--`, word for word.
+    void afterDashes(std::vector<std::string>& target, std::string_view help);
     /// Lists the options that are declared from here on under this heading.
     void heading(std::string_view title);
 
 private:
     CLI::App* app_;
+    std::vector<std::string>* arguments_;
 };
 
 /// Runs after parsing, and returns the exit status.

@@ -1,0 +1,129 @@
+#include "core/run/program.h"
+
+#include "model/base/text.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include <unistd.h>
+
+namespace spanfire::core {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string nameInAttributes(std::string_view attributes) {
+    for (const auto part : std::views::split(attributes, ',')) {
+        const std::string_view pair(part.begin(), part.end());
+        if (const auto equals = pair.find('=');
+            equals != pair.npos && trim(pair.substr(0, equals)) == "service.name")
+            return std::string(trim(pair.substr(equals + 1)));
+    }
+    return {};
+}
+
+bool isCode(const fs::path& word) {
+    static constexpr std::array kExtensions{".jar", ".war", ".java", ".js", ".mjs",
+                                            ".cjs", ".ts",  ".py",   ".rb", ".dll"};
+    return !word.native().starts_with('-') &&
+           std::ranges::find(kExtensions, word.extension().native()) != kExtensions.end();
+}
+
+/// Go, Python and others would send even loopback requests to a proxy.
+void keepOffProxies(Program& program, const std::string& host) {
+    const auto isProxy = [](const auto& entry) {
+        const auto name = lowerCase(entry.first);
+        return name.ends_with("_proxy") && name != "no_proxy";
+    };
+    if (std::ranges::none_of(program.environment, isProxy))
+        return;
+    const bool upperOnly =
+        program.environment.contains("NO_PROXY") && !program.environment.contains("no_proxy");
+    if (const auto* name = upperOnly ? "NO_PROXY" : "no_proxy"; program.variable(name) != "*")
+        program.append(name, host, ',');
+}
+
+} // namespace
+
+std::string Program::variable(const std::string& name) const {
+    const auto found = environment.find(name);
+    return found == environment.end() ? std::string() : found->second;
+}
+
+void Program::prepend(const std::string& name, const std::string& item, char separator) {
+    auto& value = environment[name];
+    value = value.empty() ? item : item + separator + value;
+}
+
+void Program::append(const std::string& name, const std::string& item, char separator) {
+    auto& value = environment[name];
+    value = value.empty() ? item : value + separator + item;
+}
+
+Program programHere(std::vector<std::string> command) {
+    std::error_code ignored;
+    Program program{.command = std::move(command), .folder = fs::current_path(ignored)};
+    for (char** each = environ; *each; ++each)
+        if (const std::string_view line = *each; line.find('=') != line.npos)
+            program.environment.emplace(line.substr(0, line.find('=')),
+                                        line.substr(line.find('=') + 1));
+    return program;
+}
+
+fs::path executableOf(const Program& program) {
+    const auto& name = program.command.front();
+    if (name.find('/') != name.npos)
+        return program.folder / name;
+    const auto searched = program.variable("PATH");
+    for (const auto part : std::views::split(searched, ':'))
+        if (auto path = program.folder / std::string(part.begin(), part.end()) / name;
+            access(path.c_str(), X_OK) == 0)
+            return path;
+    return {};
+}
+
+std::string serviceNameOf(const Program& program) {
+    for (const auto& given : {program.variable("OTEL_SERVICE_NAME"),
+                              nameInAttributes(program.variable("OTEL_RESOURCE_ATTRIBUTES"))})
+        if (!given.empty())
+            return given;
+    const auto& words = program.command;
+    const auto started = std::string(baseName(words.front()));
+    for (std::size_t at = 0; at < words.size(); ++at) {
+        const auto before = at > 0 ? std::string_view(words[at - 1]) : std::string_view();
+        if (before == "-m" && started.starts_with("python"))
+            return words[at];
+        const bool isLibrary = before == "-cp" || before == "-classpath" || before == "-r" ||
+                               before == "--require" || before == "--import";
+        if (isCode(words[at]) && !isLibrary)
+            return fs::path(words[at]).stem();
+    }
+    return started;
+}
+
+void pointAt(Program& program, const reception::Endpoints& endpoints, const std::string& service) {
+    const std::string prefix = "OTEL_EXPORTER_OTLP_";
+    const auto protocol = program.variable(prefix + "PROTOCOL");
+    const auto& address = (protocol == "grpc" ? endpoints.grpc : endpoints.http).value();
+    if (!program.variable(prefix + "ENDPOINT").empty())
+        program.notes.push_back(prefix + "ENDPOINT is replaced for this run");
+    program.environment[prefix + "ENDPOINT"] = "http://" + address.text();
+    if (protocol.empty())
+        program.environment[prefix + "PROTOCOL"] = "http/protobuf";
+    program.environment["OTEL_SERVICE_NAME"] = service;
+    keepOffProxies(program, address.host);
+
+    for (const auto* signal : {"TRACES", "LOGS", "METRICS"}) {
+        const auto endpoint = fmt::format("{}{}_ENDPOINT", prefix, signal);
+        const auto exporter = fmt::format("OTEL_{}_EXPORTER", signal);
+        const auto chosen = program.variable(exporter);
+        const bool ownEndpoint = !program.variable(endpoint).empty();
+        if (ownEndpoint || (!chosen.empty() && chosen.find("otlp") == chosen.npos))
+            program.notes.push_back(fmt::format("{} is set and kept, so {} will not come here",
+                                                ownEndpoint ? endpoint : exporter,
+                                                lowerCase(signal)));
+    }
+}
+
+} // namespace spanfire::core

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/reception/address.h"
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace spanfire::core {
+
+/// A program that is about to be started.
+struct Program {
+    std::vector<std::string> command; ///< Never empty.
+    std::map<std::string, std::string> environment;
+    std::filesystem::path folder;
+    std::vector<std::string> notes; ///< What the user should know of what was done to it.
+
+    /// Empty if it is not set.
+    std::string variable(const std::string& name) const;
+    void prepend(const std::string& name, const std::string& item, char separator);
+    void append(const std::string& name, const std::string& item, char separator);
+};
+
+/// The command with this process's environment and folder.
+Program programHere(std::vector<std::string> command);
+
+/// The file that the command starts; empty if there is none.
+std::filesystem::path executableOf(const Program& program);
+
+/// The name in the environment, or else that of the jar, script, module or program.
+std::string serviceNameOf(const Program& program);
+
+/// Sets the OTEL_ variables that make an SDK send to these endpoints, under this name.
+void pointAt(Program& program, const reception::Endpoints& endpoints, const std::string& service);
+
+} // namespace spanfire::core

@@ -1,0 +1,175 @@
+#include "core/run/agents.h"
+#include "net/harness/client.h"
+#include "net/harness/requests.h"
+#include "net/harness/served.h"
+#include "support/files.h"
+#include "support/results.h"
+
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+namespace spanfire::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class RunCommand : public testing::Test {
+protected:
+    std::vector<std::string> under(std::vector<std::string> command) const {
+        command.insert(command.begin(), {"run", "-w", workspace, "--no-agent", "--"});
+        return spanfireCommand(command);
+    }
+
+    TempDir folder;
+    const std::filesystem::path workspace = folder / "run.spanfire";
+};
+
+TEST_F(RunCommand, ArgumentsStreamsAndStatusPassThrough) {
+    const auto finished =
+        run(under({"sh", "-c", R"(cat; printf '<%s>' "$@"; echo oops >&2; exit 7)", "sh", "[a,b]",
+                   "", "--", "--help"}),
+            {}, "typed");
+    EXPECT_EQ(finished.out, "typed<[a,b]><><--><--help>");
+    EXPECT_THAT(finished.err, HasSubstr("oops\nspanfire: received nothing"));
+    EXPECT_EQ(finished.status, 7);
+}
+
+TEST_F(RunCommand, FailuresHaveAShellsStatuses) {
+    EXPECT_EQ(run(under({"no-such-program"})).status, 127);
+    EXPECT_FALSE(exists(workspace));
+    EXPECT_EQ(run(under({folder.write("plain", "text")})).status, 126);
+    EXPECT_EQ(run(under({"sh", "-c", "kill -KILL $$"})).status, 128 + SIGKILL);
+    EXPECT_EQ(run(under({})).status, 2);
+}
+
+TEST_F(RunCommand, TheProgramStartsWithTheSignalsAndFilesItWouldHaveHad) {
+    const std::vector<std::string> probe{"grep", "^Sig[BI]", "/proc/self/status"};
+    const std::vector<std::string> files{"ls", "/proc/self/fd"};
+    EXPECT_EQ(run(under(probe)).out, run(probe).out);
+    EXPECT_EQ(run(under(files)).out, run(files).out);
+}
+
+TEST_F(RunCommand, ASignalReachesTheProgramWhichCanStillSend) {
+    const auto done = folder / "done";
+    Process process(under({"sh", "-c",
+                           R"(trap 'echo flushing' TERM; echo "to $OTEL_EXPORTER_OTLP_ENDPOINT"
+                              while [ ! -e "$0" ] && [ -d "${0%/*}" ]; do sleep 0.02; done; exit 3)",
+                           done}),
+                    {{"OTEL_EXPORTER_OTLP_PROTOCOL", ""}});
+    const auto address =
+        must(reception::parseAddress(process.waitForLine("to http://").substr(10)));
+    process.signal(SIGTERM);
+    process.waitForLine("flushing");
+    EXPECT_EQ(Client(Transport::Http, {{}, address})
+                  .send(Signal::Traces, requestOf(Signal::Traces, {.count = 2}))
+                  .status,
+              200);
+    folder.write("done", "");
+    const auto finished = process.wait();
+    EXPECT_EQ(finished.status, 3);
+    EXPECT_THAT(finished.err, HasSubstr("received 2 spans"));
+    EXPECT_EQ(totalsOf(datasetIn(workspace))[0], 2);
+}
+
+TEST(RunEnvironment, TheServiceIsNamedForWhatRuns) {
+    const std::pair<std::vector<std::string>, std::string> cases[] = {
+        {{"./bin/shop", "--port", "1"}, "shop"},
+        {{"java", "-javaagent:a.jar", "-jar", "target/stock.jar"}, "stock"},
+        {{"java", "-cp", "lib.jar", "Main"}, "java"},
+        {{"node", "--require", "setup.js", "server.mjs"}, "server"},
+        {{"python3", "-m", "billing", "x.py"}, "billing"},
+    };
+    for (const auto& [command, name] : cases)
+        EXPECT_EQ(core::serviceNameOf({command}), name);
+    EXPECT_EQ(core::serviceNameOf({{"a"}, {{"OTEL_RESOURCE_ATTRIBUTES", "x=1, service.name=b"}}}),
+              "b");
+}
+
+TEST(RunEnvironment, WhatTheUserSetIsKeptOrSaidToBeReplaced) {
+    core::Program program{{"a"},
+                          {{"OTEL_EXPORTER_OTLP_PROTOCOL", "grpc"},
+                           {"OTEL_EXPORTER_OTLP_ENDPOINT", "elsewhere"},
+                           {"OTEL_LOGS_EXPORTER", "console"},
+                           {"HTTP_PROXY", "proxy"},
+                           {"NO_PROXY", "intranet"}}};
+    pointAt(program, {reception::Address{"127.0.0.1", 1}, reception::Address{"127.0.0.1", 2}}, "a");
+    EXPECT_EQ(program.variable("OTEL_EXPORTER_OTLP_ENDPOINT"), "http://127.0.0.1:1");
+    EXPECT_EQ(program.variable("OTEL_EXPORTER_OTLP_PROTOCOL"), "grpc");
+    EXPECT_EQ(program.variable("NO_PROXY"), "intranet,127.0.0.1");
+    EXPECT_THAT(program.notes, ElementsAre(HasSubstr("replaced"), HasSubstr("logs will not come")));
+}
+
+/// The agents are empty files in a made-up root; the interop tests run real ones.
+class Agents : public testing::Test {
+protected:
+    std::string install(const std::string& path, const std::string& content = {}) const {
+        create_directories((root / path).parent_path());
+        permissions(root.write(path, content), std::filesystem::perms::owner_all);
+        return root / path;
+    }
+
+    core::Program attached(const std::string& command, Environment environment = {}) const {
+        environment.emplace("HOME", root / "home");
+        core::Program program{{command}, std::move(environment), root / "my app/sub"};
+        attachInstalledAgents(program, root.path());
+        return program;
+    }
+
+    TempDir root;
+};
+
+TEST_F(Agents, EachRuntimeGetsItsOwnBesideWhatWasSet) {
+    const auto jar = install("my app/sub/opentelemetry-javaagent.jar");
+    const auto script = install(
+        "my app/node_modules/@opentelemetry/auto-instrumentations-node/build/src/register.js");
+    const auto site = install("venv/lib/python3.12/site-packages/opentelemetry/instrumentation/"
+                              "auto_instrumentation/sitecustomize.py");
+    const auto gem =
+        install("usr/lib/opentelemetry/ruby/glibc/opentelemetry-auto-instrumentation.rb");
+    const auto hook =
+        install("home/.otel-dotnet-auto/net/OpenTelemetry.AutoInstrumentation.StartupHook.dll");
+    const auto tool = install("venv/bin/tool", "#!" + install("venv/bin/python3.12") + "\n");
+    const struct {
+        std::string command, variable, value;
+    } cases[] = {
+        {"java", "JAVA_TOOL_OPTIONS", "mine \"-javaagent:" + jar + "\""},
+        {"node", "NODE_OPTIONS", "--require \"" + script + "\" mine"},
+        {tool, "PYTHONPATH", site.substr(0, site.rfind('/')) + ":mine"},
+        {"ruby3.1", "RUBYOPT", "-r " + gem + " mine"},
+        {"dotnet", "DOTNET_STARTUP_HOOKS", "mine:" + hook},
+    };
+    for (const auto& [command, variable, value] : cases) {
+        const auto program = attached(command, {{variable, "mine"}});
+        EXPECT_EQ(program.variable(variable), value);
+        EXPECT_THAT(program.notes, ElementsAre(HasSubstr("through " + variable)));
+        EXPECT_EQ(attached(command, program.environment).variable(variable), value) << "twice";
+    }
+    EXPECT_EQ(attached("./start.sh").notes.size(), 4U) << "all but Python, which has no venv here";
+}
+
+TEST_F(Agents, AMissingOneIsExplained) {
+    EXPECT_THAT(attached("node").notes, ElementsAre(HasSubstr("npm install")));
+    EXPECT_THAT(attached("./compiled").notes, testing::IsEmpty());
+    core::Program program{{"java"}, {}, root.path()};
+    EXPECT_THAT(errorOf(attachAgent(program, "gone.jar")), HasSubstr("no such agent"));
+    EXPECT_THAT(errorOf(attachAgent(program, install("notes.txt"))), HasSubstr("not an agent"));
+}
+
+TEST_F(Agents, AnInstalledInjectorDoesTheAttaching) {
+    const auto library = install("usr/lib/opentelemetry/libotelinject.so");
+    install("usr/lib/opentelemetry/jvm/javaagent.jar");
+    auto program = attached("java", {{"LD_PRELOAD", "mine.so"}});
+    EXPECT_EQ(program.variable("LD_PRELOAD"), "mine.so:" + library);
+    EXPECT_EQ(program.variable("JAVA_TOOL_OPTIONS"), "");
+
+    install("etc/ld.so.preload", library + "\n");
+    install("etc/opentelemetry/injector/default_env.conf", "OTEL_EXPORTER_OTLP_ENDPOINT=x\n");
+    program = attached("java");
+    EXPECT_EQ(program.variable("LD_PRELOAD"), "");
+    EXPECT_THAT(program.notes, ElementsAre(HasSubstr("Injector"), HasSubstr("sets an endpoint")));
+}
+
+} // namespace
+} // namespace spanfire::test
