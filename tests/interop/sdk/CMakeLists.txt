@@ -1,0 +1,2 @@
+spanfire_test(sdk_test . LABEL interop LINK net_harness)
+add_dependencies(sdk_test spanfire)
