@@ -1,0 +1,78 @@
+#include "cli/reading.h"
+#include "gui/launch.h"
+#include "model/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+
+namespace spanfire::cli {
+namespace {
+
+Result<void> checkAmong(std::string_view value, const std::vector<std::string>& names) {
+    if (std::ranges::find(names, value) == names.end())
+        return fail(Errc::Usage, "'{}' is not one of {}", value, fmt::join(names, ", "));
+    return {};
+}
+
+Result<void> parseWindowSize(std::string_view text, gui::Launch& launch) {
+    constexpr int kLeast = 200;
+    constexpr int kMost = 8192;
+    const auto cut = text.find('x');
+    const auto width = parseInt<int>(text.substr(0, cut)).value_or(0);
+    const auto height = cut == text.npos ? 0 : parseInt<int>(text.substr(cut + 1)).value_or(0);
+    if (std::min(width, height) < kLeast || std::max(width, height) > kMost)
+        return fail(Errc::Usage, "'{}' is not WIDTHxHEIGHT, each from {} to {}", text, kLeast,
+                    kMost);
+    launch.width = width;
+    launch.height = height;
+    return {};
+}
+
+Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch) {
+    flags.parsed(
+        "--view", "NAME",
+        [launch](std::string_view name) {
+            launch->views.emplace_back(name);
+            return checkAmong(name, gui::viewNames());
+        },
+        fmt::format("Raise a view; repeatable: {}", fmt::join(gui::viewNames(), ", ")));
+    flags.text("--screenshot", "OUT.png", launch->screenshot,
+               "Save a picture of the loaded window and exit; needs no display");
+    flags.parsed(
+        "--size", "WxH", [launch](std::string_view text) { return parseWindowSize(text, *launch); },
+        "The window's size (a screenshot's is 1280x720)");
+    flags.parsed(
+        "--theme", "NAME",
+        [launch](std::string_view name) {
+            launch->theme = name;
+            return checkAmong(name, {"system", "light", "dark"});
+        },
+        "system, light or dark");
+    addSelectionFlags(flags, launch->selection);
+    return [launch] {
+        int status = kDone;
+        launch->onError = [&](const Error& error) { status = report(error); };
+        const auto shown = gui::launch(*launch);
+        return shown ? status : report(shown.error());
+    };
+}
+
+Run defineWindow(Flags& flags) {
+    const auto launch = std::make_shared<gui::Launch>();
+    flags.positionals("SOURCE", launch->sources, "Files, folders or a workspace to open");
+    addImportFlags(flags, launch->import);
+    return defineWindowFlags(flags, launch);
+}
+
+Run defineDemo(Flags& flags) {
+    return defineWindowFlags(flags, std::make_shared<gui::Launch>(gui::Launch{.demo = true}));
+}
+
+const Command kWindow(0, "", "Flame graphs linked to traces. Without a command, opens the window.",
+                      defineWindow);
+const Command kDemo(1, "demo", "Open the window on a recorded incident", defineDemo);
+
+} // namespace
+} // namespace spanfire::cli

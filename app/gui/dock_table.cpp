@@ -1,0 +1,44 @@
+#include "gui/dock_table.h"
+
+#include "gui/features.h"
+#include "views/flame/flame_view.h"
+
+namespace spanfire::gui {
+namespace {
+
+template <class View>
+QWidget* make(views::AppState& state) {
+    return new View(state);
+}
+
+} // namespace
+
+const std::vector<DockSpec>& dockTable() {
+    using namespace views;
+    static const std::vector<DockSpec> table = {
+        // {"strip", "Time strip", Place::Strip, Needs::Times, make<TimeStripView>},
+        // {"entities", "Entities", Place::Left, Needs::Resources, make<EntitiesView>},
+
+        // {"timeline", "Timeline", Place::Upper, Needs::Spans, make<TimelineView>},
+        // {"spans", "Spans", Place::Upper, Needs::Spans, make<SpansView>},
+
+        // {"operations", "Operations", Place::Upper, Needs::Spans, make<OperationsView>},
+        // {"logs", "Logs", Place::Upper, Needs::SpansOrLogs, make<LogsView>},
+
+        {"flame", "Flame graph", Place::Lower, Needs::Nothing, make<FlameView>},
+        // {"functions", "Functions", Place::Lower, Needs::Nothing, make<FunctionsView>},
+
+        // {"compare", "Compare", Place::Lower, Needs::Nothing, make<CompareView>},
+        // {"findings", "Findings", Place::UpperRight, Needs::Spans, make<FindingsView>},
+
+        // {"details", "Details", Place::LowerRight, Needs::Nothing, make<DetailsView>},
+    };
+    return table;
+}
+
+void installFeatures(MainWindow& window) {
+    installFileActions(window);
+    installHelpActions(window);
+}
+
+} // namespace spanfire::gui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <QString>
+
+#include <vector>
+
+class QWidget;
+
+namespace spanfire::views {
+class AppState;
+}
+
+namespace spanfire::gui {
+
+class MainWindow;
+
+/// Views with the same place are tabs, in the order of the table.
+enum class Place { Strip, Left, Upper, Lower, UpperRight, LowerRight };
+
+/// A dock folds away while the data lacks what it needs.
+enum class Needs { Nothing, Spans, SpansOrLogs, Resources, Times };
+
+struct DockSpec {
+    QString name; ///< For `--view` and `AppState::raise`.
+    QString title;
+    Place place = Place::Lower;
+    Needs needs = Needs::Nothing;
+    QWidget* (*make)(views::AppState&) = nullptr;
+};
+
+const std::vector<DockSpec>& dockTable();
+
+/// Adds what is not a dock, before the menus are built.
+void installFeatures(MainWindow& window);
+
+} // namespace spanfire::gui

@@ -1,0 +1,189 @@
+#include "gui/features.h"
+
+#include "gui/main_window.h"
+#include "model/base/text.h"
+#include "views/start/start_page.h"
+#include "views/widgets/labels.h"
+
+#include <QFileDialog>
+#include <QFileInfo>
+#include <QSettings>
+
+namespace spanfire::gui {
+namespace {
+
+using views::Icon;
+using views::qs;
+
+constexpr int kMostRecent = 6;
+
+class FileActions : public QObject {
+public:
+    explicit FileActions(MainWindow& window)
+        : QObject(&window), window_(window), session_(window.session()) {
+        addActions();
+        connect(&session_, &Session::changed, this, [this] {
+            enableActions();
+            noteRecent(session_.path());
+        });
+        connect(&session_, &Session::saved, this, &FileActions::noteRecent);
+        connect(&session_, &Session::opened, this, &FileActions::offerComparison);
+        connect(&window.startPage(), &views::StartPage::openRequested, this,
+                [this](const QString& path) { session_.open({path.toStdString()}); });
+        if (window.remembers())
+            recent_ = QSettings().value("recent").toStringList();
+        recent_.removeIf([](const QString& path) { return !QFileInfo::exists(path); });
+        showRecent();
+        enableActions();
+    }
+
+private:
+    QAction* add(const QString& id, int group, const QString& text, const QStringList& keys,
+                 std::function<void()> handler, Icon icon = Icon::None) {
+        return window_.state().actions().add(
+            {.id = id, .menu = "File", .group = group, .text = text, .keys = keys, .icon = icon},
+            std::move(handler));
+    }
+
+    void addActions() {
+        add(
+            "file.open", -2, "Open…", {"Ctrl+O"}, [this] { askToOpen(QFileDialog::ExistingFiles); },
+            Icon::Open)
+            ->setIconText("Open");
+        add("file.openFolder", -2, "Open folder…", {"Ctrl+Shift+O"},
+            [this] { askToOpen(QFileDialog::Directory); });
+        for (int at = 0; at < kMostRecent; ++at)
+            recentActions_.push_back(window_.state().actions().add(
+                {.id = QString("file.recent.%1").arg(at),
+                 .menu = "File/Recent workspaces",
+                 .group = -2},
+                [this, at] { session_.open({recent_[at].toStdString()}); }));
+        add("file.demo", -2, "Open the demo", {}, [this] { session_.openDemo(); });
+        needingData_ = {
+            add(
+                "file.save", -1, "Save", {"Ctrl+S"}, [this] { save(); }, Icon::Save),
+            add("file.saveAs", -1, "Save as…", {"Ctrl+Shift+S"}, [this] { askToSave(); }),
+            add("file.picture", 8, "Save window as PNG…", {}, [this] { askToSavePicture(); }),
+            add("file.close", 9, "Close workspace", {"Ctrl+Shift+W"},
+                [this] { session_.close(); })};
+        add("file.quit", 9, "Quit", {"Ctrl+Q"}, [this] { window_.close(); });
+    }
+
+    void enableActions() {
+        for (auto* action : needingData_)
+            action->setEnabled(!session_.title().isEmpty());
+    }
+
+    QFileDialog* dialog(const QString& title, std::function<void(const QStringList&)> chosen) {
+        auto* made = new QFileDialog(&window_, title, folder_);
+        made->setAttribute(Qt::WA_DeleteOnClose);
+        connect(made, &QDialog::accepted, this, [this, made, chosen = std::move(chosen)] {
+            folder_ = made->directory().absolutePath();
+            chosen(made->selectedFiles());
+        });
+        return made;
+    }
+
+    void askToOpen(QFileDialog::FileMode mode) {
+        auto* ask =
+            dialog("Open profiles, traces or a workspace", [this](const QStringList& paths) {
+                std::vector<std::string> sources;
+                for (const auto& path : paths)
+                    sources.push_back(path.toStdString());
+                session_.open(std::move(sources));
+            });
+        ask->setFileMode(mode);
+        ask->open();
+    }
+
+    void askForTarget(const QString& title, const QString& suffix,
+                      const std::function<void(const QString&)>& chosen) {
+        auto* ask = dialog(title, [chosen](const QStringList& paths) { chosen(paths.value(0)); });
+        ask->setAcceptMode(QFileDialog::AcceptSave);
+        ask->setNameFilter("*." + suffix);
+        ask->setDefaultSuffix(suffix);
+        ask->selectFile(QFileInfo(session_.title()).completeBaseName() + "." + suffix);
+        ask->open();
+    }
+
+    void save() {
+        if (session_.path().empty() || !session_.isUnsaved())
+            askToSave();
+        else
+            session_.saveAs(session_.path());
+    }
+
+    void askToSave() {
+        askForTarget("Save workspace", "spanfire",
+                     [this](const QString& path) { session_.saveAs(path.toStdString()); });
+    }
+
+    void askToSavePicture() {
+        askForTarget("Save window as PNG", "png", [this](const QString& path) {
+            if (window_.centralWidget()->grab().save(path, "PNG"))
+                window_.state().tell("Saved " + path);
+            else
+                window_.state().notify({.level = views::Notice::Level::Error,
+                                        .text = path + ": the picture cannot be written there"});
+        });
+    }
+
+    void noteRecent(const std::filesystem::path& path) {
+        const auto absolute = QFileInfo(qs(path.native())).absoluteFilePath();
+        if (path.empty() || recent_.value(0) == absolute)
+            return;
+        recent_.removeAll(absolute);
+        recent_.prepend(absolute);
+        recent_ = recent_.mid(0, kMostRecent);
+        if (window_.remembers())
+            QSettings().setValue("recent", recent_);
+        showRecent();
+    }
+
+    void showRecent() {
+        for (int at = 0; at < kMostRecent; ++at) {
+            const bool used = at < recent_.size();
+            recentActions_[at]->setText(views::plainButtonText(recent_.value(at, "None yet")));
+            recentActions_[at]->setVisible(used || at == 0);
+            recentActions_[at]->setEnabled(used);
+        }
+        window_.startPage().setRecent(recent_);
+    }
+
+    void offerComparison(const std::vector<std::string>& sources,
+                         const ingest::ImportReport& report) {
+        auto& state = window_.state();
+        state.withdrawNotice("compare.files");
+        if (sources.size() != 2 || report.files != 2 || report.added.spans > 0 ||
+            report.added.profiles + report.repeated.profiles < 2 || !report.errors.empty())
+            return;
+        const auto side = [](const std::string& source) {
+            return query::Selection{.where = {{.key = "source", .value = source}}};
+        };
+        const bool alike = baseName(sources[0]) == baseName(sources[1]);
+        const auto label = [&](const std::string& source) {
+            return qs(alike ? source : baseName(source));
+        };
+        const views::Comparison sides{side(sources[0]), side(sources[1]), label(sources[0]),
+                                      label(sources[1])};
+        state.notify(
+            {.text = QString("%1 and %2 are shown together.").arg(sides.baseLabel, sides.nextLabel),
+             .choices = {{"Compare them", [&state, sides] { state.compare(sides); }}},
+             .id = "compare.files"});
+    }
+
+    MainWindow& window_;
+    Session& session_;
+    QStringList recent_;
+    QString folder_;
+    std::vector<QAction*> recentActions_;
+    std::vector<QAction*> needingData_;
+};
+
+} // namespace
+
+void installFileActions(MainWindow& window) {
+    new FileActions(window);
+}
+
+} // namespace spanfire::gui

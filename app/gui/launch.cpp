@@ -1,0 +1,122 @@
+#include "gui/launch.h"
+
+#include "gui/dock_area.h"
+#include "gui/main_window.h"
+#include "gui/system_theme.h"
+#include "model/base/staged_file.h"
+#include "views/widgets/labels.h"
+#include "views/widgets/theme.h"
+
+#include <QApplication>
+#include <QBuffer>
+#include <QSettings>
+
+#include <clocale>
+#include <cstdio>
+#include <cstdlib>
+
+namespace spanfire::gui {
+namespace {
+
+constexpr const char* kNoDisplayHelp =
+    "Use --screenshot OUT.png to save a picture of the window, or a command such as 'top', which "
+    "needs none (see --help)";
+
+/// Qt aborts if it cannot reach the display that is named.
+void exitWithoutDisplay(QtMsgType type, const QMessageLogContext&, const QString&) {
+    if (type != QtFatalMsg)
+        return;
+    const auto text = fmt::format(
+        "spanfire: cannot open the display (DISPLAY='{}', QT_QPA_PLATFORM='{}'). {}\n",
+        qgetenv("DISPLAY").toStdString(), qgetenv("QT_QPA_PLATFORM").toStdString(), kNoDisplayHelp);
+    std::fputs(text.c_str(), stderr);
+    std::_Exit(EXIT_FAILURE);
+}
+
+Result<void> choosePlatform(const Launch& options) {
+    if (!qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
+        return {};
+    if (!options.screenshot.empty())
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+#ifdef Q_OS_LINUX
+    else if (qEnvironmentVariableIsEmpty("DISPLAY") &&
+             qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY"))
+        return fail(Errc::Io, "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. {}",
+                    kNoDisplayHelp);
+#endif
+    return {};
+}
+
+views::ThemeChoice themeFor(const Launch& options) {
+    auto name = views::qs(options.theme);
+    if (name.isEmpty())
+        name = options.screenshot.empty() ? QSettings().value("theme").toString() : "light";
+    if (name == "light")
+        return views::ThemeChoice::Light;
+    return name == "dark" ? views::ThemeChoice::Dark : views::ThemeChoice::System;
+}
+
+void openSources(MainWindow& window, const Launch& options) {
+    auto& session = window.session();
+    const auto raiseViews = [&window, &options] {
+        for (const auto& view : options.views)
+            window.state().raise(views::qs(view));
+    };
+    const auto opened = [&options, raiseViews](const auto&, const ingest::ImportReport& report) {
+        for (const auto& error : report.errors)
+            options.onError(error);
+        raiseViews();
+    };
+    window.state().amend(options.selection);
+    if (!options.demo && options.sources.empty())
+        return raiseViews();
+    QObject::connect(&session, &Session::opened, &window, opened, Qt::SingleShotConnection);
+    if (options.demo)
+        session.openDemo();
+    else
+        session.open(options.sources, options.import);
+}
+
+Result<void> saveScreenshot(MainWindow& window, const std::string& path) {
+    window.settle();
+    QBuffer png;
+    window.grab().save(&png, "PNG");
+    return writeFile(path, std::string_view(png.data().constData(), png.data().size()));
+}
+
+} // namespace
+
+std::vector<std::string> viewNames() {
+    std::vector<std::string> names;
+    for (const auto& dock : dockTable())
+        names.push_back(dock.name.toStdString());
+    return names;
+}
+
+Result<void> launch(const Launch& options) {
+    SPANFIRE_TRY(choosePlatform(options));
+    std::string name = "spanfire";
+    char* argv[] = {name.data(), nullptr};
+    int argc = 1;
+    const auto usualHandler = qInstallMessageHandler(exitWithoutDisplay);
+    const QApplication application(argc, argv);
+    qInstallMessageHandler(usualHandler);
+    std::setlocale(LC_NUMERIC, "C"); // Qt has adopted the user's, which C parsers would follow.
+    QApplication::setApplicationName("spanfire");
+    QApplication::setOrganizationName("spanfire");
+    const SystemTheme systemTheme;
+    views::Themes::instance().choose(themeFor(options));
+
+    const bool interactive = options.screenshot.empty();
+    MainWindow window(interactive ? MainWindow::Settings::Remembered : MainWindow::Settings::Fresh);
+    if (options.width > 0)
+        window.resize(options.width, options.height);
+    openSources(window, options);
+    window.show();
+    if (!interactive)
+        return saveScreenshot(window, options.screenshot);
+    QApplication::exec();
+    return {};
+}
+
+} // namespace spanfire::gui

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "model/ingest/import.h"
+#include "model/query/selection.h"
+
+#include <functional>
+#include <string>
+#include <vector>
+
+/// Opening the window, for the command line, which knows no Qt.
+namespace spanfire::gui {
+
+struct Launch {
+    std::vector<std::string> sources;
+    bool demo = false;
+    ingest::ImportOptions import;
+    query::Selection selection;
+    std::vector<std::string> views; ///< To raise.
+    std::string screenshot;
+    int width = 0; ///< Zero for the remembered size.
+    int height = 0;
+    std::string theme; ///< "system", "light" or "dark"; empty for the remembered one.
+    /// Gets what went wrong with an input, which the window shows too.
+    std::function<void(const Error&)> onError;
+};
+
+std::vector<std::string> viewNames();
+
+/// Returns when the window is closed, or its screenshot is saved. Fails if there is no display.
+Result<void> launch(const Launch& options);
+
+} // namespace spanfire::gui

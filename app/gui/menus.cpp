@@ -1,0 +1,101 @@
+#include "gui/menus.h"
+
+#include "views/selection/search_box.h"
+#include "views/selection/type_chooser.h"
+
+#include <QMainWindow>
+#include <QMenuBar>
+#include <QToolBar>
+#include <QToolButton>
+
+#include <algorithm>
+#include <map>
+
+namespace spanfire::gui {
+namespace {
+
+qsizetype rankOfMenu(const QString& path) {
+    static const QStringList order{"File",        "Edit",    "View",     "Go",  "Timeline",
+                                   "Flame graph", "Compare", "Receiver", "new", "Help"};
+    const auto rank = order.indexOf(path.section('/', 0, 0));
+    return rank < 0 ? order.indexOf("new") : rank;
+}
+
+void buildMenuBar(QMainWindow& window, const views::Actions& actions) {
+    struct Built {
+        QMenu* menu = nullptr;
+        int group = 0;
+    };
+    std::map<QString, Built> menus;
+    const auto enter = [](Built& built, int group) {
+        if (std::exchange(built.group, group) != group)
+            built.menu->addSeparator();
+        return built.menu;
+    };
+    for (const auto* entry : entriesByMenu(actions)) {
+        const auto& spec = entry->spec;
+        const auto topName = spec.menu.section('/', 0, 0);
+        auto& top = menus[topName];
+        if (!top.menu) {
+            const auto at = topName == "Flame graph" ? 1 : 0; // F is File's.
+            top = {window.menuBar()->addMenu(QString(topName).insert(at, '&')), spec.group};
+        }
+        auto& built = menus[spec.menu];
+        if (!built.menu)
+            built = {enter(top, spec.group)->addMenu(spec.menu.section('/', 1)), spec.group};
+        enter(built, spec.group)->addAction(entry->action);
+    }
+}
+
+void buildToolbar(QMainWindow& window, views::AppState& state) {
+    auto* bar = window.addToolBar("Toolbar");
+    bar->setMovable(false);
+    bar->setContextMenuPolicy(Qt::PreventContextMenu);
+    bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    bar->setIconSize(QSize(1, 1) * (window.fontMetrics().height() + 2));
+    const auto add = [&](const QString& id, bool withText = true) {
+        auto* action = state.actions().find(id);
+        if (!action || bar->actions().contains(action))
+            return;
+        bar->addAction(action);
+        if (!withText)
+            static_cast<QToolButton*>(bar->widgetForAction(action))
+                ->setToolButtonStyle(Qt::ToolButtonIconOnly);
+    };
+    add("file.open");
+    add("file.save");
+    add("receiver.listen");
+    bar->addSeparator();
+    add("go.back", false);
+    add("go.forward", false);
+    bar->addSeparator();
+    bar->addWidget(new views::TypeChooser(state));
+    add("compare.start");
+    for (const auto& entry : state.actions().all())
+        if (entry.spec.onToolbar)
+            add(entry.spec.id);
+    auto* gap = new QWidget;
+    gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    bar->addWidget(gap);
+    bar->addWidget(new views::SearchBox(state));
+}
+
+} // namespace
+
+std::vector<const views::Actions::Entry*> entriesByMenu(const views::Actions& actions) {
+    std::vector<const views::Actions::Entry*> entries;
+    for (const auto& entry : actions.all())
+        entries.push_back(&entry);
+    std::ranges::stable_sort(entries, {}, [](const auto* entry) {
+        const auto& spec = entry->spec;
+        return std::tuple(rankOfMenu(spec.menu), spec.menu.section('/', 0, 0), spec.group);
+    });
+    return entries;
+}
+
+void buildMenus(QMainWindow& window, views::AppState& state) {
+    buildToolbar(window, state); // Its widgets add actions too.
+    buildMenuBar(window, state.actions());
+}
+
+} // namespace spanfire::gui

@@ -1,0 +1,231 @@
+#include "gui/session.h"
+
+#include "model/base/text.h"
+#include "model/base/units.h"
+#include "views/widgets/labels.h"
+
+#include <QElapsedTimer>
+#include <QStandardPaths>
+
+namespace spanfire::gui {
+namespace {
+
+using views::Notice;
+using views::qs;
+
+constexpr int kPollMs = 250;
+/// Indexing new data takes at most a fifth of one core.
+constexpr int kRestPerWork = 4;
+/// Views that are still busy with the last dataset hold the next one back, for a while.
+constexpr int kMostSkippedPolls = 12;
+constexpr int kProgressMs = 50;
+
+void postLines(views::AppState& state, Notice::Level level, const QString& id,
+               const QStringList& lines) {
+    constexpr int kShown = 3;
+    if (lines.isEmpty())
+        return state.withdrawNotice(id);
+    Notice notice{.level = level, .id = id};
+    for (const auto& line : lines.mid(0, kShown))
+        notice.text += (notice.text.isEmpty() ? "" : "\n") + views::oneLine(line);
+    if (lines.size() > kShown) {
+        notice.text += QString("\nand %1 more").arg(lines.size() - kShown);
+        notice.choices.push_back({"Copy all", [&state, lines] { state.copy(lines.join('\n')); }});
+    }
+    state.notify(notice);
+}
+
+} // namespace
+
+Session::Session(views::AppState& state) : state_(state) {
+    serial_.setMaxThreadCount(1);
+    pollTimer_.setSingleShot(true);
+    connect(&pollTimer_, &QTimer::timeout, this, &Session::poll);
+    pollTimer_.start(kPollMs);
+}
+
+Session::~Session() {
+    stop_.request_stop();
+    serial_.waitForDone(); // A save that was asked for is finished.
+    poller_.waitForDone();
+}
+
+template <class Task, class Done>
+void Session::enqueue(const QString& text, Task task, Done done) {
+    ++tasks_;
+    emit progressed(text, -1);
+    emit changed();
+    const auto job = [this, task, known = state_.data()] {
+        auto outcome = task();
+        const auto& status = store_.status();
+        auto data = status.workspace ? latestDataset(*status.workspace, known) : nullptr;
+        // Another task may have been adopted meanwhile, so "no change" will not do.
+        if (status.workspace && data && !*data)
+            data = known;
+        return std::tuple(std::move(outcome), status, std::move(data));
+    };
+    const auto finish = [this, done](auto result) {
+        auto& [outcome, status, data] = result;
+        --tasks_;
+        adopt(std::move(status), data);
+        done(std::move(outcome));
+    };
+    state_.workers().run(this, job, finish, &serial_);
+}
+
+void Session::adopt(SessionStatus status, const Result<views::DatasetPtr>& data) {
+    if (status.epoch != status_.epoch) {
+        emit aboutToReplace();
+        state_.reset();
+    }
+    views::offUiThread([old = std::move(status_.workspace)] {});
+    status_ = std::move(status);
+    state_.setSources(status_.sources);
+    if (!data)
+        showUnreadable(data.error());
+    else if (*data != state_.data())
+        state_.setData(*data);
+    emit changed();
+}
+
+ingest::ImportOptions Session::watched(ingest::ImportOptions options) {
+    options.stop = stop_.get_token();
+    options.progress = [this, since = QElapsedTimer()](const ingest::ImportProgress& at) mutable {
+        if (since.isValid() && since.elapsed() < kProgressMs)
+            return;
+        since.start();
+        const auto text = "Reading " + qs(baseName(at.name));
+        const auto share = at.totalBytes == 0 ? -1 : double(at.doneBytes) / double(at.totalBytes);
+        QMetaObject::invokeMethod(this, [=, this] { emit progressed(text, share); });
+    };
+    return options;
+}
+
+void Session::open(std::vector<std::string> sources, ingest::ImportOptions options) {
+    enqueue(
+        "Opening",
+        [this, sources, options = watched(std::move(options))] {
+            return store_.open(sources, options);
+        },
+        [this, sources](const ingest::ImportReport& imported) { report(sources, imported); });
+}
+
+void Session::openDemo() {
+    enqueue(
+        "Opening the demo", [this, options = watched({})] { return store_.openDemo(options); },
+        [this](const ingest::ImportReport& imported) { report({}, imported); });
+}
+
+void Session::close() {
+    cancel();
+    enqueue(
+        "Closing",
+        [this] {
+            store_.close();
+            return true;
+        },
+        [](bool) {});
+}
+
+void Session::cancel() {
+    std::exchange(stop_, {}).request_stop();
+}
+
+void Session::saveAs(const std::filesystem::path& path) {
+    enqueue(
+        "Saving", [this, path] { return store_.saveAs(path); },
+        [this, path](const Result<void>& outcome) {
+            if (!outcome)
+                return state_.notify(
+                    {.level = Notice::Level::Error,
+                     .text = "Not saved. " + qs(outcome.error().message),
+                     .choices = {{"Save elsewhere…",
+                                  [this] { state_.actions().trigger("file.saveAs"); }}},
+                     .id = "save"});
+            state_.withdrawNotice("save");
+            state_.tell("Saved " + qs(path.native()));
+            emit saved(path);
+        });
+}
+
+void Session::ingestForReceiving(IngestReady ready) {
+    const auto folder =
+        QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/spanfire";
+    enqueue(
+        "Preparing a workspace",
+        [this, folder = folder.toStdString()] { return store_.makeLasting(folder); },
+        std::move(ready));
+}
+
+QString Session::title() const {
+    if (status_.isDemo)
+        return "Demo";
+    if (!status_.path.empty())
+        return qs(status_.path.filename().native());
+    if (status_.sources.empty())
+        return {};
+    std::string_view first = status_.sources[0];
+    while (first.size() > 1 && first.ends_with('/'))
+        first.remove_suffix(1);
+    const auto more = status_.sources.size() - 1;
+    return qs(baseName(first)) + (more > 0 ? QString(" and %1 more").arg(more) : QString());
+}
+
+void Session::report(const std::vector<std::string>& sources,
+                     const ingest::ImportReport& imported) {
+    QStringList errors;
+    for (const auto& error : imported.errors)
+        if (error.code != Errc::Cancelled)
+            errors.append(qs(error.message));
+    failures_ += static_cast<int>(errors.size());
+    postLines(state_, Notice::Level::Error, "import.errors", errors);
+    QStringList warnings;
+    for (const auto& warning : imported.warnings)
+        warnings.append(qs(warning));
+    postLines(state_, Notice::Level::Warning, "import.warnings", warnings);
+
+    const auto& added = imported.added;
+    if (imported.cancelled && added != store::Counts{})
+        state_.notify({.level = Notice::Level::Warning,
+                       .text = "Cancelled. This is only what had been read by then.",
+                       .choices = {{"Read the rest", [this, sources] { open(sources); }}},
+                       .id = "import.warnings"});
+    else if (imported.cancelled)
+        state_.tell("Cancelled");
+    else if (added != store::Counts{})
+        state_.tell(qs(fmt::format("Read {} and {} from {}", countOf(added.samples, "sample"),
+                                   countOf(added.spans, "span"), countOf(imported.files, "file"))));
+    else if (imported.repeated != store::Counts{})
+        state_.tell("Nothing new: all of that is open already");
+    emit opened(sources, imported);
+}
+
+void Session::poll() {
+    const bool viewsBusy = !state_.workers().isIdle() && ++skippedPolls_ < kMostSkippedPolls;
+    if (!status_.workspace || status_.workspace->path().empty() || isBusy() || viewsBusy)
+        return pollTimer_.start(kPollMs);
+    skippedPolls_ = 0;
+    poller_.start([this, workspace = status_.workspace, known = state_.data()] {
+        QElapsedTimer work;
+        work.start();
+        const auto data = latestDataset(*workspace, known);
+        QMetaObject::invokeMethod(this, [this, data, known, ms = static_cast<int>(work.elapsed())] {
+            pollTimer_.start(std::max(kPollMs, kRestPerWork * ms));
+            if (known != state_.data())
+                return;
+            if (!data)
+                showUnreadable(data.error());
+            else if (*data)
+                state_.setData(*data);
+        });
+    });
+}
+
+void Session::showUnreadable(const Error& error) {
+    if (std::exchange(pollError_, error.message) != error.message)
+        state_.notify({.level = Notice::Level::Error,
+                       .text = "The workspace cannot be read. " + qs(error.message),
+                       .id = "workspace"});
+}
+
+} // namespace spanfire::gui

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "gui/session_store.h"
+#include "views/state/app_state.h"
+
+#include <QObject>
+#include <QThreadPool>
+#include <QTimer>
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <stop_token>
+
+namespace spanfire::gui {
+
+/// The window's workspace. It opens, imports and saves on a thread of its own, in the order asked,
+/// and hands the state a new dataset whenever the workspace changes, whoever wrote to it.
+class Session : public QObject {
+    Q_OBJECT
+public:
+    using IngestReady = std::function<void(Result<std::shared_ptr<ingest::Ingest>>)>;
+
+    explicit Session(views::AppState& state);
+    ~Session() override;
+
+    /// Adds the sources to what is open; a saved workspace is not changed by that. A lone workspace
+    /// takes the place of what is open, as anything does of the demo.
+    void open(std::vector<std::string> sources, ingest::ImportOptions options = {});
+    void openDemo();
+    void close();
+    /// Stops the imports that are under way or waiting. What they have committed stays.
+    void cancel();
+    void saveAs(const std::filesystem::path& path);
+
+    /// For the receiver: makes the workspace a lasting file with us as its writer, and calls back
+    /// on the UI thread. Let go of the ingest on `aboutToReplace`, with `offUiThread`.
+    void ingestForReceiving(IngestReady ready);
+
+    /// The file that the workspace is, or was last saved to; else empty.
+    const std::filesystem::path& path() const { return status_.path; }
+    /// It holds imported data that is in no workspace file.
+    bool isUnsaved() const { return status_.unsaved; }
+    /// The workspace's or the first source's name; empty if nothing is open.
+    QString title() const;
+    bool isDemo() const { return status_.isDemo; }
+    bool isBusy() const { return tasks_ > 0; }
+    /// Inputs that could not be read so far.
+    int failures() const { return failures_; }
+
+signals:
+    /// The path, the title or being busy.
+    void changed();
+    void aboutToReplace();
+    void saved(const std::filesystem::path& path);
+    /// `share` is negative where it is not known.
+    void progressed(const QString& text, double share);
+    void opened(const std::vector<std::string>& sources,
+                const spanfire::ingest::ImportReport& report);
+
+private:
+    template <class Task, class Done>
+    void enqueue(const QString& text, Task task, Done done);
+    void adopt(SessionStatus status, const Result<views::DatasetPtr>& data);
+    ingest::ImportOptions watched(ingest::ImportOptions options);
+    void report(const std::vector<std::string>& sources, const ingest::ImportReport& imported);
+    void poll();
+    void showUnreadable(const Error& error);
+
+    views::AppState& state_;
+    SessionStore store_; ///< Used on `serial_` only.
+    SessionStatus status_;
+    std::stop_source stop_;
+    int tasks_ = 0;
+    int failures_ = 0;
+    int skippedPolls_ = 0;
+    std::string pollError_;
+    QTimer pollTimer_;
+    QThreadPool poller_;
+    QThreadPool serial_;
+};
+
+} // namespace spanfire::gui

@@ -1,0 +1,160 @@
+#include "gui/session_store.h"
+
+#include "core/sources.h"
+
+#include <QDateTime>
+#include <QDir>
+#include <QFile>
+
+#include <algorithm>
+
+namespace spanfire::gui {
+namespace {
+
+using store::Workspace;
+
+ingest::ImportReport failedImport(const Error& error) {
+    return {.errors = {error}, .cancelled = error.code == Errc::Cancelled};
+}
+
+std::filesystem::path unusedPathIn(const std::filesystem::path& folder) {
+    const auto stem =
+        QDateTime::currentDateTime().toString("'received-'yyyy-MM-dd-HHmmss").toStdString();
+    auto path = folder / (stem + ".spanfire");
+    std::error_code ignored;
+    for (int number = 2; std::filesystem::exists(path, ignored); ++number)
+        path = folder / fmt::format("{}-{}.spanfire", stem, number);
+    return path;
+}
+
+} // namespace
+
+Result<views::DatasetPtr> latestDataset(Workspace& workspace, const views::DatasetPtr& known) {
+    const auto snapshot = workspace.snapshot();
+    SPANFIRE_TRY(snapshot);
+    if (known && &known->snapshot() == snapshot->get())
+        return nullptr;
+    auto data = views::makeBulky<const query::Dataset>(*snapshot);
+    data->warm();
+    return data;
+}
+
+void SessionStore::use(std::shared_ptr<Workspace> workspace) {
+    ingest_ = workspace->writable() ? std::make_shared<ingest::Ingest>(workspace) : nullptr;
+    status_.workspace = std::move(workspace);
+}
+
+void SessionStore::close() {
+    ingest_.reset();
+    status_ = {.epoch = status_.epoch + (status_.workspace ? 1 : 0)};
+}
+
+Result<void> SessionStore::makeWritable(const ingest::ImportOptions& options) {
+    if (ingest_)
+        return {};
+    const auto temporary = Workspace::temporary();
+    SPANFIRE_TRY(temporary);
+    if (status_.workspace) {
+        ingest::Ingest copier(*temporary);
+        const ingest::Input saved{status_.workspace->path()};
+        const auto copied = ingest::importInputs(
+            copier, {&saved, 1}, {.stop = options.stop, .progress = options.progress});
+        if (copied.cancelled)
+            return cancelled();
+        if (!copied.errors.empty())
+            return fail(copied.errors[0]);
+    }
+    use(*temporary);
+    return {};
+}
+
+ingest::ImportReport SessionStore::open(const std::vector<std::string>& sources,
+                                        const ingest::ImportOptions& options) {
+    if (sources.size() == 1 && options.resource.empty() && Workspace::isWorkspace(sources[0])) {
+        const auto opened = Workspace::open(sources[0], store::Access::Read);
+        if (!opened)
+            return failedImport(opened.error());
+        if (const auto readable = (*opened)->snapshot(); !readable)
+            return failedImport(readable.error());
+        close();
+        use(*opened);
+        status_.path = sources[0];
+        status_.sources = sources;
+        return {.files = 1};
+    }
+    const auto before = *this;
+    if (status_.isDemo)
+        close();
+    const auto writable = makeWritable(options);
+    auto report = writable ? ingest::importInputs(*ingest_, core::inputsNamed(sources), options)
+                           : failedImport(writable.error());
+    const bool added = report.added != store::Counts{};
+    if (report.files == 0 && !added) {
+        *this = before;
+    } else if (status_.workspace->path().empty()) {
+        status_.unsaved = status_.unsaved || added;
+        for (const auto& source : sources)
+            if (std::ranges::find(status_.sources, source) == status_.sources.end())
+                status_.sources.push_back(source);
+    }
+    return report;
+}
+
+ingest::ImportReport SessionStore::openDemo(const ingest::ImportOptions& options) {
+    close();
+    if (const auto writable = makeWritable(options); !writable)
+        return failedImport(writable.error());
+    std::vector<QByteArray> contents;
+    std::vector<ingest::Input> inputs;
+    for (const auto& entry : QDir(":/demo").entryInfoList(QDir::Files, QDir::Name)) {
+        QFile file(entry.filePath());
+        file.open(QIODevice::ReadOnly);
+        const auto& bytes = contents.emplace_back(file.readAll());
+        inputs.push_back(
+            {entry.fileName().toStdString(), std::string_view(bytes.constData(), bytes.size())});
+    }
+    status_.isDemo = true;
+    return ingest::importInputs(*ingest_, inputs, options);
+}
+
+Result<void> SessionStore::saveAs(const std::filesystem::path& path) {
+    if (!status_.workspace)
+        return fail(Errc::Usage, "nothing is open");
+    const auto& lasting = status_.workspace->path();
+    if (std::error_code ignored; std::filesystem::equivalent(lasting, path, ignored))
+        return {};
+    SPANFIRE_TRY(status_.workspace->saveAs(path));
+    if (lasting.empty()) {
+        status_.path = path;
+        status_.sources = {path};
+        status_.unsaved = status_.isDemo = false;
+    }
+    return {};
+}
+
+Result<std::shared_ptr<ingest::Ingest>>
+SessionStore::makeLasting(const std::filesystem::path& folder) {
+    if (status_.isDemo)
+        close();
+    auto path = status_.workspace ? status_.workspace->path() : std::filesystem::path();
+    if (!path.empty() && ingest_)
+        return ingest_;
+    if (path.empty()) {
+        std::error_code error;
+        std::filesystem::create_directories(folder, error);
+        if (error)
+            return fail(Errc::Io, "{}: {}", folder.string(), error.message());
+        path = unusedPathIn(folder);
+        if (status_.workspace)
+            SPANFIRE_TRY(status_.workspace->saveAs(path));
+    }
+    const auto opened = Workspace::open(path, store::Access::Write);
+    SPANFIRE_TRY(opened);
+    use(*opened);
+    status_.path = path;
+    status_.sources = {path};
+    status_.unsaved = false;
+    return ingest_;
+}
+
+} // namespace spanfire::gui

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "model/ingest/import.h"
+#include "views/state/app_state.h"
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace spanfire::gui {
+
+/// What is open, as the UI thread knows it.
+struct SessionStatus {
+    std::shared_ptr<store::Workspace> workspace;
+    std::filesystem::path path; ///< The file that it is, or was last saved to.
+    std::vector<std::string> sources;
+    bool unsaved = false;
+    bool isDemo = false;
+    int epoch = 0; ///< Counts the times that other content took the place of what was open.
+};
+
+/// The workspace's latest commit with its indexes built. Null if `known` is of that commit.
+Result<views::DatasetPtr> latestDataset(store::Workspace& workspace,
+                                        const views::DatasetPtr& known = {});
+
+/// The slow half of a `Session`: every call here reads or writes files.
+class SessionStore {
+public:
+    const SessionStatus& status() const { return status_; }
+
+    ingest::ImportReport open(const std::vector<std::string>& sources,
+                              const ingest::ImportOptions& options);
+    ingest::ImportReport openDemo(const ingest::ImportOptions& options);
+    void close();
+    Result<void> saveAs(const std::filesystem::path& path);
+    /// What is in no workspace file yet moves to a new one in the folder.
+    Result<std::shared_ptr<ingest::Ingest>> makeLasting(const std::filesystem::path& folder);
+
+private:
+    void use(std::shared_ptr<store::Workspace> workspace);
+    Result<void> makeWritable(const ingest::ImportOptions& options);
+
+    SessionStatus status_;
+    std::shared_ptr<ingest::Ingest> ingest_; ///< Null unless the workspace is writable.
+};
+
+} // namespace spanfire::gui

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "model/base/result.h"
+#include "model/query/call_tree.h"
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace spanfire::layout {
+
+/// A position in `FlameLayout::boxes`. Box 0 is the root.
+using BoxIndex = std::uint32_t;
+
+/// Across, the root runs from 0 to 1. A box is as wide as the magnitudes of the costs in it, so
+/// that negative values take room too, and children always fit their parent.
+struct FlameBox {
+    double start = 0;
+    double end = 0;
+    query::Node node = 0;
+    BoxIndex parent = 0;
+
+    double width() const { return end - start; }
+};
+
+struct FlameLayout {
+    query::CallTree tree;
+    std::vector<FlameBox> boxes;        ///< Row by row, left to right. None if all costs are zero.
+    std::vector<BoxIndex> rowStarts{0}; ///< Then the end.
+    bool hasNegatives = false;
+
+    std::size_t rowCount() const { return rowStarts.size() - 1; }
+    std::size_t rowOf(BoxIndex box) const;
+    query::FrameId frameOf(BoxIndex box) const { return tree.frame[boxes[box].node]; }
+    const query::Cost& totalOf(BoxIndex box) const { return tree.total[boxes[box].node]; }
+    /// What the box has beyond its children, gaps included.
+    query::Cost selfOf(BoxIndex box) const;
+    /// The first child and the one after the last.
+    std::pair<BoxIndex, BoxIndex> childrenOf(BoxIndex box) const;
+    std::optional<BoxIndex> boxAt(std::size_t row, double x) const;
+};
+
+enum class FlameOrder {
+    HeaviestLeft, ///< Ties by name, so that the picture does not depend on the order of input.
+    AsBuilt,      ///< By node, with a node's own cost after its children.
+};
+
+/// Below the root, a node with the root's frame takes room but gets no box: it is a gap.
+Result<FlameLayout> flameLayout(query::CallTree tree, const query::Frames& frames,
+                                FlameOrder order = FlameOrder::HeaviestLeft,
+                                std::stop_token stop = {});
+
+/// One box, or a run of neighbours that are each too thin to draw.
+struct FlamePiece {
+    double start = 0;
+    double end = 0;
+    BoxIndex box = 0; ///< The first.
+    bool merged = false;
+};
+
+/// What shows of a row between `from` and `to`, where `pixel` is the least width worth drawing.
+/// The work follows the number of pixels, not of boxes.
+std::vector<FlamePiece> visiblePieces(const FlameLayout& layout, std::size_t row, double from,
+                                      double to, double pixel);
+
+/// Root first, without the root itself.
+std::vector<std::string> pathNames(const FlameLayout& layout, const query::Frames& frames,
+                                   BoxIndex box);
+/// Of several boxes with this path, as there are in time order, the first that is found.
+std::optional<BoxIndex> findPath(const FlameLayout& layout, const query::Frames& frames,
+                                 std::span<const std::string> path);
+
+} // namespace spanfire::layout

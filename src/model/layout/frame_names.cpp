@@ -1,0 +1,70 @@
+#include "model/layout/frame_names.h"
+
+#include "model/base/hash_index.h"
+#include "model/base/text.h"
+
+namespace spanfire::layout {
+namespace {
+
+bool isCapital(char c) {
+    return c >= 'A' && c <= 'Z';
+}
+
+/// The length of the package at the start of the name, with its separator.
+std::size_t packageLength(std::string_view name) {
+    // Arguments, receivers, templates and places may hold any separator.
+    const auto head = name.substr(0, name.find_first_of("(<[ {"));
+    if (const auto last = head.rfind("::"); last != head.npos) {
+        const auto previous = last == 0 ? head.npos : head.rfind("::", last - 1);
+        if (!isCapital(head[previous == head.npos ? 0 : previous + 2]))
+            return last + 2;
+        return previous == head.npos ? 0 : previous + 2;
+    }
+    const auto slash = head.rfind('/');
+    std::size_t length = slash == head.npos ? 0 : slash + 1;
+    // What starts with a capital is a type, and belongs with its method. In a name with a path,
+    // only the first word after that can be a package.
+    while (length < head.size() && !isCapital(head[length])) {
+        const auto dot = head.find('.', length);
+        if (dot == head.npos)
+            break;
+        const auto rest = head.substr(dot + 1);
+        const bool isClosure = rest.starts_with("func") && length > 0;
+        if (isClosure || rest.starts_with("so+") || rest.starts_with("so."))
+            break;
+        length = dot + 1;
+        if (slash != head.npos)
+            break;
+    }
+    return length < name.size() ? length : 0;
+}
+
+} // namespace
+
+std::string_view withoutPackage(std::string_view name) {
+    return name.substr(packageLength(name));
+}
+
+std::string_view packageOf(const query::Dataset& data, query::FrameId frame) {
+    const auto& dictionary = data.dictionary();
+    const auto& found = data.frames()[frame];
+    if (const auto length = found.symbolized ? packageLength(found.name) : 0; length > 0)
+        return found.name.substr(0, length);
+    const auto file = dictionary[dictionary[found.function].file];
+    constexpr std::string_view kModules = "node_modules/";
+    if (const auto at = file.rfind(kModules); at != file.npos)
+        return file.substr(at, file.find('/', at + kModules.size()) - at);
+    if (!file.empty())
+        return file;
+    const auto library = baseName(dictionary[dictionary[found.mapping].file]);
+    return library.empty() ? found.name : library;
+}
+
+int hueOf(std::string_view name) {
+    constexpr int kFirst = 24;
+    constexpr int kCount = 17;
+    constexpr int kStep = 17;
+    return kFirst + static_cast<int>(hashBytes(name) % kCount) * kStep;
+}
+
+} // namespace spanfire::layout

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/query/dataset.h"
+
+#include <string_view>
+
+namespace spanfire::layout {
+
+/// A function's name without its package or namespace: "(*Server).Serve" for
+/// "net/http.(*Server).Serve", "HashMap.get" for "java.util.HashMap.get".
+std::string_view withoutPackage(std::string_view name);
+
+/// What a frame takes its colour from: the package in its name, else its file, else its library.
+std::string_view packageOf(const query::Dataset& data, query::FrameId frame);
+
+/// A stable hue in degrees for a package or a service. It keeps clear of red, which means error.
+int hueOf(std::string_view name);
+
+} // namespace spanfire::layout

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "model/layout/flame_layout.h"
+#include "model/layout/flame_search.h"
+#include "views/state/query_runner.h"
+#include "views/widgets/zoom_area.h"
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+namespace spanfire::views {
+
+/// A flame graph to show. Its frames are those of `data`.
+struct FlamePicture {
+    DatasetPtr data;
+    std::shared_ptr<const layout::FlameLayout> layout; ///< Null for none.
+    std::string unit;
+    /// Each of these three replaces the usual one if it is set. They are called while painting.
+    std::function<QColor(query::Node)> fill;
+    std::function<QString(query::Node)> figure;  ///< After the name, where there is room.
+    std::function<QString(query::Node)> tooltip; ///< Plain text, under the name.
+    bool pathsAreCalls = true;  ///< False if a box's path is not a call path from the root.
+    bool pathsAreUnique = true; ///< False in time order, where a path comes again and again.
+    bool showsRoot = true;
+};
+
+/// Paints a flame graph, with its zoom, search, tooltips and keys. A click selects the frame in
+/// the shared state. The zoom lasts under new data, and history restores it.
+class FlameCanvas : public ZoomArea {
+    Q_OBJECT
+public:
+    enum class Grows { Down, Up };
+
+    /// The name tells this canvas's zoom from that of others.
+    FlameCanvas(AppState& state, std::string name, Grows grows = Grows::Down,
+                QWidget* parent = nullptr);
+
+    /// For the next picture: one of another kind has a zoom of its own.
+    void setName(std::string name);
+    void setPicture(FlamePicture picture);
+    const FlamePicture& picture() const { return picture_; }
+
+    /// In the viewport; empty if the box is not on screen.
+    QRectF rectOf(layout::BoxIndex box) const;
+    std::optional<layout::BoxIndex> selectedBox() const { return selected_; }
+    /// "12 functions match: 34.5%"; empty without a search.
+    QString searchSummary() const;
+
+signals:
+    void searched();
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+    void clicked(QPointF at) override;
+    void doubleClicked(QPointF at) override;
+    QString tooltipAt(QPointF at) const override;
+    void fitSelected() override;
+    void viewMoved() override;
+    int rowHeight() const override;
+    int rowCount() const override;
+    QRectF plotRect() const override;
+
+private:
+    void paintPiece(QPainter& painter, const layout::FlamePiece& piece, const QRectF& rect) const;
+    void paintLabel(QPainter& painter, layout::BoxIndex box, const QRectF& rect,
+                    const QColor& colour) const;
+    int firstRow() const { return picture_.showsRoot ? 0 : 1; }
+    /// Counted from the first that is shown.
+    int rowOf(layout::BoxIndex box) const;
+    QRectF rectOf(double start, double end, int row) const;
+    std::optional<layout::BoxIndex> boxAt(QPointF at) const;
+    QString describe(layout::BoxIndex box) const;
+    void select(layout::BoxIndex box);
+    void reveal(layout::BoxIndex box);
+    void zoomTo(layout::BoxIndex box);
+    void followFrame();
+    void restoreZoom();
+    void startSearch();
+    void stepSearch(int direction);
+
+    AppState& state_;
+    std::string name_;
+    Grows grows_;
+    FlamePicture picture_;
+    QueryRunner searcher_;
+    std::shared_ptr<const layout::FlameMatches> matches_;
+    std::weak_ptr<const layout::FlameLayout> searchedLayout_;
+    std::optional<layout::BoxIndex> selected_;
+    std::optional<query::FrameId> selectedFrame_;
+    std::optional<layout::BoxIndex> zoomed_;
+};
+
+} // namespace spanfire::views

@@ -1,0 +1,139 @@
+#include "views/flame/flame_query.h"
+
+#include "model/base/units.h"
+#include "model/layout/time_order.h"
+#include "views/widgets/labels.h"
+
+#include <algorithm>
+
+namespace spanfire::views {
+namespace {
+
+constexpr std::int64_t kFewSamples = 100;
+
+using SharedLayout = std::shared_ptr<const layout::FlameLayout>;
+
+Result<SharedLayout> layOutTree(const query::Dataset& data, Result<query::CallTree> tree,
+                                layout::FlameOrder order, std::stop_token stop) {
+    SPANFIRE_TRY(tree);
+    auto laidOut = layout::flameLayout(std::move(*tree), data.frames(), order, stop);
+    SPANFIRE_TRY(laidOut);
+    return makeBulky<const layout::FlameLayout>(std::move(*laidOut));
+}
+
+Result<void> makeSandwich(const query::Dataset& data, const query::CallTree& tree,
+                          FlameAnswer& answer, std::stop_token stop) {
+    if (answer.function.empty())
+        if (const auto rows = query::functionRows(tree, data.frames()); !rows.empty())
+            answer.function = data.frames().name(rows[0].frame);
+    const auto frame = data.frames().find(answer.function);
+    if (!frame || std::ranges::find(tree.frame, *frame) == tree.frame.end())
+        return fail(Errc::NotFound, "None of these samples is in {}.", answer.function);
+    const auto order = layout::FlameOrder::HeaviestLeft;
+    const auto callers = layOutTree(data, query::callersOf(tree, *frame), order, stop);
+    const auto callees = layOutTree(data, query::calleesOf(tree, *frame), order, stop);
+    SPANFIRE_TRY(callers);
+    SPANFIRE_TRY(callees);
+    answer.callers = *callers;
+    answer.graph = *callees;
+    return {};
+}
+
+Result<void> makeGraphs(const query::Dataset& data, const FlameRequest& request,
+                        query::SampleSet& samples, FlameAnswer& answer, std::stop_token stop) {
+    const auto keep = [&](SharedLayout graph) { answer.graph = std::move(graph); };
+    if (request.mode == FlameMode::Sandwich)
+        return makeSandwich(data, samples.tree, answer, stop);
+    if (request.mode == FlameMode::TimeOrder)
+        return layOutTree(data, layout::timeOrderTree(data, samples, stop),
+                          layout::FlameOrder::AsBuilt, stop)
+            .map(keep);
+    return layOutTree(data,
+                      request.inverted ? query::inverted(samples.tree, stop)
+                                       : Result<query::CallTree>(std::move(samples.tree)),
+                      layout::FlameOrder::HeaviestLeft, stop)
+        .map(keep);
+}
+
+void showSetupHelp(AppState& state) {
+    const auto say = [](const QString& text) {
+        return DetailsRow{.value = text, .style = DetailsRow::Style::Paragraph};
+    };
+    state.inspect(DetailsPage{
+        .title = "Getting samples for spans",
+        .sections = {
+            {"1. Profile the service",
+             {say("Open its pprof or OTLP profiles for the same time as its traces, or press "
+                  "Listen and send OTLP profiles. A Collector passes them on only with:"),
+              {.value = "--feature-gates=service.profilesSupport",
+               .style = DetailsRow::Style::Code}}},
+            {"2. Tag each sample with its span",
+             {say("In OTLP, give the sample a link. In pprof, give it a span_id label that holds "
+                  "the id of the active span; most profilers have a tracing integration that "
+                  "does this.")}}}});
+    state.raise("details");
+}
+
+} // namespace
+
+QString SampleSummary::text() const {
+    const auto samples = countOf(total.samples, "sample");
+    if (type.name.starts_with("sample") && total.value == total.samples)
+        return qs(samples);
+    return qs(fmt::format("{} {}, {}", formatValue(static_cast<double>(total.value), type.unit),
+                          type.name, samples));
+}
+
+Result<SampleSummary> summarize(const query::Dataset& data, const query::Selection& selection,
+                                const query::SampleSet& samples, std::stop_token stop) {
+    SampleSummary summary{.type = samples.type ? samples.type->type : query::SampleType{},
+                          .total = samples.total(),
+                          .kind = samples.kind,
+                          .combination = samples.combination,
+                          .approximate = samples.approximate};
+    if (std::ranges::all_of(samples.tree.self, [](const auto& cost) { return cost.value == 0; })) {
+        auto reason = query::whyEmpty(data, selection, stop);
+        SPANFIRE_TRY(reason);
+        summary.empty = std::move(*reason);
+    }
+    return summary;
+}
+
+void showEmptyReason(ContentOrReason& panel, AppState& state, const query::EmptyReason& reason) {
+    std::vector<Choice> choices;
+    for (const auto& offer : reason.offers)
+        choices.push_back({qs(offer.label), [&state, offer] {
+                               if (offer.action == query::Offer::Action::SetupHelp)
+                                   showSetupHelp(state);
+                               else
+                                   state.select(offer.selection);
+                           }});
+    panel.showReason(qs(reason.text), choices);
+}
+
+void showQueryError(ContentOrReason& panel, AppState& state, const Error& error) {
+    panel.showReason(qs(error.message), {{"Clear the selection", [&state] { state.select({}); }}});
+}
+
+Result<FlameAnswer> answerFlame(const query::Dataset& data, const FlameRequest& request,
+                                std::stop_token stop) {
+    auto samples = query::selectSamples(data, request.selection,
+                                        {.keepSamples = request.mode == FlameMode::TimeOrder,
+                                         .foldRecursion = request.foldRecursion},
+                                        stop);
+    SPANFIRE_TRY(samples);
+    auto summary = summarize(data, request.selection, *samples, stop);
+    SPANFIRE_TRY(summary);
+    FlameAnswer answer{.summary = std::move(*summary), .function = request.function};
+    if (answer.summary.empty)
+        return answer;
+    if (const auto made = makeGraphs(data, request, *samples, answer, stop); !made) {
+        if (made.error().code == Errc::Cancelled)
+            return cancelled();
+        answer.obstacle = made.error().message;
+    }
+    answer.offersPool = request.selection.span && answer.summary.total.samples < kFewSamples;
+    return answer;
+}
+
+} // namespace spanfire::views

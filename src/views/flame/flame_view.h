@@ -1,0 +1,44 @@
+#pragma once
+
+#include "views/flame/flame_canvas.h"
+#include "views/flame/flame_query.h"
+
+#include <QWidget>
+
+class QLabel;
+class QMenu;
+class QPushButton;
+class QToolButton;
+
+namespace spanfire::views {
+
+/// The selected samples as a flame graph, under a line that says what they are.
+class FlameView : public QWidget {
+public:
+    explicit FlameView(AppState& state, QWidget* parent = nullptr);
+
+private:
+    void buildHeader();
+    void addModeActions(QBoxLayout& header);
+    QMenu* makeKindMenu();
+    void refresh();
+    void showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& data);
+    void showSummary(const SampleSummary* summary);
+    void showNote();
+    void offerPool(bool offered);
+
+    AppState& state_;
+    QueryRunner runner_;
+    QueryRunner poolCounter_;
+    FlameRequest request_;
+    FlameCanvas* canvas_;
+    FlameCanvas* callers_;
+    ContentOrReason* panel_;
+    QLabel* total_;
+    QLabel* note_;
+    QToolButton* combination_;
+    QPushButton* pool_;
+    bool approximate_ = false;
+};
+
+} // namespace spanfire::views

@@ -1,0 +1,104 @@
+#include "views/selection/selection_actions.h"
+
+#include "model/base/text.h"
+#include "views/selection/chips.h"
+#include "views/state/query_runner.h"
+#include "views/widgets/labels.h"
+#include "views/widgets/zoom_area.h"
+
+#include <QApplication>
+
+namespace spanfire::views {
+namespace {
+
+using query::Scope;
+
+/// The key of the scope that is on goes back to the span with its descendants.
+void toggleScope(AppState& state, Scope scope) {
+    const auto& data = *state.data();
+    auto selection = state.selection();
+    const auto current = query::scopeOf(data, selection, state.currentSpan());
+    if (!current && scope == Scope::Own && selection.picksSpans()) {
+        selection.own = !selection.own;
+        return state.select(std::move(selection));
+    }
+    if (!current)
+        return state.tell("Select a span first");
+    if (current == Scope::Operation)
+        selection.operation.clear();
+    state.select(query::withScope(data, std::move(selection), state.currentSpan(),
+                                  current == scope ? Scope::WithDescendants : scope));
+}
+
+/// The one with the focus, else any on screen.
+ZoomArea* zoomedArea() {
+    ZoomArea* found = nullptr;
+    const auto* window = QApplication::activeWindow();
+    for (auto* area : window ? window->findChildren<ZoomArea*>() : QList<ZoomArea*>())
+        if (area->isZoomed() && area->isVisible() && isOnScreen(area) &&
+            (!found || area->hasFocus()))
+            found = area;
+    return found;
+}
+
+void stepOut(AppState& state) {
+    if (!state.search().isEmpty())
+        state.setSearch({});
+    else if (auto* area = zoomedArea())
+        area->showAll();
+    else if (const auto chips = chipsOf(state); !chips.empty())
+        chips.back().remove();
+}
+
+void clearSelection(AppState& state) {
+    state.compare(std::nullopt, {.type = state.selection().type});
+    state.selectFrame({});
+}
+
+} // namespace
+
+void addSelectionActions(AppState& state) {
+    const auto add = [&](ActionSpec spec, std::function<void()> handler) {
+        spec.menu = spec.menu.isEmpty() ? "Go" : spec.menu;
+        return state.actions().add(spec, std::move(handler));
+    };
+    auto* back = add({.id = "go.back", .text = "Back", .keys = {"Alt+Left"}, .icon = Icon::Back},
+                     [&state] { state.goBack(); });
+    auto* forward =
+        add({.id = "go.forward", .text = "Forward", .keys = {"Alt+Right"}, .icon = Icon::Forward},
+            [&state] { state.goForward(); });
+    const auto enable = [=, &state] {
+        back->setEnabled(state.canGoBack());
+        forward->setEnabled(state.canGoForward());
+    };
+    QObject::connect(&state, &AppState::historyChanged, back, enable);
+    enable();
+
+    const QStringList keys[] = {{}, {"O"}, {"T"}, {"P"}};
+    for (const auto scope : query::kScopes)
+        add({.id = actionIdOf(scope),
+             .group = 1,
+             .text = nameOf(scope),
+             .keys = keys[static_cast<int>(scope)]},
+            [&state, scope] { toggleScope(state, scope); });
+    add({.id = "go.out", .group = 3, .text = "Clear search, zoom or last chip", .keys = {"Esc"}},
+        [&state] { stepOut(state); });
+    add({.id = "go.clear", .group = 3, .text = "Clear selection", .keys = {"Shift+Esc"}},
+        [&state] { clearSelection(state); });
+    add({.id = "edit.copyCommand",
+         .menu = "Edit",
+         .text = "Copy as command",
+         .keys = {"Ctrl+Shift+C"}},
+        [&state] { state.copy(commandLineOf(state)); });
+}
+
+QString commandLineOf(const AppState& state) {
+    // The demo has no source that another command could read.
+    std::string line = state.sources().empty() ? "spanfire demo" : "spanfire top";
+    for (const auto& words : {state.sources(), query::toArguments(state.selection())})
+        for (const auto& word : words)
+            line += " " + shellWord(word);
+    return qs(line);
+}
+
+} // namespace spanfire::views

@@ -1,0 +1,194 @@
+#include "views/state/app_state.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+
+#include <algorithm>
+
+namespace spanfire::views {
+namespace {
+
+constexpr std::size_t kMaxSteps = 200;
+
+DatasetPtr emptyDataset() {
+    auto data = std::make_shared<const query::Dataset>(std::make_shared<const store::Snapshot>());
+    data->warm();
+    return data;
+}
+
+bool contradicts(const query::Matcher& old, const query::Matcher& added) {
+    using Op = query::Matcher::Op;
+    if (old.key != added.key)
+        return false;
+    if (old.value == added.value)
+        return old.op == added.op || old.op == Op::Equal || old.op == Op::NotEqual;
+    return old.op == Op::Equal && added.op == Op::Equal;
+}
+
+} // namespace
+
+AppState::AppState() : data_(emptyDataset()) {}
+
+void AppState::setData(DatasetPtr data) {
+    if (!data)
+        data = emptyDataset();
+    data_ = std::move(data);
+    emit dataChanged();
+}
+
+void AppState::reset() {
+    const auto before = step();
+    history_.assign(1, {});
+    at_ = 0;
+    setSearch({});
+    announceChangesSince(before);
+    emit restored();
+}
+
+AppState::Step AppState::stepWith(query::Selection selection) const {
+    auto next = step();
+    if (selection.span && selection.span != next.span.id) {
+        next.span = {selection.trace.value_or(TraceId{}), *selection.span};
+        next.inspected = next.span;
+    } else if (!selection.span && !query::scopeOf(*data_, selection, next.span)) {
+        next.span = {};
+        if (std::holds_alternative<query::SpanRef>(next.inspected))
+            next.inspected = {};
+    }
+    next.selection = std::move(selection);
+    return next;
+}
+
+void AppState::select(query::Selection selection) {
+    if (selection != step().selection)
+        push(stepWith(std::move(selection)));
+}
+
+void AppState::amend(query::Selection selection) {
+    replace(stepWith(std::move(selection)));
+}
+
+void AppState::filter(const query::Matcher& matcher) {
+    auto next = selection();
+    if (std::ranges::find(next.where, matcher) != next.where.end())
+        return;
+    std::erase_if(next.where, [&](const auto& old) { return contradicts(old, matcher); });
+    next.where.push_back(matcher);
+    select(std::move(next));
+}
+
+void AppState::selectSpan(query::SpanRef span) {
+    auto next = step();
+    next.selection.byTime = next.selection.byTime && next.span.id == span.id;
+    next.selection = query::withScope(*data_, next.selection, span, query::Scope::WithDescendants);
+    next.span = span;
+    next.inspected = span;
+    if (next.selection == selection())
+        replace(std::move(next));
+    else
+        push(std::move(next));
+}
+
+void AppState::openSpan(query::SpanRef span) {
+    selectSpan(span);
+    raise("timeline");
+    raise("flame");
+}
+
+void AppState::selectFrame(FrameRef frame) {
+    auto next = step();
+    if (!frame.name.empty())
+        next.inspected = frame;
+    else if (std::holds_alternative<FrameRef>(next.inspected))
+        next.inspected = next.span.id == SpanId{} ? Inspected{} : next.span;
+    next.frame = std::move(frame);
+    replace(std::move(next));
+}
+
+void AppState::inspect(Inspected item) {
+    auto next = step();
+    next.inspected = std::move(item);
+    replace(std::move(next));
+}
+
+void AppState::inspect(DetailsPage page) {
+    inspect(std::make_shared<const DetailsPage>(std::move(page)));
+}
+
+void AppState::compare(std::optional<Comparison> sides) {
+    compare(std::move(sides), selection());
+}
+
+void AppState::compare(std::optional<Comparison> sides, query::Selection selection) {
+    if (sides != comparison() || selection != step().selection) {
+        auto next = stepWith(std::move(selection));
+        next.comparison = std::move(sides);
+        push(std::move(next));
+    }
+    if (comparison())
+        raise("compare");
+}
+
+void AppState::goBack() {
+    if (canGoBack())
+        moveTo(at_ - 1);
+}
+
+void AppState::goForward() {
+    if (canGoForward())
+        moveTo(at_ + 1);
+}
+
+void AppState::remember(const std::string& key, std::any value) {
+    history_[at_].viewStates[key] = std::move(value);
+}
+
+void AppState::setSearch(const QString& text) {
+    if (std::exchange(search_, text) != text)
+        emit searchChanged();
+}
+
+void AppState::setFollows(bool follows) {
+    if (std::exchange(follows_, follows) != follows)
+        emit followsChanged();
+}
+
+void AppState::copy(const QString& text) {
+    QGuiApplication::clipboard()->setText(text);
+    tell("Copied to the clipboard");
+}
+
+void AppState::push(Step next) {
+    const auto before = step();
+    history_.resize(at_ + 1);
+    if (history_.size() == kMaxSteps)
+        history_.erase(history_.begin());
+    history_.push_back(std::move(next));
+    at_ = history_.size() - 1;
+    announceChangesSince(before);
+}
+
+void AppState::replace(Step next) {
+    announceChangesSince(std::exchange(history_[at_], std::move(next)));
+}
+
+void AppState::moveTo(std::size_t at) {
+    const auto before = step();
+    at_ = at;
+    announceChangesSince(before);
+    emit restored();
+}
+
+void AppState::announceChangesSince(const Step& before) {
+    if (before.selection != selection() || before.span != currentSpan())
+        emit selectionChanged();
+    if (before.comparison != comparison())
+        emit comparisonChanged();
+    if (before.frame != frame())
+        emit frameChanged();
+    if (before.inspected != inspected())
+        emit inspectedChanged();
+    emit historyChanged();
+}
+
+} // namespace spanfire::views

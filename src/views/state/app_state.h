@@ -1,0 +1,172 @@
+#pragma once
+
+#include "model/query/dataset.h"
+#include "model/query/selection.h"
+#include "model/query/trace_scope.h"
+#include "views/state/actions.h"
+#include "views/state/details_page.h"
+#include "views/state/notice.h"
+#include "views/state/workers.h"
+
+#include <QObject>
+
+#include <any>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace spanfire::views {
+
+using DatasetPtr = std::shared_ptr<const query::Dataset>;
+
+/// A function, by name so that it outlives a dataset.
+struct FrameRef {
+    std::string name;              ///< Empty if none is selected.
+    std::vector<std::string> path; ///< Root first, ending in `name`; empty for all of its calls.
+
+    bool operator==(const FrameRef&) const = default;
+};
+
+/// Two sides. The shared selection narrows both further.
+struct Comparison {
+    query::Selection base;
+    query::Selection next;
+    QString baseLabel;
+    QString nextLabel;
+
+    bool operator==(const Comparison&) const = default;
+};
+
+/// What the Details view shows.
+using Inspected =
+    std::variant<std::monostate, query::SpanRef, FrameRef, std::shared_ptr<const DetailsPage>>;
+
+/// All that the views share. They never call each other: one changes this, the others follow.
+/// It belongs to the UI thread.
+class AppState : public QObject {
+    Q_OBJECT
+public:
+    AppState();
+
+    Workers& workers() { return workers_; }
+    Actions& actions() { return actions_; }
+
+    /// Never null, and warm: looking up a span or a name in it costs nothing.
+    const DatasetPtr& data() const { return data_; }
+    void setData(DatasetPtr data);
+    /// Forgets the selection and its history, for another workspace.
+    void reset();
+    /// The SOURCE arguments that give this data on the command line.
+    const std::vector<std::string>& sources() const { return sources_; }
+    void setSources(std::vector<std::string> sources) { sources_ = std::move(sources); }
+
+    const query::Selection& selection() const { return step().selection; }
+    /// One step of history, unless nothing changes.
+    void select(query::Selection selection);
+    /// Takes the place of the current step: for what moves by itself, such as a followed range.
+    void amend(query::Selection selection);
+    /// Adds the matcher, in place of those that it contradicts.
+    void filter(const query::Matcher& matcher);
+    /// Selects the span with its descendants, drops the parts of the selection that would exclude
+    /// it, and shows it in Details.
+    void selectSpan(query::SpanRef span);
+    /// `selectSpan`, and raises its timeline and flame graph.
+    void openSpan(query::SpanRef span);
+    /// The span that was selected last. It stays while its trace or its operation is selected.
+    const query::SpanRef& currentSpan() const { return step().span; }
+
+    /// It filters nothing: views mark it, Details describes it and Spans ranks by it.
+    const FrameRef& frame() const { return step().frame; }
+    void selectFrame(FrameRef frame);
+
+    const Inspected& inspected() const { return step().inspected; }
+    void inspect(Inspected item);
+    void inspect(DetailsPage page);
+
+    const std::optional<Comparison>& comparison() const { return step().comparison; }
+    /// One step of history. Two sides raise the Compare view; none ends the comparison.
+    void compare(std::optional<Comparison> sides);
+    /// The same, with a new selection in the same step.
+    void compare(std::optional<Comparison> sides, query::Selection selection);
+
+    bool canGoBack() const { return at_ > 0; }
+    bool canGoForward() const { return at_ + 1 < history_.size(); }
+    void goBack();
+    void goForward();
+
+    /// A view's zoom, scroll or expansion. It is kept with the current step and handed on to new
+    /// ones; read it again on `restored`.
+    void remember(const std::string& key, std::any value);
+    template <class T>
+    T remembered(const std::string& key) const {
+        const auto found = step().viewStates.find(key);
+        return found == step().viewStates.end() ? T{} : std::any_cast<T>(found->second);
+    }
+
+    const QString& search() const { return search_; }
+    void setSearch(const QString& text);
+
+    /// Whether new data may move the views.
+    bool follows() const { return follows_; }
+    void setFollows(bool follows);
+
+    /// By the name in the dock table: "flame", "timeline", "spans", "compare", ...
+    void raise(const QString& view) { emit raiseRequested(view); }
+    void notify(const Notice& notice) { emit noticePosted(notice); }
+    void withdrawNotice(const QString& id) { emit noticeWithdrawn(id); }
+    /// A few words in the status bar, for a moment.
+    void tell(const QString& text) { emit told(text); }
+    /// Puts the text on the clipboard and says so.
+    void copy(const QString& text);
+
+signals:
+    void dataChanged();
+    void selectionChanged();
+    void frameChanged();
+    void inspectedChanged();
+    void comparisonChanged();
+    void historyChanged();
+    /// After the signals above, when the user went back or forward.
+    void restored();
+    void searchChanged();
+    /// Enter (1) or Shift+Enter (-1) in the search box.
+    void searchStepped(int direction);
+    void followsChanged();
+    void raiseRequested(const QString& view);
+    /// A dock was raised, covered, opened or closed.
+    void viewsRearranged();
+    void noticePosted(const spanfire::views::Notice& notice);
+    void noticeWithdrawn(const QString& id);
+    void told(const QString& text);
+
+private:
+    struct Step {
+        query::Selection selection;
+        query::SpanRef span;
+        FrameRef frame;
+        Inspected inspected;
+        std::optional<Comparison> comparison;
+        std::map<std::string, std::any> viewStates;
+    };
+
+    const Step& step() const { return history_[at_]; }
+    Step stepWith(query::Selection selection) const;
+    void push(Step next);
+    void replace(Step next);
+    void moveTo(std::size_t at);
+    void announceChangesSince(const Step& before);
+
+    DatasetPtr data_;
+    std::vector<std::string> sources_;
+    std::vector<Step> history_{1};
+    std::size_t at_ = 0;
+    QString search_;
+    bool follows_ = false;
+    Actions actions_;
+    Workers workers_;
+};
+
+} // namespace spanfire::views

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "views/state/app_state.h"
+
+#include <QObject>
+#include <QTimer>
+
+#include <functional>
+#include <stop_token>
+
+namespace spanfire::views {
+
+/// The window sets this property on a dock that is closed or behind another tab.
+inline constexpr const char* kOffScreen = "offScreen";
+bool isOnScreen(const QWidget* view);
+
+/// One question that a view keeps asking. It runs on a worker, is cancelled by the next, waits
+/// while the view is off screen, and is asked again when new data comes: after the run under way,
+/// since cancelling that would starve the view under live traffic.
+class QueryRunner : public QObject {
+    Q_OBJECT
+public:
+    /// Whether the view is dimmed once a new question has taken 200 ms.
+    enum class Dim { Yes, No };
+
+    /// Without a view it never waits.
+    QueryRunner(AppState& state, QWidget* view, Dim dim = Dim::Yes);
+    ~QueryRunner() override;
+
+    /// `job(const query::Dataset&, std::stop_token)` gives a `Result<T>`, and must capture by
+    /// value. `done(Result<T>, const DatasetPtr&)` gets it on the UI thread, with the dataset that
+    /// its indexes and ids belong to; never that of a run which was replaced.
+    template <class Job, class Done>
+    void start(Job job, Done done) {
+        restart([job = std::move(job), done = std::move(done)](const DatasetPtr& data,
+                                                               std::stop_token stop) {
+            auto result = makeBulky<decltype(job(*data, stop))>(job(*data, stop));
+            return Delivery([result, data, done] { done(std::move(*result), data); });
+        });
+    }
+
+    /// Drops the question.
+    void cancel();
+    /// Inside `done`: this is the same question as last time, on newer data.
+    bool isRepeat() const { return answered_; }
+
+private:
+    using Delivery = std::function<void()>;
+    using Question = std::function<Delivery(const DatasetPtr&, std::stop_token)>;
+
+    void restart(Question question);
+    void runIfDue();
+    void setDimmed(bool dimmed);
+
+    AppState& state_;
+    QWidget* view_;
+    Question question_;
+    std::stop_source stop_;
+    bool due_ = false;
+    bool running_ = false;
+    bool answered_ = false;
+    QTimer dimDelay_;
+    QPointer<QWidget> veil_;
+};
+
+} // namespace spanfire::views

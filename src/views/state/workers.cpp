@@ -1,0 +1,42 @@
+#include "views/state/workers.h"
+
+#include <QCoreApplication>
+#include <QThread>
+
+#include <algorithm>
+
+namespace spanfire::views {
+
+void offUiThread(std::function<void()> function) {
+    const auto* application = QCoreApplication::instance();
+    auto* pool = QThreadPool::globalInstance();
+    if (application && pool && QThread::currentThread() == application->thread())
+        pool->start(std::move(function));
+    else
+        function();
+}
+
+Workers::Workers() {
+    // More than the cores, so that a click is not queued behind a long analysis.
+    pool_.setMaxThreadCount(std::max(8, QThread::idealThreadCount()));
+}
+
+Workers::~Workers() {
+    pool_.clear();
+    pool_.waitForDone();
+}
+
+void Workers::post(QObject* context, QThreadPool* pool, std::function<Delivery()> job) {
+    ++pending_;
+    (pool ? pool : &pool_)->start([this, job = std::move(job), alive = QPointer(context)] {
+        const auto deliver = [this, alive, delivery = job()] {
+            if (alive)
+                delivery();
+            if (--pending_ == 0)
+                emit idle();
+        };
+        QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
+    });
+}
+
+} // namespace spanfire::views
