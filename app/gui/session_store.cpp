@@ -86,16 +86,16 @@ ingest::ImportReport SessionStore::open(const std::vector<std::string>& sources,
     if (status_.isDemo)
         close();
     const auto writable = makeWritable(options);
-    auto report = writable ? ingest::importInputs(*ingest_, core::inputsNamed(sources), options)
-                           : failedImport(writable.error());
+    auto report =
+        writable ? core::importSources(*ingest_, sources, options) : failedImport(writable.error());
     const bool added = report.added != store::Counts{};
     if (report.files == 0 && !added) {
         *this = before;
     } else if (status_.workspace->path().empty()) {
         status_.unsaved = status_.unsaved || added;
         for (const auto& source : sources)
-            if (std::ranges::find(status_.sources, source) == status_.sources.end())
-                status_.sources.push_back(source);
+            if (auto name = core::shownName(source); std::ranges::count(status_.sources, name) == 0)
+                status_.sources.push_back(std::move(name));
     }
     return report;
 }
