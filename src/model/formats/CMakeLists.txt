@@ -1,3 +1,4 @@
+find_package(LibArchive REQUIRED)
 spanfire_layer(spanfire_formats . PUBLIC spanfire_data
-               PRIVATE ZLIB::ZLIB PkgConfig::zstd PkgConfig::snappy simdjson::simdjson
-                       absl::flat_hash_map absl::strings)
+               PRIVATE ZLIB::ZLIB PkgConfig::zstd PkgConfig::snappy LibArchive::LibArchive
+                       simdjson::simdjson absl::flat_hash_map absl::strings)

@@ -1,10 +1,18 @@
 #include "model/formats/known_formats.h"
 
 #include "model/base/text.h"
+#include "model/formats/cpuprofile/cpuprofile.h"
+#include "model/formats/folded/folded.h"
 #include "model/formats/io/encoding.h"
 #include "model/formats/io/json_stream.h"
+#include "model/formats/jaeger/jaeger.h"
+#include "model/formats/jfr/jfr.h"
 #include "model/formats/otlp/files.h"
+#include "model/formats/perf_script/perf_script.h"
 #include "model/formats/pprof/pprof.h"
+#include "model/formats/pprof_legacy/pprof_legacy.h"
+#include "model/formats/speedscope/speedscope.h"
+#include "model/formats/zipkin/zipkin.h"
 
 namespace spanfire::formats {
 namespace {
@@ -15,7 +23,9 @@ struct JsonFormat {
 };
 
 constexpr JsonFormat kJsonFormats[] = {
-    {otlp::recognizeJson, otlp::readJson},
+    {otlp::recognizeJson, otlp::readJson},     {cpuprofile::recognize, cpuprofile::read},
+    {speedscope::recognize, speedscope::read}, {jaeger::recognize, jaeger::read},
+    {zipkin::recognize, zipkin::read},
 };
 
 const JsonFormat* jsonFormatOf(Json root) {
@@ -53,11 +63,36 @@ struct Format {
 
 /// The first match wins, so those with the surest signs come first.
 constexpr Format kFormats[] = {
+    {jfr::recognize, jfr::read},
+    {pprof_legacy::recognizeCpu, pprof_legacy::readCpu},
     {otlp::recognizeRecords, otlp::readRecords},
     {pprof::recognize, pprof::read},
     {otlp::recognizeMessage, otlp::readMessage},
     {startsAsJson, readJsonStream},
+    {pprof_legacy::recognizeText, pprof_legacy::readText},
+    {perf_script::recognize, perf_script::read},
+    {folded::recognize, folded::read},
 };
+
+/// Files that we do not read, but that are one step from something we do.
+void refuseWithAdvice(std::string_view head, const Reading& reading) {
+    const auto file = printable(shellWord(reading.name()));
+    if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP"))
+        refuse(Errc::Unsupported,
+               "a raw perf recording, which only perf can symbolize; run `perf script -i {} > "
+               "perf.txt` where it was recorded, and open perf.txt",
+               file);
+    constexpr std::pair<std::string_view, std::string_view> kPackers[] = {
+        {"\xfd"
+         "7zXZ",
+         "xz"},
+        {"BZh91AY", "bzip2"},
+        {"\x04\x22\x4d\x18", "lz4"}};
+    for (const auto& [magic, tool] : kPackers)
+        if (head.starts_with(magic))
+            refuse(Errc::Unsupported, "compressed with {0}; unpack it with `{0} -d {1}`", tool,
+                   file);
+}
 
 } // namespace
 
@@ -65,6 +100,7 @@ void readKnownFormat(Input& input, Reading& reading) {
     if (input.peek(kByteOrderMark.size()).starts_with(kByteOrderMark))
         input.skip(kByteOrderMark.size());
     const auto head = input.peek(kHeadBytes).substr(0, kHeadBytes);
+    refuseWithAdvice(head, reading);
     for (const auto& format : kFormats)
         if (format.recognize(head))
             return format.read(input, reading);

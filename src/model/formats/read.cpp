@@ -1,5 +1,6 @@
 #include "model/formats/read.h"
 
+#include "model/formats/io/archive.h"
 #include "model/formats/io/encoding.h"
 #include "model/formats/io/inflater.h"
 #include "model/formats/io/limits.h"
@@ -24,6 +25,13 @@ void unwrapAndRead(ByteSource source, Reading& reading, int wrappers, bool worth
         return unwrapAndRead(worthAThread ? readAhead(std::move(plain)) : std::move(plain), reading,
                              wrappers + 1, false);
     }
+    if (isArchive(head))
+        return forEachMember(input, [&](std::string_view name, ByteSource member) {
+            reading.checkpoint();
+            reading.part(name, [&] {
+                unwrapAndRead(reading.unpacked(std::move(member)), reading, wrappers + 1, false);
+            });
+        });
     if (const auto encoding = sniffWideEncoding(head))
         return unwrapAndRead(narrowed(*encoding, input), reading, wrappers + 1, false);
     input.beforeEachRead([&] { reading.checkpoint(); });

@@ -133,7 +133,8 @@ TEST_P(Corpus, GivesTheExpectedAnswers) {
 
 INSTANTIATE_TEST_SUITE_P(Folders, Corpus,
                          testing::Values("pprof", "otlp-profiles", "otlp-traces", "otlp-logs",
-                                         "otlp-metrics"),
+                                         "otlp-metrics", "pprof-legacy", "folded", "perf-script",
+                                         "cpuprofile", "speedscope", "jfr", "jaeger", "zipkin"),
                          [](const auto& folder) {
                              auto name = folder.param;
                              std::ranges::replace(name, '-', '_');

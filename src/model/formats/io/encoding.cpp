@@ -21,6 +21,12 @@ void appendUtf8(std::string& text, char32_t code) {
         text += static_cast<char>(0x80 | (code >> 6 * left & 0x3F));
 }
 
+std::optional<char32_t> joinSurrogates(char32_t high, char32_t low) {
+    if (high >> 10 != 0xD800 >> 10 || low >> 10 != 0xDC00 >> 10)
+        return std::nullopt;
+    return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
+}
+
 char32_t unitAt(WideEncoding encoding, std::string_view bytes, std::size_t offset) {
     char32_t unit = 0;
     for (std::size_t at = 0; at < encoding.unitBytes; ++at) {
@@ -75,11 +81,12 @@ private:
         do {
             auto code = unitAt(encoding_, bytes, at);
             at += unit;
-            if (code >> 10 == 0xD800 >> 10 && at + unit <= bytes.size())
-                if (const auto low = unitAt(encoding_, bytes, at); low >> 10 == 0xDC00 >> 10) {
-                    code = 0x10000 + ((code & 0x3FF) << 10 | (low & 0x3FF));
-                    at += unit;
-                }
+            if (const auto pair = at + unit <= bytes.size()
+                                      ? joinSurrogates(code, unitAt(encoding_, bytes, at))
+                                      : std::nullopt) {
+                code = *pair;
+                at += unit;
+            }
             appendUtf8(text_, code);
         } while (at + 4 <= bytes.size());
         wide_->skip(at);
@@ -103,6 +110,16 @@ std::optional<WideEncoding> sniffWideEncoding(std::string_view head) {
 
 ByteSource narrowed(WideEncoding encoding, Input& wide) {
     return Narrower(encoding, wide);
+}
+
+std::string fromUtf16(std::u16string_view units) {
+    std::string text;
+    for (std::size_t at = 0; at < units.size(); ++at) {
+        const auto pair = joinSurrogates(units[at], at + 1 < units.size() ? units[at + 1] : 0);
+        appendUtf8(text, pair.value_or(units[at]));
+        at += pair ? 1 : 0;
+    }
+    return text;
 }
 
 bool looksBinary(std::string_view head) {

@@ -22,6 +22,8 @@ std::optional<WideEncoding> sniffWideEncoding(std::string_view head);
 /// The text as UTF-8. `wide` must outlive the source.
 ByteSource narrowed(WideEncoding encoding, Input& wide);
 
+std::string fromUtf16(std::u16string_view units);
+
 /// Whether there is a byte that text does not hold.
 bool looksBinary(std::string_view head);
 

@@ -1,6 +1,6 @@
 #include "model/formats/otlp/decoder.h"
 
-#include <algorithm>
+#include "model/formats/io/building.h"
 
 namespace spanfire::formats::otlp {
 namespace {
@@ -66,29 +66,14 @@ void Decoder::forEachScope(Signal signal, const Message& root,
 
 void Decoder::forEachRecord(const ScopeGroup& group, std::string_view noun,
                             const std::function<void(const Message&)>& visit) {
-    for (const auto& record : group.records) {
-        try {
-            at(noun, ++records_, [&] { visit(record); });
-        } catch (const Refusal& refusal) {
-            if (refusal.kind != Refusal::Kind::Invalid)
-                throw;
-            ++batch.rejected;
-            warn(refusal.error.message);
-        }
-    }
-}
-
-void Decoder::warn(std::string message) {
-    constexpr std::size_t kMaxWarnings = 5;
-    auto& warnings = batch.warnings;
-    if (warnings.size() < kMaxWarnings && std::ranges::find(warnings, message) == warnings.end())
-        warnings.push_back(std::move(message));
+    for (const auto& record : group.records)
+        readOrReject(batch, noun, ++records_, [&] { visit(record); });
 }
 
 StringId Decoder::indexedString(const Fields& field) {
     if (stringAt)
         return stringAt(field.integer());
-    warn("an attribute refers to a string table, which only profiles have");
+    addWarning(batch, "an attribute refers to a string table, which only profiles have");
     return {};
 }
 

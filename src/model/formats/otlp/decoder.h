@@ -41,8 +41,6 @@ public:
     data::Attribute keyValue(const Message& message, int depth = 0);
     data::Value anyValue(const Message& message, int depth = 0);
 
-    /// Repeats are dropped.
-    void warn(std::string message);
     data::Batch finish();
 
 private:

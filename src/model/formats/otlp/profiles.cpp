@@ -1,4 +1,5 @@
 #include "model/base/text.h"
+#include "model/formats/io/building.h"
 #include "model/formats/otlp/detect.h"
 #include "model/formats/otlp/pprof_attributes.h"
 #include "model/formats/otlp/profile_samples.h"
@@ -198,9 +199,10 @@ Revision chooseRevision(Decoder& decoder, const Message& root, std::optional<Rev
         return *wanted;
     const auto [revision, guessed] = detectRevision(root);
     if (guessed)
-        decoder.warn(fmt::format("the profiles fit revisions 1.9 and 1.10 alike, and were read as "
-                                 "{}; --revision chooses",
-                                 nameOf(revision)));
+        addWarning(decoder.batch,
+                   fmt::format("the profiles fit revisions 1.9 and 1.10 alike, and were read as "
+                               "{}; --revision chooses",
+                               nameOf(revision)));
     return revision;
 }
 

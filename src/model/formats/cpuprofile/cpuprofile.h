@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/formats/io/json.h"
+#include "model/formats/io/reading.h"
+
+#include <string_view>
+
+/// V8's CPU profiles and sampled heap profiles, as Chrome, Node, Deno and Bun save them.
+namespace spanfire::formats::cpuprofile {
+
+bool recognize(Json root);
+void read(Json root, std::string_view text, Reading& reading);
+
+} // namespace spanfire::formats::cpuprofile

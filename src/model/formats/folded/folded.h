@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/formats/io/input.h"
+#include "model/formats/io/reading.h"
+
+#include <string_view>
+
+/// Folded stacks: "main;work 12", one stack a line.
+namespace spanfire::formats::folded {
+
+bool recognize(std::string_view head);
+void read(Input& input, Reading& reading);
+
+} // namespace spanfire::formats::folded

@@ -1,0 +1,81 @@
+#include "model/formats/io/lines.h"
+
+#include "model/base/text.h"
+#include "model/formats/io/encoding.h"
+#include "model/formats/io/limits.h"
+#include "model/formats/io/refusal.h"
+
+#include <algorithm>
+
+namespace spanfire::formats {
+namespace {
+
+std::size_t lineEnd(std::string_view text, std::size_t from = 0) {
+    const auto isEnd = [](char byte) { return byte == '\n' || byte == '\r'; };
+    return std::find_if(text.begin() + from, text.end(), isEnd) - text.begin();
+}
+
+bool isBlank(char byte) {
+    return byte == ' ' || byte == '\t';
+}
+
+/// Joined files have marks in their middle, and DOS ended a file with Ctrl+Z.
+std::string_view cleaned(std::string_view line) {
+    while (line.starts_with(kByteOrderMark))
+        line.remove_prefix(kByteOrderMark.size());
+    return line.substr(0, line.find_last_not_of(std::string_view(" \t\f\x1a\0", 5)) + 1);
+}
+
+} // namespace
+
+std::optional<std::string_view> Lines::next() {
+    if (input_.atEnd())
+        return std::nullopt;
+    ++number_;
+    auto text = input_.peek(1);
+    auto end = lineEnd(text);
+    // One byte past the end shows whether a carriage return has its line feed.
+    while (end + 1 >= text.size() && (end == text.size() || text[end] == '\r')) {
+        if (end > kMaxLineBytes)
+            refuse(Errc::TooLarge, "line {} is longer than the limit of {} MiB", number_,
+                   kMaxLineBytes / kMiB);
+        const auto seen = text.size();
+        text = input_.peek(seen + 1);
+        if (text.size() == seen)
+            break;
+        end = lineEnd(text, end);
+    }
+    unterminated_ = end == text.size();
+    if (unterminated_)
+        input_.checkSource();
+    input_.skip(end + (unterminated_ ? 0 : text.substr(end).starts_with("\r\n") ? 2 : 1));
+    const auto line = cleaned(text.substr(0, end));
+    if (isUtf8(line))
+        return line;
+    mended_ = mendedText(line);
+    return mended_;
+}
+
+std::vector<std::string_view> firstLines(std::string_view head, std::size_t count) {
+    std::vector<std::string_view> lines;
+    while (!head.empty() && lines.size() < count) {
+        const auto line = cleaned(head.substr(0, lineEnd(head)));
+        head.remove_prefix(std::min(lineEnd(head) + 1, head.size()));
+        if (!line.empty() && !line.starts_with('#'))
+            lines.push_back(line);
+    }
+    return lines;
+}
+
+std::string_view takeWord(std::string_view& text) {
+    const auto* first = std::ranges::find_if_not(text, isBlank);
+    const auto* last = std::find_if(first, text.end(), isBlank);
+    text = {last, text.end()};
+    return {first, last};
+}
+
+std::optional<std::uint64_t> parseHex(std::string_view text) {
+    return parseInt<std::uint64_t>(text.substr(text.starts_with("0x") ? 2 : 0), 16);
+}
+
+} // namespace spanfire::formats

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "model/data/dictionary_builder.h"
+#include "model/data/span.h"
+#include "model/formats/io/json.h"
+
+#include <vector>
+
+/// What Jaeger's and Zipkin's JSON have in common.
+namespace spanfire::formats {
+
+/// Hex, with or without its leading zeros; zero if absent. Anything else makes the span invalid.
+SpanId spanIdOf(Json id);
+TraceId traceIdOf(Json id);
+
+/// From microseconds, which must not be negative.
+std::int64_t microsecondsAsNs(Json number);
+
+/// A JSON value by its own type. An array or an object is kept as its text.
+data::Value plainValue(data::DictionaryBuilder& builder, Json value);
+
+/// Sets the span's attributes, less the tags in which these formats carry OpenTelemetry's kind,
+/// status, scope and trace state; those go to their fields.
+void applyTags(data::DictionaryBuilder& builder, std::vector<data::Attribute> tags,
+               data::Span& span);
+
+} // namespace spanfire::formats

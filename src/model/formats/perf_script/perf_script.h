@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/formats/io/input.h"
+#include "model/formats/io/reading.h"
+
+#include <string_view>
+
+/// What `perf script` prints, with any choice of its columns.
+namespace spanfire::formats::perf_script {
+
+bool recognize(std::string_view head);
+void read(Input& input, Reading& reading);
+
+} // namespace spanfire::formats::perf_script

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/formats/io/input.h"
+#include "model/formats/io/reading.h"
+
+#include <string_view>
+
+/// The formats from before profile.proto, which gperftools, jemalloc and Go's ?debug=1 still write.
+namespace spanfire::formats::pprof_legacy {
+
+/// gperftools' binary CPU profile.
+bool recognizeCpu(std::string_view head);
+void readCpu(Input& input, Reading& reading);
+
+/// Heap, contention and Go's counts, such as goroutines.
+bool recognizeText(std::string_view head);
+void readText(Input& input, Reading& reading);
+
+} // namespace spanfire::formats::pprof_legacy

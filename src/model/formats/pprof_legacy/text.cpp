@@ -1,0 +1,229 @@
+#include "model/base/text.h"
+#include "model/formats/pprof_legacy/address_profile.h"
+#include "model/formats/pprof_legacy/pprof_legacy.h"
+
+#include <cmath>
+
+namespace spanfire::formats::pprof_legacy {
+namespace {
+
+enum class TextKind : std::uint8_t { Heap, Jemalloc, Contention, Count };
+
+constexpr std::string_view kCountMark = " profile: total ";
+
+std::optional<TextKind> kindOfHeader(std::string_view line) {
+    line = trim(line);
+    if (line.starts_with("heap profile:") && line.find('@') != line.npos)
+        return TextKind::Heap;
+    if (line.starts_with("heap_v2/"))
+        return TextKind::Jemalloc;
+    if (line.starts_with("--- contention") || line.starts_with("--- mutex:"))
+        return TextKind::Contention;
+    if (const auto mark = line.find(kCountMark); mark != line.npos && line.find(' ') == mark)
+        return TextKind::Count;
+    return std::nullopt;
+}
+
+/// The numbers in text such as "1: 288 [2: 296]".
+std::vector<std::int64_t> numbersIn(std::string_view text, std::size_t expected) {
+    constexpr std::string_view kBetween = " \t:[]";
+    std::vector<std::int64_t> numbers;
+    for (auto at = text.find_first_not_of(kBetween); at != text.npos;) {
+        const auto word = text.substr(at, text.find_first_of(kBetween, at) - at);
+        const auto number = parseInt<std::int64_t>(word);
+        if (!number)
+            malformed("expected a whole number, found {}", excerpt(word));
+        numbers.push_back(*number);
+        at = text.find_first_not_of(kBetween, at + word.size());
+    }
+    if (numbers.size() != expected)
+        malformed("expected {} numbers, found {}", expected, numbers.size());
+    return numbers;
+}
+
+/// Each record is truncated, as by pprof, so that the totals agree with its.
+std::int64_t truncated(double value) {
+    return checkedRound(std::trunc(value));
+}
+
+class TextReader {
+public:
+    explicit TextReader(std::string_view header) {
+        const auto kind = kindOfHeader(header);
+        if (!kind)
+            malformed("not the header of a legacy pprof profile");
+        kind_ = *kind;
+        if (kind_ == TextKind::Contention) {
+            setTypes({{"contentions", "count"}, {"delay", "nanoseconds"}});
+            out_.setPeriod({"contentions", "count"}, 1);
+        } else if (kind_ == TextKind::Count) {
+            const auto type = header.substr(0, header.find(kCountMark));
+            setTypes({{type, "count"}});
+            out_.setPeriod({type, "count"}, 1);
+        } else {
+            readHeapHeader(header);
+        }
+    }
+
+    void addLine(std::string_view line) {
+        const auto at = line.find('@');
+        if (line.starts_with('#'))
+            addNamedFrame(line.substr(1));
+        else if (at != line.npos)
+            addSample(line.substr(0, at), line.substr(at + 1));
+        else if (kind_ == TextKind::Jemalloc && line.starts_with('t'))
+            addThreadTotals(line);
+        else if (kind_ == TextKind::Contention && line.find('=') != line.npos)
+            addSetting(trim(line.substr(0, line.find('='))), line.substr(line.find('=') + 1));
+        else
+            malformed("expected counts, '@' and addresses, found {}", excerpt(line));
+    }
+
+    void finish(Lines& lines, Reading& reading) { out_.finish(lines, reading); }
+
+private:
+    void setTypes(std::initializer_list<TypeName> types) {
+        out_.profile = newProfile(out_.builder, types);
+    }
+
+    /// "heap profile: 13: 1595680 [47: 2584596] @ heap/1048576", or only its last word.
+    void readHeapHeader(std::string_view header) {
+        const auto at = header.find('@');
+        const auto source = trim(header.substr(at + 1));
+        const auto slash = source.find('/');
+        auto rate = slash == source.npos ? 1 : numbersIn(source.substr(slash + 1), 1)[0];
+        // Go states twice its rate.
+        rate /= source.starts_with("heap/") ? 2 : 1;
+        if (kind_ == TextKind::Heap) {
+            const auto counts = header.substr(0, at).substr(header.find(':') + 1);
+            const auto n = numbersIn(counts, 4);
+            hasAllocations_ = (n[2] != n[0] && n[2] != 0) || (n[3] != n[1] && n[3] != 0);
+        }
+        if (hasAllocations_)
+            setTypes({{"alloc_objects", "count"},
+                      {"alloc_space", "bytes"},
+                      {"inuse_objects", "count"},
+                      {"inuse_space", "bytes"}});
+        else
+            setTypes({{"inuse_objects", "count"}, {"inuse_space", "bytes"}});
+        out_.setPeriod({"space", "bytes"}, rate);
+    }
+
+    void addSetting(std::string_view key, std::string_view value) {
+        if (key == "cycles/second")
+            cyclesPerSecond_ = numbersIn(value, 1)[0];
+        else if (key == "sampling period")
+            out_.profile.period = numbersIn(value, 1)[0];
+        else if (key == "ms since reset")
+            out_.profile.durationNs = checkedProduct(numbersIn(value, 1)[0], 1'000'000);
+    }
+
+    void addSample(std::string_view counts, std::string_view addresses) {
+        AddressProfile::Sample sample;
+        for (auto word = takeWord(addresses); !word.empty(); word = takeWord(addresses)) {
+            const auto address = parseHex(word);
+            if (!address)
+                malformed("expected an address, found {}", excerpt(word));
+            sample.addresses.push_back(*address - 1); // From the return address into the call.
+        }
+        if (kind_ == TextKind::Heap)
+            setHeapValues(numbersIn(counts, 4), sample);
+        else if (kind_ == TextKind::Contention)
+            setContentionValues(numbersIn(counts, 2), sample);
+        else if (kind_ == TextKind::Count)
+            sample.values[0] = numbersIn(counts, 1)[0];
+        out_.samples.push_back(std::move(sample));
+    }
+
+    /// jemalloc gives a stack's counts after it: for all threads, and then for each.
+    void addThreadTotals(std::string_view line) {
+        if (line.starts_with("t*:") && !out_.samples.empty())
+            setHeapValues(numbersIn(line.substr(3), 4), out_.samples.back());
+    }
+
+    /// An object of s bytes is sampled with the probability 1 - exp(-s / rate).
+    void setHeapValues(const std::vector<std::int64_t>& n, AddressProfile::Sample& sample) {
+        auto* value = sample.values.data();
+        for (const std::size_t at : {2U, 0U}) {
+            if (at == 2 && !hasAllocations_)
+                continue;
+            const auto count = static_cast<double>(n[at]);
+            const auto size = static_cast<double>(n[at + 1]);
+            const auto rate = static_cast<double>(out_.profile.period);
+            const bool sampled = rate > 1 && count != 0 && size != 0;
+            const double scale = sampled ? 1 / (1 - std::exp(-size / count / rate)) : 1;
+            *value++ = sampled ? truncated(count * scale) : n[at];
+            *value++ = sampled ? truncated(size * scale) : n[at + 1];
+            if (n[at] > 0) {
+                auto label = numberAttribute(out_.builder, "bytes", n[at + 1] / n[at]);
+                sample.attributes = out_.builder.attributes({&label, 1});
+            }
+        }
+    }
+
+    void setContentionValues(const std::vector<std::int64_t>& n, AddressProfile::Sample& sample) {
+        const auto period = std::max<std::int64_t>(out_.profile.period, 1);
+        const double cyclesPerNs = static_cast<double>(cyclesPerSecond_) / 1e9;
+        sample.values[0] = checkedProduct(n[1], period);
+        sample.values[1] =
+            cyclesPerNs > 0
+                ? truncated(static_cast<double>(n[0]) * static_cast<double>(period) / cyclesPerNs)
+                : n[0];
+    }
+
+    /// Go follows a stack with "#\t0x4a9dc0\tmain.work+0x1c\t/src/main.go:12" for each frame.
+    void addNamedFrame(std::string_view text) {
+        const auto first = takeWord(text);
+        const auto address = first.starts_with("0x") ? parseHex(first) : std::nullopt;
+        text = trim(text);
+        const auto offset = text.find("+0x");
+        if (!address || out_.samples.empty())
+            return;
+        data::Location location;
+        if (offset != text.npos) {
+            auto place = text.substr(offset);
+            takeWord(place);
+            place = trim(place);
+            const auto colon = place.rfind(':');
+            location = out_.builder.dictionary()[out_.builder.frame(
+                text.substr(0, offset), place.substr(0, colon),
+                parseInt<int>(place.substr(colon + 1)).value_or(0))];
+        }
+        location.address = *address;
+        out_.samples.back().named.push_back(out_.builder.intern(location));
+    }
+
+    AddressProfile out_;
+    TextKind kind_ = TextKind::Count;
+    bool hasAllocations_ = false;
+    std::int64_t cyclesPerSecond_ = 0;
+};
+
+} // namespace
+
+bool recognizeText(std::string_view head) {
+    const auto lines = firstLines(head, 1);
+    return !lines.empty() && kindOfHeader(lines[0]);
+}
+
+void readText(Input& input, Reading& reading) {
+    Lines lines(input);
+    std::optional<TextReader> reader;
+    while (const auto next = lines.next()) {
+        const auto line = trim(*next);
+        if (line.empty() || (!reader && line.starts_with('#')))
+            continue;
+        if (reader && (line.starts_with("---") || line == "MAPPED_LIBRARIES:"))
+            break;
+        at("line", lines.number(), [&] {
+            if (reader)
+                reader->addLine(line);
+            else
+                reader.emplace(line);
+        });
+    }
+    if (reader)
+        reader->finish(lines, reading);
+}
+
+} // namespace spanfire::formats::pprof_legacy
