@@ -100,10 +100,12 @@ bool Json::isKey(std::string_view key, std::string_view camelCase) {
 }
 
 Json Json::operator[](std::string_view key) const {
-    if (is(Kind::Object))
-        for (const auto member : elementOf(handle_).get_object().value_unsafe())
-            if (isKey(member.key, key))
-                return Json(handleOf(member.value));
+    if (!is(Kind::Object))
+        return {};
+    const dom::object object = elementOf(handle_).get_object().value_unsafe();
+    for (const auto member : object)
+        if (isKey(member.key, key))
+            return Json(handleOf(member.value));
     return {};
 }
 
