@@ -38,6 +38,9 @@ Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch) 
             return checkAmong(name, gui::viewNames());
         },
         fmt::format("Raise a view; repeatable: {}", fmt::join(gui::viewNames(), ", ")));
+    flags.text("--frame", "FUNCTION", launch->frame, "Select a function, as a click on it does");
+    flags.text("--source-folder", "FOLDER", launch->sourceFolder,
+               "Where Details may read source files");
     flags.text("--screenshot", "OUT.png", launch->screenshot,
                "Save a picture of the loaded window and exit; needs no display");
     flags.parsed(

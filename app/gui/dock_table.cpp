@@ -1,7 +1,11 @@
 #include "gui/dock_table.h"
 
 #include "gui/features.h"
+#include "views/details/details_view.h"
 #include "views/flame/flame_view.h"
+#include "views/functions/functions_view.h"
+#include "views/spans/spans_view.h"
+#include "views/timeline/timeline_view.h"
 
 namespace spanfire::gui {
 namespace {
@@ -19,19 +23,19 @@ const std::vector<DockSpec>& dockTable() {
         // {"strip", "Time strip", Place::Strip, Needs::Times, make<TimeStripView>},
         // {"entities", "Entities", Place::Left, Needs::Resources, make<EntitiesView>},
 
-        // {"timeline", "Timeline", Place::Upper, Needs::Spans, make<TimelineView>},
-        // {"spans", "Spans", Place::Upper, Needs::Spans, make<SpansView>},
+        {"timeline", "Timeline", Place::Upper, Needs::Spans, make<TimelineView>},
+        {"spans", "Spans", Place::Upper, Needs::Spans, make<SpansView>},
 
         // {"operations", "Operations", Place::Upper, Needs::Spans, make<OperationsView>},
         // {"logs", "Logs", Place::Upper, Needs::SpansOrLogs, make<LogsView>},
 
         {"flame", "Flame graph", Place::Lower, Needs::Nothing, make<FlameView>},
-        // {"functions", "Functions", Place::Lower, Needs::Nothing, make<FunctionsView>},
+        {"functions", "Functions", Place::Lower, Needs::Nothing, make<FunctionsView>},
 
         // {"compare", "Compare", Place::Lower, Needs::Nothing, make<CompareView>},
         // {"findings", "Findings", Place::UpperRight, Needs::Spans, make<FindingsView>},
 
-        // {"details", "Details", Place::LowerRight, Needs::Nothing, make<DetailsView>},
+        {"details", "Details", Place::LowerRight, Needs::Nothing, make<DetailsView>},
     };
     return table;
 }

@@ -33,6 +33,12 @@ void exitWithoutDisplay(QtMsgType type, const QMessageLogContext&, const QString
     std::_Exit(EXIT_FAILURE);
 }
 
+void printQtMessage(QtMsgType, const QMessageLogContext&, const QString& text) {
+    // Off screen, Qt remarks on each thing that a window manager would have done.
+    if (!text.startsWith("This plugin does not support"))
+        std::fputs(qPrintable("spanfire: Qt: " + text + '\n'), stderr);
+}
+
 Result<void> choosePlatform(const Launch& options) {
     if (!qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
         return {};
@@ -68,6 +74,10 @@ void openSources(MainWindow& window, const Launch& options) {
         raiseViews();
     };
     window.state().amend(options.selection);
+    if (!options.sourceFolder.empty())
+        window.state().setSourceFolder(options.sourceFolder);
+    if (!options.frame.empty())
+        window.state().selectFrame({.name = options.frame});
     if (!options.demo && options.sources.empty())
         return raiseViews();
     QObject::connect(&session, &Session::opened, &window, opened, Qt::SingleShotConnection);
@@ -98,9 +108,9 @@ Result<void> launch(const Launch& options) {
     std::string name = "spanfire";
     char* argv[] = {name.data(), nullptr};
     int argc = 1;
-    const auto usualHandler = qInstallMessageHandler(exitWithoutDisplay);
+    qInstallMessageHandler(exitWithoutDisplay);
     const QApplication application(argc, argv);
-    qInstallMessageHandler(usualHandler);
+    qInstallMessageHandler(printQtMessage);
     std::setlocale(LC_NUMERIC, "C"); // Qt has adopted the user's, which C parsers would follow.
     QApplication::setApplicationName("spanfire");
     QApplication::setOrganizationName("spanfire");

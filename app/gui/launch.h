@@ -16,6 +16,8 @@ struct Launch {
     ingest::ImportOptions import;
     query::Selection selection;
     std::vector<std::string> views; ///< To raise.
+    std::string frame;
+    std::string sourceFolder;
     std::string screenshot;
     int width = 0; ///< Zero for the remembered size.
     int height = 0;

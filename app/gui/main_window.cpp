@@ -114,6 +114,7 @@ void MainWindow::buildCentre() {
 
 void MainWindow::buildStatusBar() {
     statusBar()->setSizeGripEnabled(false);
+    statusBar()->setContentsMargins(6, 0, 8, 0);
     auto* message = new views::ElidedLabel(views::Tone::Muted);
     message->setObjectName("message");
     auto* progress = new QProgressBar;

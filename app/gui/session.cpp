@@ -193,8 +193,7 @@ void Session::report(const std::vector<std::string>& sources,
     else if (imported.cancelled)
         state_.tell("Cancelled");
     else if (added != store::Counts{})
-        state_.tell(qs(fmt::format("Read {} and {} from {}", countOf(added.samples, "sample"),
-                                   countOf(added.spans, "span"), countOf(imported.files, "file"))));
+        state_.tell("Read " + qs(countOf(imported.files, "file")));
     else if (imported.repeated != store::Counts{})
         state_.tell("Nothing new: all of that is open already");
     emit opened(sources, imported);

@@ -81,6 +81,10 @@ void addSelectionActions(AppState& state) {
              .text = nameOf(scope),
              .keys = keys[static_cast<int>(scope)]},
             [&state, scope] { toggleScope(state, scope); });
+    add({.id = "go.previousSpan", .group = 2, .text = "Previous span", .keys = {","}},
+        [&state] { emit state.spanStepped(-1); });
+    add({.id = "go.nextSpan", .group = 2, .text = "Next span", .keys = {"."}},
+        [&state] { emit state.spanStepped(1); });
     add({.id = "go.out", .group = 3, .text = "Clear search, zoom or last chip", .keys = {"Esc"}},
         [&state] { stepOut(state); });
     add({.id = "go.clear", .group = 3, .text = "Clear selection", .keys = {"Shift+Esc"}},

@@ -40,6 +40,7 @@ void AppState::reset() {
     const auto before = step();
     history_.assign(1, {});
     at_ = 0;
+    restoring_ = false;
     setSearch({});
     announceChangesSince(before);
     emit restored();
@@ -68,12 +69,17 @@ void AppState::amend(query::Selection selection) {
     replace(stepWith(std::move(selection)));
 }
 
-void AppState::filter(const query::Matcher& matcher) {
+void AppState::filter(const query::Matcher& matcher, Widen widen) {
     auto next = selection();
-    if (std::ranges::find(next.where, matcher) != next.where.end())
-        return;
-    std::erase_if(next.where, [&](const auto& old) { return contradicts(old, matcher); });
-    next.where.push_back(matcher);
+    if (widen == Widen::Yes && (next.span || next.trace)) {
+        next.span.reset();
+        next.trace.reset();
+        next.own = next.byTime = false;
+    }
+    if (std::ranges::find(next.where, matcher) == next.where.end()) {
+        std::erase_if(next.where, [&](const auto& old) { return contradicts(old, matcher); });
+        next.where.push_back(matcher);
+    }
     select(std::move(next));
 }
 
@@ -148,6 +154,11 @@ void AppState::setSearch(const QString& text) {
         emit searchChanged();
 }
 
+void AppState::setSourceFolder(std::string folder) {
+    sourceFolder_ = std::move(folder);
+    emit sourceFolderChanged();
+}
+
 void AppState::setFollows(bool follows) {
     if (std::exchange(follows_, follows) != follows)
         emit followsChanged();
@@ -160,6 +171,7 @@ void AppState::copy(const QString& text) {
 
 void AppState::push(Step next) {
     const auto before = step();
+    restoring_ = false;
     history_.resize(at_ + 1);
     if (history_.size() == kMaxSteps)
         history_.erase(history_.begin());
@@ -175,6 +187,7 @@ void AppState::replace(Step next) {
 void AppState::moveTo(std::size_t at) {
     const auto before = step();
     at_ = at;
+    restoring_ = true;
     announceChangesSince(before);
     emit restored();
 }

@@ -68,8 +68,10 @@ public:
     void select(query::Selection selection);
     /// Takes the place of the current step: for what moves by itself, such as a followed range.
     void amend(query::Selection selection);
+    /// Whether a filter also takes the place of the selected span and trace.
+    enum class Widen { No, Yes };
     /// Adds the matcher, in place of those that it contradicts.
-    void filter(const query::Matcher& matcher);
+    void filter(const query::Matcher& matcher, Widen widen = Widen::No);
     /// Selects the span with its descendants, drops the parts of the selection that would exclude
     /// it, and shows it in Details.
     void selectSpan(query::SpanRef span);
@@ -96,6 +98,8 @@ public:
     bool canGoForward() const { return at_ + 1 < history_.size(); }
     void goBack();
     void goForward();
+    /// The current step was reached by going back or forward.
+    bool isRestoring() const { return restoring_; }
 
     /// A view's zoom, scroll or expansion. It is kept with the current step and handed on to new
     /// ones; read it again on `restored`.
@@ -108,6 +112,10 @@ public:
 
     const QString& search() const { return search_; }
     void setSearch(const QString& text);
+
+    /// Where Details may read source files; empty for nowhere.
+    const std::string& sourceFolder() const { return sourceFolder_; }
+    void setSourceFolder(std::string folder);
 
     /// Whether new data may move the views.
     bool follows() const { return follows_; }
@@ -134,6 +142,9 @@ signals:
     void searchChanged();
     /// Enter (1) or Shift+Enter (-1) in the search box.
     void searchStepped(int direction);
+    /// The keys for the next (1) and the previous (-1) span.
+    void spanStepped(int direction);
+    void sourceFolderChanged();
     void followsChanged();
     void raiseRequested(const QString& view);
     /// A dock was raised, covered, opened or closed.
@@ -164,7 +175,9 @@ private:
     std::vector<Step> history_{1};
     std::size_t at_ = 0;
     QString search_;
+    std::string sourceFolder_;
     bool follows_ = false;
+    bool restoring_ = false;
     Actions actions_;
     Workers workers_;
 };

@@ -14,9 +14,10 @@ namespace spanfire::views {
 /// A line of the Details view. All text is plain.
 struct DetailsRow {
     enum class Style {
-        Pair,      ///< The key and the value.
-        Paragraph, ///< The value alone, wrapped.
-        Code,      ///< The value alone in a fixed font, to be copied.
+        Pair,       ///< The key and the value.
+        Paragraph,  ///< The value alone, wrapped.
+        Code,       ///< The value alone in a fixed font, to be copied.
+        SourceLine, ///< The key in a fixed font, cut to leave room for the value.
     };
 
     QString key;

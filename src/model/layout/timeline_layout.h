@@ -1,0 +1,38 @@
+#pragma once
+
+#include "model/query/trace_waterfall.h"
+
+#include <cstdint>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace spanfire::layout {
+
+/// The rows that show while these spans are collapsed, in order.
+std::vector<std::uint32_t> unfoldedRows(const query::Waterfall& waterfall,
+                                        const std::set<SpanId>& collapsed);
+
+/// For each row, whether the selection's span or operation takes its samples in.
+std::vector<bool> rowsInScope(const query::Dataset& data, const query::Waterfall& waterfall,
+                              const query::Selection& selection);
+
+struct AxisTick {
+    std::int64_t offsetNs = 0;
+    std::string label;
+};
+
+/// At most `most` round offsets within the range, labelled finely enough to differ.
+std::vector<AxisTick> axisTicks(TimeRange offsets, int most);
+
+/// Positions of the sorted times that lie in the window, at least `stepNs` apart. The work follows
+/// the size of the result.
+std::vector<std::size_t> spacedTimes(std::span<const std::int64_t> times, TimeRange window,
+                                     std::int64_t stepNs);
+
+/// The same for sorted ranges that do not overlap: those less than `stepNs` apart become one.
+std::vector<TimeRange> joinedRanges(std::span<const TimeRange> ranges, TimeRange window,
+                                    std::int64_t stepNs);
+
+} // namespace spanfire::layout

@@ -1,0 +1,177 @@
+#include "views/details/details_pages.h"
+
+#include "model/base/text.h"
+#include "model/base/units.h"
+#include "model/query/line_costs.h"
+#include "views/details/source_folder.h"
+#include "views/widgets/labels.h"
+
+#include <algorithm>
+#include <map>
+
+namespace spanfire::views {
+namespace {
+
+constexpr std::size_t kMostCostlyLines = 40;
+constexpr std::size_t kMostSourceFiles = 4;
+constexpr std::size_t kMostCallers = 200;
+constexpr std::int64_t kContextLines = 2;
+
+double shareOfCost(const query::Cost& part, const query::Cost& whole) {
+    return whole.value == 0
+               ? 0
+               : std::abs(static_cast<double>(part.value) / static_cast<double>(whole.value));
+}
+
+using FileLines = std::map<std::int64_t, query::Cost>;
+
+/// The costliest lines that have a number, by file.
+std::map<std::string, FileLines> costliestLines(std::vector<query::LineCost> lines) {
+    std::ranges::stable_sort(lines, std::greater(), [](const query::LineCost& line) {
+        return std::abs(static_cast<double>(line.total.value));
+    });
+    lines.resize(std::min(lines.size(), kMostCostlyLines));
+    std::map<std::string, FileLines> files;
+    for (const auto& line : lines)
+        if (line.line > 0 && (files.size() < kMostSourceFiles || files.contains(line.file)))
+            files[line.file][line.line] = line.total;
+    return files;
+}
+
+/// The lines with a cost and their neighbours, without the indentation that all of them share.
+std::map<std::int64_t, QString> excerptOf(const SourceText& source, const FileLines& costs) {
+    std::map<std::int64_t, QString> excerpt;
+    qsizetype indent = std::numeric_limits<qsizetype>::max();
+    for (const auto& [number, cost] : costs) {
+        const auto centre =
+            std::min<std::int64_t>(number, std::ssize(source.lines) + kContextLines + 1);
+        for (auto at = std::max<std::int64_t>(1, centre - kContextLines);
+             at <= std::min<std::int64_t>(centre + kContextLines, std::ssize(source.lines)); ++at) {
+            const auto& text = excerpt[at] = qs(source.lines[at - 1]).replace('\t', "  ");
+            if (const auto trimmed = text.trimmed(); !trimmed.isEmpty())
+                indent = std::min(indent, text.indexOf(trimmed));
+        }
+    }
+    for (auto& [number, text] : excerpt)
+        text = text.mid(std::min(indent, text.size()));
+    return excerpt;
+}
+
+DetailsSection lineSection(const std::string& file, const FileLines& costs,
+                           const query::Cost& whole, std::string_view unit,
+                           const std::filesystem::path& folder, std::stop_token stop) {
+    DetailsSection section{file.empty() ? "Lines" : qs(baseName(file))};
+    std::map<std::int64_t, QString> excerpt;
+    if (!folder.empty() && !file.empty()) {
+        if (const auto source = readSource(folder, file, stop)) {
+            section.title = qs(source->path.native());
+            excerpt = excerptOf(*source, costs);
+        } else {
+            section.rows.push_back(
+                {.value = qs(source.error().message), .style = DetailsRow::Style::Paragraph});
+        }
+    }
+    const bool hasText = !excerpt.empty();
+    for (const auto& [number, cost] : costs)
+        excerpt.try_emplace(number);
+    for (const auto& [number, text] : excerpt) {
+        const auto cost = costs.contains(number) ? costs.at(number) : query::Cost{};
+        const auto figure =
+            cost.value == 0 ? QString() : qs(formatValue(static_cast<double>(cost.value), unit));
+        if (hasText)
+            section.rows.push_back({.key = QString("%1 %2").arg(number).arg(text),
+                                    .value = figure,
+                                    .style = DetailsRow::Style::SourceLine,
+                                    .bar = shareOfCost(cost, whole)});
+        else
+            section.rows.push_back({.key = QString("line %1").arg(number),
+                                    .value = figure,
+                                    .bar = shareOfCost(cost, whole)});
+    }
+    return section;
+}
+
+DetailsSection callPathSection(AppState* state, const FrameRef& frame) {
+    DetailsSection section{"Called from"};
+    const auto path = std::make_shared<const std::vector<std::string>>(frame.path);
+    for (auto length = path->size(); length-- > 1 && section.rows.size() < kMostCallers;)
+        section.rows.push_back(
+            {.value = qs((*path)[length - 1]),
+             .style = DetailsRow::Style::Paragraph,
+             .open = [state, path, length] {
+                 state->selectFrame({(*path)[length - 1], {path->begin(), path->begin() + length}});
+             }});
+    return section;
+}
+
+DetailsSection originSection(const query::Dataset& data, const query::Frame& frame) {
+    const auto& dictionary = data.dictionary();
+    const auto& function = dictionary[frame.function];
+    const std::pair<const char*, data::StringId> facts[] = {
+        {"File", function.file},
+        {"Symbol", function.systemName == function.name ? data::StringId{} : function.systemName},
+        {"Binary", dictionary[frame.mapping].file},
+        {"Build id", dictionary[frame.mapping].buildId}};
+    DetailsSection section{"Origin"};
+    for (const auto& [label, text] : facts)
+        if (!dictionary[text].empty())
+            section.rows.push_back({.key = label, .value = qs(dictionary[text])});
+    if (!frame.symbolized)
+        section.rows.push_back({.value = "The profile has no symbol for this address.",
+                                .style = DetailsRow::Style::Paragraph});
+    return section;
+}
+
+} // namespace
+
+Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
+                              const query::Selection& selection, const FrameRef& frame,
+                              const std::filesystem::path& sourceFolder, std::stop_token stop) {
+    DetailsPage page{.title = qs(frame.name)};
+    const auto id = data.frames().find(frame.name);
+    if (!id)
+        return page;
+    const auto samples = query::selectSamples(data, selection, {.keepSamples = true}, stop);
+    SPANFIRE_TRY(samples);
+    const auto costs = query::lineCosts(data, *samples, *id, stop);
+    SPANFIRE_TRY(costs);
+    const auto costRow = [&](const QString& label, const query::Cost& cost) {
+        const auto share = formatShare(static_cast<double>(cost.value),
+                                       static_cast<double>(samples->total().value));
+        return DetailsRow{.key = label + qs(share),
+                          .value = costText(cost, samples->unit()),
+                          .bar = shareOfCost(cost, samples->total())};
+    };
+    page.sections.push_back(
+        {.rows = {costRow("Total ", costs->total), costRow("Self ", costs->self)}});
+    if (data.spans().size() > 0)
+        page.sections[0].rows.push_back({.value = "Spans that ran it",
+                                         .style = DetailsRow::Style::Paragraph,
+                                         .open = [state] { state->raise("spans"); }});
+    const auto& function = data.dictionary()[data.frames()[*id].function];
+    auto file = std::string(data.dictionary()[function.file]);
+    auto line = function.startLine;
+    // Functions of several files may share the name: the costliest line tells which this is.
+    if (!costs->lines.empty()) {
+        const auto hottest =
+            std::ranges::max(costs->lines, {}, [](const auto& each) { return each.total.value; });
+        file = hottest.file;
+        line = hottest.line;
+    }
+    if (!file.empty())
+        page.subtitle = qs(baseName(file)) + (line > 0 ? ":" + QString::number(line) : "");
+    const auto files = costliestLines(costs->lines);
+    for (const auto& [name, lines] : files)
+        page.sections.push_back(
+            lineSection(name, lines, costs->total, samples->unit(), sourceFolder, stop));
+    if (!files.empty() && sourceFolder.empty())
+        page.sections.back().rows.push_back(
+            {.value = "Show source: choose its folder…",
+             .style = DetailsRow::Style::Paragraph,
+             .open = [state] { state->actions().trigger("source.folder"); }});
+    page.sections.push_back(callPathSection(state, frame));
+    page.sections.push_back(originSection(data, data.frames()[*id]));
+    return page;
+}
+
+} // namespace spanfire::views

@@ -1,0 +1,104 @@
+#include "views/details/source_folder.h"
+
+#include "model/base/text.h"
+
+#include <QFile>
+#include <QTextStream>
+
+#include <algorithm>
+#include <optional>
+
+namespace spanfire::views {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr qint64 kLargestSource = 8 << 20;
+constexpr int kMostEntriesSearched = 200'000;
+
+/// The names in a recorded path, which may be from another system, after its last "..".
+std::vector<std::string> partsOfRecorded(std::string_view recorded) {
+    std::string text(recorded);
+    std::ranges::replace(text, '\\', '/');
+    std::vector<std::string> parts;
+    for (const auto& part : fs::path(text).relative_path())
+        if (part == "..")
+            parts.clear();
+        else if (part != "." && !part.empty())
+            parts.push_back(part);
+    return parts;
+}
+
+/// The regular file behind the path, if that lies in the folder. The folder is canonical.
+std::optional<fs::path> fileInside(const fs::path& folder, const fs::path& path) {
+    std::error_code error;
+    auto real = fs::canonical(path, error);
+    if (error || std::ranges::mismatch(folder, real).in1 != folder.end() ||
+        !fs::is_regular_file(real, error))
+        return std::nullopt;
+    return real;
+}
+
+std::optional<fs::path> findByTail(const fs::path& folder, const std::vector<std::string>& parts) {
+    for (auto first = parts.begin(); first != parts.end(); ++first) {
+        auto path = folder;
+        std::for_each(first, parts.end(), [&](const auto& part) { path /= part; });
+        if (auto found = fileInside(folder, path))
+            return found;
+    }
+    return std::nullopt;
+}
+
+/// Java records a bare file name, and the folder may lie above what was built.
+std::optional<fs::path> findByName(const fs::path& folder, const std::vector<std::string>& parts,
+                                   const std::stop_token& stop) {
+    std::optional<std::pair<std::ptrdiff_t, fs::path>> best; // By minus the parts in common.
+    std::error_code error;
+    fs::recursive_directory_iterator at(folder, fs::directory_options::skip_permission_denied,
+                                        error);
+    for (int seen = 0;
+         !error && at != fs::end(at) && seen < kMostEntriesSearched && !stop.stop_requested();
+         ++seen, at.increment(error)) {
+        const auto name = at->path().filename().native();
+        if (name.starts_with('.'))
+            at.disable_recursion_pending();
+        const auto found = name == parts.back() ? fileInside(folder, at->path()) : std::nullopt;
+        if (!found)
+            continue;
+        const auto own = partsOfRecorded(at->path().native());
+        const auto shared =
+            std::mismatch(own.rbegin(), own.rend(), parts.rbegin(), parts.rend()).first -
+            own.rbegin();
+        if (const std::pair candidate(-shared, *found); !best || candidate < *best)
+            best = candidate;
+    }
+    return best ? std::optional(best->second) : std::nullopt;
+}
+
+} // namespace
+
+Result<SourceText> readSource(const fs::path& folder, std::string_view recorded,
+                              std::stop_token stop) {
+    std::error_code error;
+    const auto root = fs::canonical(folder, error);
+    if (error)
+        return fail(Errc::Io, "{}: {}", folder.string(), error.message());
+    const auto parts = partsOfRecorded(recorded);
+    auto path = findByTail(root, parts);
+    if (!path && !parts.empty())
+        path = findByName(root, parts, stop);
+    if (!path)
+        return fail(Errc::NotFound, "{} is not in {}", baseName(recorded), folder.string());
+    QFile file(*path);
+    if (!file.open(QIODevice::ReadOnly))
+        return fail(Errc::Io, "{}: {}", path->string(), file.errorString().toStdString());
+    if (file.size() > kLargestSource)
+        return fail(Errc::TooLarge, "{} is too large for a source file", path->string());
+    SourceText source{path->lexically_relative(root)};
+    QTextStream text(&file); // It takes care of byte order marks and line ends.
+    for (QString line; text.readLineInto(&line);)
+        source.lines.push_back(line.toStdString());
+    return source;
+}
+
+} // namespace spanfire::views

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "model/base/result.h"
+
+#include <filesystem>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spanfire::views {
+
+struct SourceText {
+    std::filesystem::path path; ///< Relative to the folder.
+    std::vector<std::string> lines;
+};
+
+/// The file in the folder whose path ends most like the one that a profile recorded. A profile may
+/// come from anyone, so nothing outside the folder is opened, whatever the path or the folder's
+/// symbolic links say.
+Result<SourceText> readSource(const std::filesystem::path& folder, std::string_view recorded,
+                              std::stop_token stop = {});
+
+} // namespace spanfire::views

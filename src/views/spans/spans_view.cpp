@@ -1,0 +1,228 @@
+#include "views/spans/spans_view.h"
+
+#include "model/base/units.h"
+#include "model/data/attributes.h"
+#include "model/query/spans.h"
+#include "views/widgets/labels.h"
+#include "views/widgets/theme.h"
+
+#include <QBoxLayout>
+
+#include <algorithm>
+
+namespace spanfire::views {
+namespace {
+
+enum SpanColumn { Name, Service, Start, Duration, Own, WithDescendants, InFrame };
+
+std::vector<TableColumn> spanColumns() {
+    return {
+        {.title = "Span"},
+        {.title = "Service", .chars = 14, .dropOrder = 1},
+        {.title = "Start", .chars = 11, .numeric = true, .help = "In local time", .dropOrder = 2},
+        {.title = "Duration", .chars = 9, .numeric = true},
+        {.title = "Own",
+         .chars = 8,
+         .numeric = true,
+         .help = "The samples that carry this span's id",
+         .dropOrder = 3},
+        {.title = "Total", .chars = 8, .numeric = true, .help = "With its descendants' samples"},
+        {.title = "In frame",
+         .chars = 9,
+         .numeric = true,
+         .help = "The part of the total that is in the selected frame"}};
+}
+
+std::uint64_t identityOfSpan(query::SpanRef span) {
+    return mixHash(raw(span.id), span.trace.low);
+}
+
+} // namespace
+
+struct SpansView::List {
+    struct Row : query::SpanRow {
+        query::Cost inFrame;
+        std::int64_t ownInFrame = 0;
+    };
+
+    std::vector<Row> rows;
+    std::optional<query::SampleType> type;
+    std::string frame;
+    std::int64_t longestNs = 0;
+    std::int64_t inFrameCount = 0;
+
+    const query::Cost& costOf(std::size_t at, int column) const {
+        return column == Own       ? rows[at].own
+               : column == InFrame ? rows[at].inFrame
+                                   : rows[at].withDescendants;
+    }
+
+    TableCell cell(const query::Dataset& data, std::size_t at, int column) const {
+        const auto& span = data.spans()[rows[at].span];
+        const auto service = data::serviceName(data.dictionary(), span.resource);
+        const bool failed = span.status == data::StatusCode::Error;
+        const auto duration = static_cast<double>(span.durationNs());
+        switch (column) {
+        case Name:
+            return {.text = qs(data.dictionary()[span.name]),
+                    .icon = failed ? Icon::Error : Icon::None,
+                    .colour = failed ? theme().error : QColor()};
+        case Service:
+            return {.text = qs(service), .swatch = std::string(service)};
+        case Start:
+            return {.text = clockText(span.startNs),
+                    .dimmed = true,
+                    .tooltip = clockText(span.startNs, true)};
+        case Duration:
+            return {.text = qs(formatDuration(duration)),
+                    .bar = duration / std::max(1.0, static_cast<double>(longestNs))};
+        default:
+            const auto& cost = costOf(at, column);
+            if (cost.value == 0 || !type)
+                return {.text = "–", .dimmed = true};
+            const auto value = static_cast<double>(cost.value);
+            return {.text = qs(formatValue(value, type->unit)),
+                    .bar =
+                        column == InFrame ? value / static_cast<double>(rows[0].inFrame.value) : 0,
+                    .tooltip = costText(cost, type->unit)};
+        }
+    }
+
+    SortKey sortKey(const query::Dataset& data, std::size_t at, int column) const {
+        const auto& span = data.spans()[rows[at].span];
+        switch (column) {
+        case Name:
+            return data.dictionary()[span.name];
+        case Service:
+            return data::serviceName(data.dictionary(), span.resource);
+        case Start:
+            return span.startNs;
+        case Duration:
+            return span.durationNs();
+        default:
+            return costOf(at, column).value;
+        }
+    }
+};
+
+SpansView::SpansView(AppState& state, QWidget* parent)
+    : QWidget(parent), state_(state), runner_(state, this),
+      table_(new TableView(state, spanColumns())), panel_(new ContentOrReason(table_)),
+      title_(new ElidedLabel(Tone::Strong)), note_(new ElidedLabel(Tone::Muted)) {
+    setFocusProxy(panel_);
+    auto* header = layOutView(this, panel_);
+    header->addWidget(title_);
+    header->addWidget(note_, 1);
+    connect(&state, &AppState::selectionChanged, this, &SpansView::refresh);
+    connect(&state, &AppState::frameChanged, this, &SpansView::refresh);
+    connect(&state, &AppState::spanStepped, this, [this](int direction) {
+        if (isOnScreen(this))
+            table_->step(direction);
+    });
+    refresh();
+}
+
+Result<SpansView::List> SpansView::listFor(const query::Dataset& data,
+                                           const query::Selection& selection,
+                                           const std::string& frame, std::stop_token stop) {
+    const auto listed = query::listSpans(data, selection, 0, stop);
+    SPANFIRE_TRY(listed);
+    List list{.frame = frame};
+    if (const auto* type = data.types().find(selection.type).value_or(nullptr))
+        list.type = type->type;
+    std::vector<query::SpanIndex> spans;
+    list.rows.reserve(listed->size());
+    for (const auto& row : *listed) {
+        list.rows.push_back({row});
+        spans.push_back(row.span);
+    }
+    list.longestNs = spans.empty() ? 0 : data.spans()[spans[0]].durationNs();
+    if (frame.empty())
+        return list;
+    auto focused = selection;
+    focused.focus.push_back(query::exactPattern(frame));
+    const auto costs = query::spanCosts(data, focused, spans, stop);
+    SPANFIRE_TRY(costs);
+    for (std::size_t at = 0; at < spans.size(); ++at) {
+        list.rows[at].inFrame = (*costs)[at].withDescendants;
+        list.rows[at].ownInFrame = (*costs)[at].own.value;
+        list.inFrameCount += list.rows[at].inFrame.value != 0 ? 1 : 0;
+    }
+    // Of a span and its ancestors, which hold as much, the one that ran the code comes first.
+    std::ranges::stable_sort(list.rows, std::greater(), [](const List::Row& row) {
+        return std::pair(row.inFrame.value, row.ownInFrame);
+    });
+    return list;
+}
+
+void SpansView::refresh() {
+    markCurrent();
+    // The span's own chip does not narrow the list, so that the next choice stays in sight.
+    auto selection = state_.selection();
+    if (selection.span)
+        selection.trace.reset();
+    selection.span.reset();
+    selection.own = selection.byTime = false;
+    const std::pair question(selection, state_.frame().name);
+    if (std::exchange(asked_, question) == question)
+        return;
+    runner_.start(
+        [question](const query::Dataset& data, std::stop_token stop) {
+            return listFor(data, question.first, question.second, stop);
+        },
+        [this](Result<List> list, const DatasetPtr& data) {
+            if (list)
+                return showList(makeBulky<const List>(std::move(*list)), data);
+            title_->clear();
+            note_->clear();
+            panel_->showError(list.error());
+        });
+}
+
+void SpansView::showList(const std::shared_ptr<const List>& list, const DatasetPtr& data) {
+    const bool ranked = !list->frame.empty();
+    const auto typeName = list->type ? oneLine(qs(list->type->name)).left(16) : QString();
+    table_->setColumnTitle(Own, "Own " + typeName);
+    table_->setColumnTitle(WithDescendants, "Total " + typeName);
+    table_->setColumnShown(Own, list->type.has_value());
+    table_->setColumnShown(WithDescendants, list->type.has_value());
+    table_->setColumnShown(InFrame, ranked);
+    const auto refAt = [list, data](std::size_t at) {
+        return query::refOf(data->spans()[list->rows[at].span]);
+    };
+    if (!runner_.isRepeat()) {
+        table_->showGivenOrder(ranked ? InFrame : Duration);
+        table_->scrollToTop();
+    }
+    table_->setRows(
+        {.count = list->rows.size(),
+         .cell = [list, data](std::size_t at, int column) { return list->cell(*data, at, column); },
+         .sortKey = [list, data](std::size_t at,
+                                 int column) { return list->sortKey(*data, at, column); },
+         .identity = [refAt](std::size_t at) { return identityOfSpan(refAt(at)); }},
+        [this, refAt](std::size_t at) { state_.openSpan(refAt(at)); },
+        [this, refAt](std::size_t at) { state_.selectSpan(refAt(at)); });
+    markCurrent();
+
+    title_->setText(qs(countOf(std::ssize(list->rows), "span")));
+    note_->setText(ranked
+                       ? qs(fmt::format("{} ran {}", formatCount(list->inFrameCount), list->frame))
+                       : QString());
+    if (!list->rows.empty())
+        panel_->showContent();
+    else if (data->spans().size() == 0)
+        panel_->showReason("No spans yet. Open traces, or press Listen.");
+    else
+        panel_->showReason(
+            "No span matches the selection.",
+            {{"Clear the selection", [this] { state_.actions().trigger("go.clear"); }}});
+}
+
+void SpansView::markCurrent() {
+    const auto& spans = state_.data()->spans();
+    const auto span = spans.find(state_.currentSpan().id, state_.currentSpan().trace);
+    table_->mark(span == query::kNoSpan ? std::nullopt
+                                        : std::optional(identityOfSpan(query::refOf(spans[span]))));
+}
+
+} // namespace spanfire::views
