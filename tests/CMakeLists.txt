@@ -40,7 +40,7 @@ endfunction()
 
 spanfire_test(base_test model/base LINK spanfire_base)
 spanfire_test(data_test model/data LINK spanfire_data)
-spanfire_test(formats_test model/formats LINK spanfire_formats simdjson::simdjson
+spanfire_test(formats_test model/formats LINK spanfire_formats archive
               $<TARGET_NAME_IF_EXISTS:spanfire_proto>)
 spanfire_test(store_test model/store LINK spanfire_ingest SQLite::SQLite3)
 spanfire_test(ingest_test model/ingest LINK spanfire_ingest)

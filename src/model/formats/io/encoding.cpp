@@ -36,8 +36,9 @@ char32_t unitAt(WideEncoding encoding, std::string_view bytes, std::size_t offse
     return unit;
 }
 
+/// DOS ended a file with 0x1A, and 0x1B starts a terminal's colours.
 bool isTextCharacter(char32_t code) {
-    return code >= ' ' || (code >= '\t' && code <= '\r') || code == 0x1B;
+    return code >= ' ' || (code >= '\t' && code <= '\r') || code == 0x1A || code == 0x1B;
 }
 
 /// Without a mark, the first few characters must be ASCII.

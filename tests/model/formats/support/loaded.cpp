@@ -1,9 +1,12 @@
 #include "loaded.h"
 
+#include "model/base/hash_index.h"
 #include "model/data/attributes.h"
 #include "support/results.h"
 
 #include <gmock/gmock.h>
+
+#include <fstream>
 
 namespace spanfire::test {
 namespace {
@@ -26,6 +29,14 @@ std::map<std::string, std::int64_t> sumBy(const Loaded& loaded, std::string_view
                         sums[key(batch.dictionary, profile, row)] +=
                             profile.samples.values.at(column).at(row);
     return sums;
+}
+
+/// tests/fuzz/run.sh starts from the inputs of these tests.
+void keepAsSeed(std::string_view bytes) {
+    constexpr std::size_t kLargestSeed = 16 << 10;
+    if (const char* folder = std::getenv("SPANFIRE_FUZZ_SEEDS");
+        folder && bytes.size() < kLargestSeed)
+        std::ofstream(fmt::format("{}/{:x}", folder, hashBytes(bytes))) << bytes;
 }
 
 } // namespace
@@ -107,6 +118,7 @@ std::string Loaded::describe(AttributesId set) const {
 }
 
 Result<Loaded> tryLoad(std::string_view bytes, const formats::ReadOptions& options) {
+    keepAsSeed(bytes);
     Loaded loaded;
     const auto report = formats::readBytes("input", bytes, options, [&](Batch batch) {
         loaded.warnings.insert(loaded.warnings.end(), batch.warnings.begin(), batch.warnings.end());

@@ -1,0 +1,168 @@
+// One program for all targets; SPANFIRE_FUZZ_TARGET chooses. Besides not crashing, a parser must
+// give only batches that the layers above can trust.
+#include "model/formats/compression.h"
+#include "model/formats/cpuprofile/cpuprofile.h"
+#include "model/formats/folded/folded.h"
+#include "model/formats/io/json_stream.h"
+#include "model/formats/io/sources.h"
+#include "model/formats/jaeger/jaeger.h"
+#include "model/formats/jfr/jfr.h"
+#include "model/formats/otlp/files.h"
+#include "model/formats/otlp/request.h"
+#include "model/formats/perf_script/perf_script.h"
+#include "model/formats/pprof/pprof.h"
+#include "model/formats/pprof_legacy/pprof_legacy.h"
+#include "model/formats/speedscope/speedscope.h"
+#include "model/formats/zipkin/zipkin.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace {
+
+using namespace spanfire;
+using namespace spanfire::formats;
+
+void require(bool holds, const char* what) {
+    if (holds)
+        return;
+    fmt::print(stderr, "broken promise: {}\n", what);
+    std::abort();
+}
+
+template <class Records>
+void checkIds(const data::Dictionary& dictionary, const Records& records) {
+    data::forEachLeaf(records, [&]<class Leaf>(const Leaf& leaf) {
+        if constexpr (data::DictionaryId<Leaf>)
+            require(raw(leaf) < dictionary.count<Leaf>(), "an id is in its table");
+    });
+}
+
+void checkProfile(const data::Dictionary& dictionary, const data::Profile& profile) {
+    const auto& samples = profile.samples;
+    const auto rows = samples.size();
+    require(!profile.types.empty() && samples.values.size() == profile.types.size(),
+            "there is a column for each type");
+    require(samples.attributes.size() == rows && samples.link.size() == rows &&
+                (samples.timeNs.empty() || samples.timeNs.size() == rows),
+            "the columns are equally long");
+    for (const auto& column : samples.values)
+        require(column.size() == rows, "there is a value for each row");
+    for (const auto link : samples.link)
+        require(link < profile.links.size(), "a link is in the list");
+    checkIds(dictionary, static_cast<const data::ProfileHeader&>(profile));
+    checkIds(dictionary, samples.stack);
+    checkIds(dictionary, samples.attributes);
+}
+
+Result<void> checkBatch(const data::Batch& batch) {
+    for (const auto& profile : batch.profiles)
+        checkProfile(batch.dictionary, profile);
+    for (const auto& span : batch.spans)
+        require(span.trace && span.id != SpanId{}, "a span has its ids");
+    checkIds(batch.dictionary, batch.spans);
+    checkIds(batch.dictionary, batch.logs);
+    checkIds(batch.dictionary, batch.metrics);
+    return {};
+}
+
+/// Without sniffing, so that a mutation cannot send the input elsewhere.
+void readWith(std::string_view bytes, const std::function<void(Input&, Reading&)>& read) {
+    const ReadOptions options;
+    const BatchSink sink = checkBatch;
+    Reading reading("input", options, sink);
+    Input input(memorySource(bytes));
+    reading.part("", [&] { read(input, reading); });
+}
+
+void readJsonWith(std::string_view bytes, void (*read)(Json, std::string_view, Reading&)) {
+    readWith(bytes, [&](Input& input, Reading& reading) {
+        forEachJsonDocument(input, reading,
+                            [&](Json root, std::string_view text) { read(root, text, reading); });
+    });
+}
+
+void decodeAs(otlp::Signal signal, otlp::Encoding encoding, std::string_view bytes,
+              std::optional<otlp::Revision> revision = std::nullopt) {
+    if (const auto batch = otlp::decodeRequest(signal, encoding, bytes, revision))
+        checkBatch(*batch);
+}
+
+void fuzzOtlpBinary(std::string_view bytes) {
+    readWith(bytes, otlp::recognizeRecords(bytes) ? otlp::readRecords : otlp::readMessage);
+    // A sender may name any signal, and a user any revision.
+    decodeAs(static_cast<otlp::Signal>(bytes.size() % 4), otlp::Encoding::Protobuf, bytes,
+             static_cast<otlp::Revision>(bytes.size() % 7));
+}
+
+void fuzzOtlpJson(std::string_view bytes) {
+    readJsonWith(bytes, otlp::readJson);
+    decodeAs(static_cast<otlp::Signal>(bytes.size() % 4), otlp::Encoding::Json, bytes);
+}
+
+void fuzzPprof(std::string_view bytes) {
+    readWith(bytes, pprof::read);
+    readWith(bytes, pprof_legacy::readCpu);
+    readWith(bytes, pprof_legacy::readText);
+}
+
+void fuzzJfr(std::string_view bytes) {
+    readWith(bytes, jfr::read);
+}
+
+void fuzzTextProfiles(std::string_view bytes) {
+    readWith(bytes, folded::read);
+    readWith(bytes, perf_script::read);
+}
+
+void fuzzOtherJson(std::string_view bytes) {
+    readJsonWith(bytes, cpuprofile::read);
+    readJsonWith(bytes, speedscope::read);
+    readJsonWith(bytes, jaeger::read);
+    readJsonWith(bytes, zipkin::read);
+}
+
+/// Sniffing, compression, archives and text encodings.
+void fuzzAnyFile(std::string_view bytes) {
+    constexpr std::size_t kLimitBytes = 1 << 20;
+    bool received = false;
+    const auto report = readBytes("input", bytes, {}, [&](const data::Batch& batch) {
+        received = true;
+        return checkBatch(batch);
+    });
+    require(report.has_value() == received, "a file fails exactly when it gives nothing");
+    if (const auto plain = inflate(Compression::SnappyBlock, bytes, kLimitBytes))
+        require(plain->size() <= kLimitBytes, "the limit holds");
+}
+
+using Target = void (*)(std::string_view);
+
+constexpr std::pair<std::string_view, Target> kTargets[] = {
+    {"pprof", fuzzPprof},     {"otlp-binary", fuzzOtlpBinary},     {"otlp-json", fuzzOtlpJson},
+    {"jfr", fuzzJfr},         {"text-profiles", fuzzTextProfiles}, {"other-json", fuzzOtherJson},
+    {"any-file", fuzzAnyFile}};
+
+/// Without a choice, this lists the targets.
+Target chosenTarget() {
+    const char* wanted = std::getenv("SPANFIRE_FUZZ_TARGET");
+    for (const auto& [name, target] : kTargets)
+        if (wanted && name == wanted)
+            return target;
+    for (const auto& [name, target] : kTargets)
+        fmt::print("{}\n", name);
+    std::exit(wanted ? 2 : 0);
+}
+
+Target target = nullptr;
+
+} // namespace
+
+extern "C" int LLVMFuzzerInitialize(int*, char***) {
+    target = chosenTarget();
+    return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+    target({reinterpret_cast<const char*>(bytes), size});
+    return 0;
+}
