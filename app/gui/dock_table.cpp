@@ -1,7 +1,10 @@
 #include "gui/dock_table.h"
 
 #include "gui/features.h"
+#include "views/compare/compare_view.h"
 #include "views/details/details_view.h"
+#include "views/entities/entities_view.h"
+#include "views/findings/findings_view.h"
 #include "views/flame/flame_view.h"
 #include "views/functions/functions_view.h"
 #include "views/spans/spans_view.h"
@@ -21,7 +24,7 @@ const std::vector<DockSpec>& dockTable() {
     using namespace views;
     static const std::vector<DockSpec> table = {
         // {"strip", "Time strip", Place::Strip, Needs::Times, make<TimeStripView>},
-        // {"entities", "Entities", Place::Left, Needs::Resources, make<EntitiesView>},
+        {"entities", "Entities", Place::Left, Needs::Resources, make<EntitiesView>},
 
         {"timeline", "Timeline", Place::Upper, Needs::Spans, make<TimelineView>},
         {"spans", "Spans", Place::Upper, Needs::Spans, make<SpansView>},
@@ -32,8 +35,8 @@ const std::vector<DockSpec>& dockTable() {
         {"flame", "Flame graph", Place::Lower, Needs::Nothing, make<FlameView>},
         {"functions", "Functions", Place::Lower, Needs::Nothing, make<FunctionsView>},
 
-        // {"compare", "Compare", Place::Lower, Needs::Nothing, make<CompareView>},
-        // {"findings", "Findings", Place::UpperRight, Needs::Spans, make<FindingsView>},
+        {"compare", "Compare", Place::Lower, Needs::Nothing, make<CompareView>},
+        {"findings", "Findings", Place::UpperRight, Needs::Spans, make<FindingsView>},
 
         {"details", "Details", Place::LowerRight, Needs::Nothing, make<DetailsView>},
     };

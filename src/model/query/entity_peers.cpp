@@ -164,6 +164,11 @@ std::vector<SilentPeer> silentPeers(const Dataset& data, std::span<const Activit
     return silent;
 }
 
+std::string peerNamedBy(const data::Dictionary& dictionary, data::AttributesId attributes) {
+    const auto target = targetOf(dictionary, attributes);
+    return target.name.value.empty() ? target.address.value : target.name.value;
+}
+
 std::vector<Caller> callersIn(const Dataset& data, std::span<const SpanIndex> calls) {
     const auto& spans = data.spans();
     std::map<std::pair<std::string_view, std::string_view>, std::pair<Caller, std::set<SpanIndex>>>

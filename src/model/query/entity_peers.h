@@ -19,6 +19,9 @@ struct SilentPeer {
 /// Sorted by name. Databases and queues are left out, since nobody expects spans from them.
 std::vector<SilentPeer> silentPeers(const Dataset& data, std::span<const Activity> activities);
 
+/// What a client span calls the other end: by name, else by address; empty if it does not say.
+std::string peerNamedBy(const data::Dictionary& dictionary, data::AttributesId attributes);
+
 /// The calls of one operation of one service.
 struct Caller {
     std::string service;

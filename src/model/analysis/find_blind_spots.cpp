@@ -1,0 +1,150 @@
+#include "model/analysis/inquiry.h"
+#include "model/base/units.h"
+#include "model/data/attributes.h"
+#include "model/query/entity_peers.h"
+
+#include <algorithm>
+
+namespace spanfire::analysis {
+namespace {
+
+using query::SpanIndex;
+
+Finding silentFinding(const Inquiry& inquiry, const query::SilentPeer& peer) {
+    const auto callers = query::callersIn(inquiry.data, peer.calls);
+    const auto& first = callers[0];
+    Finding finding{
+        .kind = Finding::Kind::BlindSpot,
+        .rank = Finding::Rank::Standing,
+        .title = peer.name + " is silent",
+        .text = fmt::format("{} sends no telemetry, yet {} made {} to it ({}) and waited {} each",
+                            peer.name, first.service.empty() ? "the service" : first.service,
+                            countOf(first.calls, "call"), first.operation,
+                            formatDuration(first.waitNs / static_cast<double>(first.calls))),
+        .service = peer.name,
+        .operation = first.operation,
+        .gap = "silent",
+        .selection = narrowed(inquiry.selection, {.where = {peer.matcher}}),
+        .advice = howToTrace(peer.name, inquiry.endpoint)};
+    // Calls that run side by side, or outlast their request, make the share meaningless.
+    if (first.requestNs >= first.waitNs && first.waitNs > 0)
+        finding.text +=
+            fmt::format(", {:.0f}% of its requests' time", 100 * first.waitNs / first.requestNs);
+    finding.text += first.errors > 0 ? fmt::format("; {} failed.", formatCount(first.errors)) : ".";
+    for (const auto& caller : callers)
+        finding.costNs += caller.waitNs;
+    if (callers.size() > 1)
+        finding.text += fmt::format(" With {}, the wait is {} in all.",
+                                    countOf(std::ssize(callers) - 1, "other operation"),
+                                    formatDuration(finding.costNs));
+    return finding;
+}
+
+/// The rows of profiles that could be linked: heap profiles, for one, never are.
+struct Linkable {
+    std::int64_t rows = 0;
+    std::int64_t tagged = 0;
+    std::int64_t linked = 0;
+
+    Linkable& operator+=(const Linkable& more) {
+        rows += more.rows;
+        tagged += more.tagged;
+        linked += more.linked;
+        return *this;
+    }
+};
+
+/// By resource. A linked sample counts for its span's, since a profiler may name services its own
+/// way.
+std::vector<Linkable> linkableRows(const query::Dataset& data) {
+    std::set<std::uint32_t> profiles;
+    for (const auto& type : data.types().all())
+        for (const auto& column : type.columns)
+            if (type.isCpu || (type.nsPerUnit > 0 && column.kind == query::Kind::Delta))
+                profiles.insert(column.profile);
+    std::vector<Linkable> byResource(data.dictionary().count<data::ResourceId>());
+    for (const auto profile : profiles) {
+        const auto& bounds = *data.snapshot().profiles[profile].linkRows;
+        for (std::uint32_t link = 0; link + 1 < bounds.size(); ++link) {
+            const std::int64_t rows = bounds[link + 1] - bounds[link];
+            const auto span = data.links().spanOf({profile, link});
+            if (span != query::kNoSpan)
+                byResource[raw(data.spans()[span].resource)] += {rows, rows, rows};
+            else
+                byResource[raw(data.links().resourceOf({profile, link}))] +=
+                    {rows, link ? rows : 0};
+        }
+    }
+    return byResource;
+}
+
+std::optional<Finding> gapFinding(const Inquiry& inquiry, const ServiceScope& scope,
+                                  const std::vector<Linkable>& byResource) {
+    const auto& dictionary = inquiry.data.dictionary();
+    Linkable samples;
+    std::string language;
+    for (const auto resource : scope.service.resources) {
+        samples += byResource[raw(resource)];
+        if (language.empty())
+            language = data::attributeText(dictionary, dictionary[resource].attributes,
+                                           "telemetry.sdk.language");
+    }
+    // A profile that names no service and links to none can only be that of the one there is.
+    if (samples.rows == 0 && inquiry.services.size() == 1)
+        samples = byResource[0];
+    const bool onlyOtherTypes = samples.rows == 0 && scope.service.sent.samples > 0;
+    if (scope.spans.empty() || scope.service.name.empty() || samples.linked > 0 || onlyOtherTypes)
+        return std::nullopt;
+
+    const auto& name = scope.service.name;
+    Finding finding{.kind = Finding::Kind::BlindSpot,
+                    .rank = Finding::Rank::Unobserved,
+                    .service = name,
+                    .selection = scope.selection};
+    for (const auto selfNs : selfTimesNs(inquiry.data.spans(), scope.spans))
+        finding.costNs += static_cast<double>(selfNs);
+    const auto spans = countOf(std::ssize(scope.spans), "span");
+    if (samples.rows == 0) {
+        finding.gap = "unprofiled";
+        finding.title = name + " is not profiled";
+        finding.text =
+            fmt::format("{} is traced but not profiled: no code can be shown for the {} in its {}.",
+                        name, formatDuration(finding.costNs), spans);
+        finding.advice = howToProfile(language, inquiry.endpoint);
+        return finding;
+    }
+    finding.gap = "unlinked";
+    finding.title = name + "'s profiles are not linked";
+    finding.text =
+        fmt::format("{} is traced and profiled, but none of its {} {}, so its {} have no "
+                    "flame graphs of their own.",
+                    name, countOf(samples.rows, "sample"),
+                    samples.tagged == 0 ? "carries a span id" : "names a span that arrived", spans);
+    finding.advice = howToLink(language);
+    if (samples.tagged > 0)
+        finding.advice[0] = {"The samples do carry span ids. Check that traces and profiles cover "
+                             "the same time, and that trace sampling keeps those spans."};
+    return finding;
+}
+
+} // namespace
+
+Result<std::vector<Finding>> findBlindSpots(const Inquiry& inquiry) {
+    std::vector<bool> selected(inquiry.data.spans().size());
+    for (const auto& scope : inquiry.services)
+        for (const auto span : scope.spans)
+            selected[raw(span)] = true;
+    std::vector<Finding> findings;
+    for (auto& peer : query::silentPeers(inquiry.data, inquiry.activities)) {
+        std::erase_if(peer.calls, [&](SpanIndex call) { return !selected[raw(call)]; });
+        if (!peer.calls.empty())
+            findings.push_back(silentFinding(inquiry, peer));
+    }
+    const auto byResource = linkableRows(inquiry.data);
+    for (const auto& scope : inquiry.services)
+        if (auto finding = gapFinding(inquiry, scope, byResource))
+            findings.push_back(std::move(*finding));
+    return findings;
+}
+
+} // namespace spanfire::analysis

@@ -1,0 +1,244 @@
+#include "model/analysis/sides.h"
+
+#include "model/analysis/significance.h"
+#include "model/base/units.h"
+#include "model/query/samples.h"
+#include "model/query/spans.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace spanfire::analysis {
+namespace {
+
+using query::Matcher;
+using query::Selection;
+using query::SpanIndex;
+
+/// The name of four in five of the spans, if they have one.
+std::optional<data::StringId> prevailingName(const query::SpanTree& tree,
+                                             const std::vector<SpanIndex>& spans) {
+    std::map<data::StringId, std::size_t> counts;
+    for (const auto span : spans)
+        if (5 * ++counts[tree[span].name] >= 4 * spans.size())
+            return tree[span].name;
+    return std::nullopt;
+}
+
+/// Those of every span that the band could have picked.
+Result<std::vector<std::int64_t>> sortedDurationsNs(const query::Dataset& data, Selection selection,
+                                                    std::stop_token stop) {
+    selection.minDurationNs = 0;
+    selection.maxDurationNs.reset();
+    const auto spans = query::selectSpans(data, selection, stop);
+    SPANFIRE_TRY(spans);
+    std::vector<std::int64_t> durations;
+    for (const auto span : *spans)
+        durations.push_back(data.spans()[span].durationNs());
+    std::ranges::sort(durations);
+    return durations;
+}
+
+/// A flag with its value.
+using Phrase = std::vector<std::string>;
+
+const query::SelectionFlag* flagNamed(std::string_view name) {
+    const auto& flags = query::selectionFlags();
+    const auto found = std::ranges::find(flags, name, &query::SelectionFlag::name);
+    return found == flags.end() ? nullptr : &*found;
+}
+
+std::vector<Phrase> phrasesOf(const Selection& selection) {
+    std::vector<Phrase> phrases;
+    bool valueIsDue = false;
+    for (auto& word : query::toArguments(selection)) {
+        if (!valueIsDue)
+            phrases.emplace_back();
+        const auto* flag = valueIsDue ? nullptr : flagNamed(word);
+        valueIsDue = flag && !flag->valueName.empty();
+        phrases.back().push_back(std::move(word));
+    }
+    return phrases;
+}
+
+} // namespace
+
+Selection narrowed(Selection shared, const Selection& side) {
+    std::erase_if(shared.where, [&](const Matcher& each) {
+        return std::ranges::count(side.where, each.key, &Matcher::key) != 0 &&
+               (each.op == Matcher::Op::Equal || std::ranges::count(side.where, each) != 0);
+    });
+    const auto append = [](auto& list, const auto& more) {
+        list.insert(list.end(), more.begin(), more.end());
+    };
+    append(shared.where, side.where);
+    for (const auto patterns : {&Selection::focus, &Selection::ignore, &Selection::hide})
+        for (const auto& pattern : side.*patterns)
+            if (std::ranges::count(shared.*patterns, pattern) == 0)
+                (shared.*patterns).push_back(pattern);
+    if (side.hasTimeRange())
+        std::tie(shared.fromNs, shared.toNs) = std::tie(side.fromNs, side.toNs);
+    if (side.hasBand()) {
+        shared.minDurationNs = side.minDurationNs;
+        shared.maxDurationNs = side.maxDurationNs;
+    }
+    shared.span = side.span ? side.span : shared.span;
+    shared.trace = side.trace ? side.trace : shared.trace;
+    shared.kind = side.kind ? side.kind : shared.kind;
+    if (!side.operation.empty())
+        shared.operation = side.operation;
+    if (!side.type.empty())
+        shared.type = side.type;
+    shared.own = shared.own || side.own;
+    shared.byTime = shared.byTime || side.byTime;
+    return shared;
+}
+
+Sides narrowed(const Selection& shared, Sides sides) {
+    sides.base = narrowed(shared, sides.base);
+    sides.next = narrowed(shared, sides.next);
+    return sides;
+}
+
+std::string labelOf(const Selection& side) {
+    std::string label;
+    for (const auto& word : query::toArguments(side))
+        if (word != "--where")
+            label += (label.empty() ? "" : " ") + word;
+    return label.empty() ? "everything" : label;
+}
+
+Matcher opposite(Matcher matcher) {
+    using enum Matcher::Op;
+    constexpr Matcher::Op kOpposites[] = {NotEqual, Equal, NotMatches, Matches, Less, Greater};
+    matcher.op = kOpposites[raw(matcher.op)];
+    return matcher;
+}
+
+Sides matcherSides(Selection selection, const Matcher& matcher) {
+    std::erase(selection.where, matcher);
+    Sides sides{selection, selection, toText(opposite(matcher)), toText(matcher)};
+    sides.base.where.push_back(opposite(matcher));
+    sides.next.where.push_back(matcher);
+    return sides;
+}
+
+Sides versionSides(const query::Deploy& deploy) {
+    const auto running = [&](const std::string& version) {
+        Selection side{.where = deploy.matchers};
+        side.where.push_back({std::string(query::kVersionKey), {}, version});
+        return side;
+    };
+    return {running(deploy.from), running(deploy.to), deploy.service + " " + deploy.from,
+            deploy.service + " " + deploy.to};
+}
+
+Sides sourceSides(const std::string& base, const std::string& next) {
+    return {{.where = {{"source", {}, base}}}, {.where = {{"source", {}, next}}}, base, next};
+}
+
+Sides bandSides(const Selection& typical, const Selection& slow) {
+    const auto text = [](std::optional<std::int64_t> ns) {
+        return formatDuration(static_cast<double>(ns.value_or(0)));
+    };
+    return {typical, slow, fmt::format("typical (up to {})", text(typical.maxDurationNs)),
+            fmt::format("slow (from {})", text(slow.minDurationNs))};
+}
+
+Result<std::set<data::ResourceId>>
+selectedResources(const query::Dataset& data, const Selection& selection, std::stop_token stop) {
+    std::set<data::ResourceId> resources;
+    const auto spans = query::selectSpans(data, selection, stop);
+    SPANFIRE_TRY(spans);
+    for (const auto span : *spans)
+        resources.insert(data.spans()[span].resource);
+    const auto samples = query::selectSamples(data, selection, {.buildTree = false}, stop);
+    SPANFIRE_TRY(samples);
+    for (const auto& group : samples->groups)
+        resources.insert(group.resource);
+    return resources;
+}
+
+Result<query::Deploy> lastDeploy(const query::Dataset& data, const Selection& selection,
+                                 std::stop_token stop) {
+    auto services = query::services(data.dictionary(), query::activities(data));
+    if (!selection.where.empty() || selection.picksSpans()) {
+        const auto resources = selectedResources(data, selection, stop);
+        SPANFIRE_TRY(resources);
+        std::erase_if(services, [&](const query::Service& service) {
+            return std::ranges::none_of(service.resources,
+                                        [&](auto each) { return resources->contains(each); });
+        });
+    }
+    const query::Deploy* last = nullptr;
+    for (const auto& service : services)
+        for (const auto& deploy : service.deploys)
+            if (deploy.timeNs <= selection.timeRange().lastNs &&
+                (!last || deploy.timeNs >= last->timeNs))
+                last = &deploy;
+    if (!last)
+        return fail(Errc::NotFound, "{} one version only, so there is no deploy to compare",
+                    services.size() == 1 ? services[0].name + " has" : "every service has at most");
+    return *last;
+}
+
+Result<Sides> slowAgainstTypical(const query::Dataset& data, const Selection& selection,
+                                 std::stop_token stop) {
+    if (selection.minDurationNs.value_or(0) <= 0)
+        return fail(Errc::Usage, "the duration band needs a lower end, which slow requests exceed");
+    auto slow = selection;
+    const auto inBand = query::selectSpans(data, slow, stop);
+    SPANFIRE_TRY(inBand);
+    if (inBand->empty())
+        return fail(Errc::NotFound, "no request lies in the duration band");
+    if (const auto name = prevailingName(data.spans(), *inBand); name && slow.operation.empty())
+        slow =
+            narrowed(slow, {.where = {{"span.name", {}, std::string(data.dictionary()[*name])}}});
+
+    auto typical = slow;
+    auto durations = sortedDurationsNs(data, typical, stop);
+    SPANFIRE_TRY(durations);
+    const auto faster = [&] {
+        return static_cast<std::size_t>(std::ranges::lower_bound(*durations, *slow.minDurationNs) -
+                                        durations->begin());
+    };
+    if (faster() < 3 * kMinRequests && typical.hasTimeRange()) {
+        typical.fromNs = typical.toNs = std::nullopt;
+        durations = sortedDurationsNs(data, typical, stop);
+        SPANFIRE_TRY(durations);
+    }
+    if (faster() == 0)
+        return fail(Errc::NotFound,
+                    "no request is faster than the duration band; raise its lower end");
+    typical.minDurationNs.reset();
+    typical.maxDurationNs = (*durations)[std::min(faster() - 1, (durations->size() - 1) / 2)];
+    return bandSides(typical, slow);
+}
+
+bool isSideFlag(const query::SelectionFlag& flag) {
+    constexpr std::string_view kShared[] = {"--type",  "--kind",   "--where",
+                                            "--focus", "--ignore", "--hide"};
+    return !flag.valueName.empty() && std::ranges::count(kShared, flag.name) == 0;
+}
+
+std::vector<std::string> diffArguments(const Sides& sides) {
+    const auto base = phrasesOf(sides.base);
+    const auto next = phrasesOf(sides.next);
+    std::vector<std::string> words;
+    for (const auto& phrase : base)
+        if (std::ranges::count(next, phrase) != 0)
+            words.insert(words.end(), phrase.begin(), phrase.end());
+    const auto addOwn = [&](const std::string& prefix, const auto& own, const auto& other) {
+        for (auto phrase : own)
+            if (std::ranges::count(other, phrase) == 0) {
+                phrase[0] = phrase[0] == "--where" ? prefix : prefix + phrase[0].substr(1);
+                words.insert(words.end(), phrase.begin(), phrase.end());
+            }
+    };
+    addOwn("--base", base, next);
+    addOwn("--new", next, base);
+    return words;
+}
+
+} // namespace spanfire::analysis

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "model/query/entity_services.h"
+
+#include <set>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+/// Choosing what to compare.
+namespace spanfire::analysis {
+
+struct Sides {
+    query::Selection base;
+    query::Selection next;
+    std::string baseLabel;
+    std::string nextLabel;
+
+    bool operator==(const Sides&) const = default;
+};
+
+/// The shared selection with one side's own parts, which win where both set the same thing.
+query::Selection narrowed(query::Selection shared, const query::Selection& side);
+Sides narrowed(const query::Selection& shared, Sides sides);
+
+/// A short name for a side: its matchers and other flags.
+std::string labelOf(const query::Selection& side);
+
+/// What holds where the matcher does not. A range's bound itself satisfies neither.
+query::Matcher opposite(query::Matcher matcher);
+
+/// The selection without the matcher, against the selection with it.
+Sides matcherSides(query::Selection selection, const query::Matcher& matcher);
+Sides versionSides(const query::Deploy& deploy);
+Sides sourceSides(const std::string& base, const std::string& next);
+Sides bandSides(const query::Selection& typical, const query::Selection& slow);
+
+/// Those of the selected spans and samples.
+Result<std::set<data::ResourceId>> selectedResources(const query::Dataset& data,
+                                                     const query::Selection& selection,
+                                                     std::stop_token stop = {});
+
+/// The last deploy of the selected service or, among several, the last of all.
+Result<query::Deploy> lastDeploy(const query::Dataset& data, const query::Selection& selection,
+                                 std::stop_token stop = {});
+
+/// The spans in the selection's duration band, against the others of their operation up to the
+/// median. Those come from the same time range, if it holds enough.
+Result<Sides> slowAgainstTypical(const query::Dataset& data, const query::Selection& selection,
+                                 std::stop_token stop = {});
+
+/// Whether `spanfire diff` has this Selection flag for each side too, as `--base-from`.
+bool isSideFlag(const query::SelectionFlag& flag);
+/// The flags of `spanfire diff` that compare these sides.
+std::vector<std::string> diffArguments(const Sides& sides);
+
+} // namespace spanfire::analysis

@@ -1,0 +1,183 @@
+#include "views/compare/diff_summary.h"
+
+#include "model/analysis/diff_text.h"
+#include "model/analysis/report.h"
+#include "model/base/units.h"
+#include "model/layout/frame_names.h"
+#include "views/compare/start_comparison.h"
+#include "views/widgets/labels.h"
+
+#include <algorithm>
+
+namespace spanfire::views {
+namespace {
+
+using analysis::Diff;
+using Look = Statement::Look;
+
+constexpr std::size_t kMostOperations = 50;
+
+Statement headingOf(const QString& title, const QString& figure = {}) {
+    return {.title = title, .look = Look::Muted, .figure = figure, .startsGroup = true};
+}
+
+Statement causeStatement(AppState& state, const Diff& diff) {
+    const auto& cause = *diff.cause;
+    std::vector<std::string> brief;
+    for (const auto& frame : cause.path)
+        brief.emplace_back(layout::withoutPackage(frame));
+    const bool isNew = cause.cost.base == 0 && !diff.sides.base.hasBand();
+    return {.title = "Cause: " + qs(brief.back()) + (isNew ? " (new)" : ""),
+            .look = Look::Strong,
+            .figure = qs(analysis::formatSigned(cause.change, diff.type.type.unit)),
+            .detail = qs(analysis::describePath(brief, 3)),
+            .detailLines = 2,
+            .tooltip = qs(describeCause(diff) + "\n" + analysis::describePath(cause.path, 20) +
+                          "\nClick for the spans that spent most in it."),
+            .startsGroup = true,
+            .marked = state.frame().name == cause.function,
+            .open = [&state, frame = FrameRef{cause.function, cause.path},
+                     traced = !cause.operation.empty()] {
+                state.selectFrame(frame);
+                state.raise(traced ? "spans" : "details");
+            }};
+}
+
+/// "version and pod, not host"
+QString changedThings(const std::vector<query::AttributeChange>& changes) {
+    const std::pair<std::string_view, QString> things[] = {
+        {query::kVersionKey, "version"}, {"k8s.pod.", "pod"},
+        {"container.image.", "image"},   {"host.", "host"},
+        {"k8s.node.", "node"},           {"cloud.", "cloud"},
+        {"process.runtime.", "runtime"}, {"telemetry.", "telemetry SDK"}};
+    QStringList changed;
+    QStringList same;
+    for (const auto& [prefix, name] : things) {
+        const auto covers = [&, start = prefix](const auto& each) {
+            return each.key.starts_with(start);
+        };
+        if (std::ranges::any_of(changes,
+                                [&](const auto& each) { return covers(each) && each.changed(); }))
+            changed.append(name);
+        else if (std::ranges::any_of(changes, covers) &&
+                 QStringList{"version", "pod", "host"}.contains(name))
+            same.append(name);
+    }
+    if (changed.isEmpty())
+        changed.append(qs(changes[0].key));
+    return changed.join(", ") + (same.isEmpty() ? "" : "; not " + same.join(", "));
+}
+
+/// A trait that only repeats how the sides were chosen says nothing.
+bool definesASide(const Diff& diff, const analysis::Trait& trait) {
+    return std::ranges::count(diff.sides.next.where, trait.matcher) != 0;
+}
+
+Statement traitStatement(AppState& state, const analysis::Trait& trait) {
+    const auto percent = [](const analysis::Proportion& part) {
+        return QString::number(100 * part.share(), 'f', 0) + "%";
+    };
+    const auto text = qs(toText(trait.matcher));
+    return {.title = text,
+            .figure = percent(trait.base) + " → " + percent(trait.next),
+            .tooltip =
+                text + QString("\n%1 of %2 requests on the base side, %3 of %4 on the new side."
+                               "\nClick to compare requests without it and with it.")
+                           .arg(trait.base.hits)
+                           .arg(trait.base.of)
+                           .arg(trait.next.hits)
+                           .arg(trait.next.of),
+            .open = [&state, matcher = trait.matcher] {
+                if (!state.comparison())
+                    return;
+                auto selection = analysis::narrowed(state.selection(), {.where = {matcher}});
+                selection.minDurationNs = selection.maxDurationNs = std::nullopt;
+                const query::Selection scope{.where = state.comparison()->next.where};
+                state.compare(comparisonOf(analysis::matcherSides(scope, matcher)), selection);
+            }};
+}
+
+void addDifferences(AppState& state, const Diff& diff, std::vector<Statement>& list) {
+    const auto first = list.size();
+    for (const auto& trait : diff.traits)
+        if (!definesASide(diff, trait))
+            list.push_back(traitStatement(state, trait));
+    if (list.size() > first)
+        list.insert(list.begin() + static_cast<std::ptrdiff_t>(first),
+                    headingOf("What tells them apart", "share"));
+    if (diff.attributes.empty() || !diff.attributes[0].changed())
+        return;
+    const DetailsPage page{"What differs", qs(diff.sides.baseLabel + " → " + diff.sides.nextLabel),
+                           changeSections(diff.attributes)};
+    list.push_back({.title = "Changed: " + changedThings(diff.attributes),
+                    .tooltip = "Click for the attributes of both sides.",
+                    .startsGroup = list.size() == first,
+                    .open = [&state, page] {
+                        state.inspect(page);
+                        state.raise("details");
+                    }});
+}
+
+Statement operationStatement(AppState& state, const Diff& diff,
+                             const analysis::OperationChange& row, bool namesService) {
+    auto tooltip = fmt::format("{} in {}\nSelf time per request {}.", row.name, row.service,
+                               analysis::describeChange(row.selfTimeNs, "ns"));
+    if (diff.byRequest)
+        tooltip += fmt::format("\nIts own {} {}.", quantityOf(diff),
+                               analysis::describeChange(row.cost, diff.type.type.unit));
+    const bool moved = row.selfTimeNs.significant() || row.cost.significant();
+    return {.title = qs(namesService ? row.service + ": " + row.name : row.name),
+            .look = moved ? Look::Plain : Look::Muted,
+            .figure = qs(analysis::formatSigned(row.selfTimeNs.change, "ns")),
+            .tooltip = qs(tooltip + "\nClick to pool its spans on both sides."),
+            .marked = state.selection().operation == row.name,
+            .open = [&state, name = row.name] {
+                auto selection = state.selection();
+                selection.operation = selection.operation == name ? "" : name;
+                selection.span.reset();
+                selection.trace.reset();
+                // The band was one of requests. The sides keep theirs.
+                selection.minDurationNs = selection.maxDurationNs = std::nullopt;
+                state.select(std::move(selection));
+            }};
+}
+
+} // namespace
+
+std::vector<Statement> summaryOf(AppState& state, const Diff& diff) {
+    std::vector<Statement> list{{.title = qs(describeVerdict(diff))}};
+    if (diff.total.tested)
+        list[0].tooltip = qs(fmt::format(
+            "{}\nThe change is {} ({}; 99% confidence over all functions).", describeVerdict(diff),
+            analysis::formatChange(diff.total, diff.type.type.unit),
+            diff.total.significant() ? "significant" : "not significant"));
+    if (diff.total.significant())
+        list[0].title += " Significant.";
+    if (diff.cause)
+        list.push_back(causeStatement(state, diff));
+    addDifferences(state, diff, list);
+
+    const auto& operations = diff.operations;
+    const bool severalServices = std::ranges::any_of(
+        operations, [&](const auto& each) { return each.service != operations[0].service; });
+    if (!operations.empty())
+        list.push_back(headingOf("Operations", "self time per request"));
+    for (const auto& row :
+         std::span(operations).first(std::min(operations.size(), kMostOperations)))
+        list.push_back(operationStatement(state, diff, row, severalServices));
+    bool first = true;
+    for (const auto& note : notesOn(diff))
+        list.push_back(
+            {.title = qs(note), .look = Look::Muted, .startsGroup = std::exchange(first, false)});
+    return list;
+}
+
+std::vector<DetailsSection> changeSections(const std::vector<query::AttributeChange>& changes) {
+    std::vector<DetailsSection> sections{{"Changed"}, {"Unchanged"}};
+    for (const auto& change : changes)
+        sections[change.changed() ? 0 : 1].rows.push_back(
+            {qs(change.key), qs(analysis::describeValues(change))});
+    return sections;
+}
+
+} // namespace spanfire::views

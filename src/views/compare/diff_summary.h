@@ -1,0 +1,15 @@
+#pragma once
+
+#include "model/analysis/diff.h"
+#include "views/state/app_state.h"
+#include "views/widgets/statement_list.h"
+
+namespace spanfire::views {
+
+/// The verdict, the cause, what tells the sides apart, and the operations. Each leads on.
+std::vector<Statement> summaryOf(AppState& state, const analysis::Diff& diff);
+
+/// The attributes that changed, and those that did not.
+std::vector<DetailsSection> changeSections(const std::vector<query::AttributeChange>& changes);
+
+} // namespace spanfire::views

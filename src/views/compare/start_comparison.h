@@ -1,0 +1,30 @@
+#pragma once
+
+#include "model/analysis/diff.h"
+#include "views/state/app_state.h"
+
+namespace spanfire::views {
+
+Comparison comparisonOf(const analysis::Sides& sides);
+
+/// Selects the deploy's service and compares its two versions, in one step of history.
+void compareVersions(AppState& state, const query::Deploy& deploy);
+
+/// The id of the action that switches the comparison to this basis.
+QString basisActionId(analysis::Basis basis);
+
+/// What the window's comparison and selection ask for together.
+struct DiffRequest {
+    analysis::Sides sides;
+    analysis::DiffOptions options;
+};
+DiffRequest diffRequestOf(const Comparison& comparison, query::Selection shared);
+
+/// The comparison that a selection suggests: its duration band against typical requests, its time
+/// range against the time before, its pod or other attribute against the rest, the last deploy, or
+/// the two sources.
+Result<analysis::Sides> suggestedSides(const query::Dataset& data, const query::Selection& selected,
+                                       const std::vector<std::string>& sources,
+                                       std::stop_token stop);
+
+} // namespace spanfire::views

@@ -1,0 +1,60 @@
+#include "views/findings/finding_page.h"
+
+#include "model/analysis/report.h"
+#include "views/widgets/labels.h"
+
+#include <QVariant>
+
+namespace spanfire::views {
+namespace {
+
+constexpr const char* kEndpointProperty = "adviceEndpoint";
+
+} // namespace
+
+DetailsPage findingPage(AppState& state, const analysis::Finding& finding) {
+    using Style = DetailsRow::Style;
+    DetailsSection words{.rows = {{.value = qs(finding.text), .style = Style::Paragraph}}};
+    DetailsSection path{"Call path"};
+    if (!finding.path.empty())
+        path.rows.push_back({.value = qs(analysis::describePath(finding.path)),
+                             .style = Style::Paragraph,
+                             .open = [&state, frame = FrameRef{finding.function, finding.path}] {
+                                 state.selectFrame(frame);
+                                 state.raise("spans");
+                             }});
+    DetailsSection traces{"Example traces"};
+    for (const auto trace : finding.traces)
+        traces.rows.push_back({.key = "trace", .value = qs(toHex(trace)), .open = [&state, trace] {
+                                   state.select({.type = state.selection().type, .trace = trace});
+                                   state.raise("timeline");
+                               }});
+    DetailsSection commands{"On the command line"};
+    for (const auto& command : commandsFor(finding, state.sources()))
+        commands.rows.push_back({.value = qs(command), .style = Style::Code});
+    return {
+        .title = qs(finding.title),
+        .sections = {
+            words, path, traces, {"How to close the gap", adviceRows(finding.advice)}, commands}};
+}
+
+std::vector<DetailsRow> adviceRows(const std::vector<analysis::Advice>& advice) {
+    std::vector<DetailsRow> rows;
+    for (const auto& [text, code] : advice) {
+        rows.push_back({.value = qs(text), .style = DetailsRow::Style::Paragraph});
+        if (!code.empty())
+            rows.push_back({.value = qs(code), .style = DetailsRow::Style::Code});
+    }
+    return rows;
+}
+
+std::string adviceEndpoint(const AppState& state) {
+    const auto url = state.property(kEndpointProperty).toString();
+    return url.isEmpty() ? std::string(analysis::kDefaultEndpoint) : url.toStdString();
+}
+
+void setAdviceEndpoint(AppState& state, const QString& url) {
+    state.setProperty(kEndpointProperty, url);
+}
+
+} // namespace spanfire::views

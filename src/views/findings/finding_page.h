@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/analysis/findings.h"
+#include "views/state/app_state.h"
+
+namespace spanfire::views {
+
+/// The whole of a finding, with its advice and the commands that reproduce it.
+DetailsPage findingPage(AppState& state, const analysis::Finding& finding);
+
+std::vector<DetailsRow> adviceRows(const std::vector<analysis::Advice>& advice);
+
+/// Where advice tells senders to export to: this window's receiver, or where it would listen.
+std::string adviceEndpoint(const AppState& state);
+/// The URL of the receiver's OTLP/HTTP port; empty when it stops listening.
+void setAdviceEndpoint(AppState& state, const QString& url);
+
+} // namespace spanfire::views
