@@ -80,6 +80,31 @@ TEST(SavedFiles, JsonDocumentsMayRunTogether) {
         EXPECT_THAT(load(text).spanNames(), ElementsAre("a \"}{\\", "a \"}{\\"));
 }
 
+TEST(SavedFiles, RemarksAroundJsonAreIgnored) {
+    EXPECT_THAT(load("// exported\n```json\n" + traceRequest("a").json() + "\n```").spanNames(),
+                ElementsAre("a"));
+}
+
+TEST(SavedFiles, PythonsBareInfinityIsANumber) {
+    const auto loaded = load(R"({"resourceMetrics":[{"scopeMetrics":[{"metrics":[{"name":"NaN",
+        "gauge":{"dataPoints":[{"asDouble": -Infinity}]}}]}]}]})");
+    EXPECT_EQ(loaded.batch().metrics.at(0).value.asDouble(),
+              -std::numeric_limits<double>::infinity());
+    EXPECT_EQ(loaded.text(loaded.batch().metrics.at(0).name), "NaN");
+}
+
+TEST(SavedFiles, AFaultInJsonIsFound) {
+    const std::pair<std::string, std::string> cases[] = {
+        {R"({"a":[1,]})", "expected a value, found ']' at column 9"},
+        {"{\"a\":{},\n \"b\":[],\n}",
+         "expected a key in double quotes, found '}' at the document's line 3, column 1"},
+        {R"({"a":True})", "expected a value, found 'True'"},
+        {R"({"a":1 "b":2})", "expected a comma or a closing bracket"},
+        {R"({"a" 1})", "expected a colon"}};
+    for (const auto& [text, message] : cases)
+        EXPECT_THAT(refusalOf(text), HasSubstr("line 1: not valid JSON: " + message));
+}
+
 TEST(SavedFiles, HalfASurrogatePairDoesNotCostTheDocument) {
     const auto text = replacedAll(traceRequest("@").json(), "@", R"(\\ud83d \ud83d\udd25 \ud83d)");
     EXPECT_THAT(load(text).spanNames(), ElementsAre("\\ud83d 🔥 \uFFFD"));
@@ -155,7 +180,7 @@ TEST(OtherFiles, GetACauseOrAWayForward) {
         {"", "it is empty"},
         {"Dear diary,\nnothing.\n",
          "not a profile, trace, log or metric format; it starts with 'Dear"},
-        {"\x89PNG\r\n\x1a\n", "it starts with the bytes 89504e47"},
+        {"\x89PNG\r\n\x1a\n\x01", "it starts with the bytes 89504e47"},
         {R"({"name":"left-pad"})", "JSON, but not a profile"},
         {"{}", "it holds no profiles"},
         {"PERFILE2\x68", "run `perf script -i input > perf.txt`"},

@@ -28,7 +28,7 @@ std::string jfrText(std::string_view text) {
     return jfrNumbers({3, text.size()}) + std::string(text);
 }
 
-/// One chunk whose clock ticks in microseconds. Stack 1 is "shop.Cart.add;memcpy".
+/// One chunk whose clock ticks in microseconds. Stack 1 is "shop.Cart$$Lambda.add;memcpy".
 class JfrChunk {
 public:
     enum TypeId : std::uint64_t {
@@ -63,10 +63,11 @@ public:
             {"startTime"}, {"eventThread", Thread, true}, {"stackTrace", Trace, true}};
         fields.insert(fields.end(), more.begin(), more.end());
         addType(Cpu, eventName, fields);
-        addRecord(jfrNumbers({1, 0, 0, 0, 0, 5, Class, 2, 1}) + jfrText("shop/Cart") +
-                  jfrNumbers({2}) + jfrText("[[Ljava/lang/String;") +
-                  jfrNumbers({Method, 2, 1, 1}) + jfrText("add") + jfrNumbers({2, 0}) +
-                  jfrText("memcpy") + jfrNumbers({Trace, 1, 1, 2, 2, 0, 1, 12}) +
+        addRecord(jfrNumbers({1, 0, 0, 0, 0, 5, Class, 2, 1}) +
+                  jfrText("shop/Cart$$Lambda$7/0x08") + jfrNumbers({2}) +
+                  jfrText("[[Ljava/lang/String;") + jfrNumbers({Method, 2, 1, 1}) + jfrText("add") +
+                  jfrNumbers({2, 0}) + jfrText("memcpy") +
+                  jfrNumbers({Trace, 1, 1, 2, 2, 0, 1, 12}) +
                   // The thread's name is in the pool of strings, as UTF-16.
                   jfrNumbers({Thread, 1, 1, 2, 7, 33, String, 1, 7, 4, 3, u'ü', 0xD83D, 0xDD25}));
     }
@@ -130,7 +131,8 @@ private:
 TEST(Jfr, SamplesHaveTheirStackThreadTimeAndPeriod) {
     const auto loaded =
         load(JfrChunk("jdk.ExecutionSample").event().setting("period", "20 ms").bytes());
-    EXPECT_EQ(loaded.stacks("cpu:nanoseconds"), (Stacks{{"shop.Cart.add;memcpy", 20'000'000}}));
+    EXPECT_EQ(loaded.stacks("cpu:nanoseconds"),
+              (Stacks{{"shop.Cart$$Lambda.add;memcpy", 20'000'000}}));
     EXPECT_EQ(loaded.describe(loaded.profile().samples.attributes[0]),
               "thread.id=33, thread.name=ü🔥");
     EXPECT_THAT(loaded.profile().samples.timeNs, ElementsAre(kChunkStartNs + 5000));

@@ -23,6 +23,11 @@ TEST(Folded, OnlyTheLastBlankSeparatesTheCount) {
               (Stacks{{"[unknown];two words;f(int, int)", 3}, {"main", 1003}, {"", 2}}));
 }
 
+TEST(Folded, MayBeCopiedFromATerminalOrAWebPage) {
+    EXPECT_EQ(load("\x1b[1;32mmain\x1b[0m;two\u00a0words\u00a03\n").stacks(),
+              (Stacks{{"main;two words", 3}}));
+}
+
 TEST(Folded, MarksAndPlacesAreSplitOff) {
     const auto loaded = load("run_[j];read_[k] 1\nrun;f (a/b.py:12) 2\nrun;f (a/b.py:14) 3\n");
     EXPECT_EQ(loaded.stacks(), (Stacks{{"run;read", 1}, {"run;f (a/b.py)", 5}}));

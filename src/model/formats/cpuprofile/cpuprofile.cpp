@@ -61,7 +61,7 @@ public:
         for (; !path.empty(); path.pop_back()) {
             auto& node = nodes_[path.back()];
             const auto frame = node.json["callFrame"] ? node.json["callFrame"] : node.json;
-            if (node.parent || frame["functionName"].text() != "(root)")
+            if (node.parent || trim(frame["functionName"].text()) != "(root)")
                 id = builder_.intern(StackNode{id, location(frame)});
             node.stack = id;
         }
@@ -89,7 +89,7 @@ private:
         // Counted from 0 in a call frame, and from 1 in the old nested form.
         const auto line = std::max<std::int64_t>(
             checkedSum(frame["lineNumber"].integer(), frame["children"] ? 0 : 1), 0);
-        std::string name(frame["functionName"].text());
+        std::string name(trim(frame["functionName"].text()));
         // Functions are told apart by name, and most of JavaScript's have none.
         if (name.empty() || name == "(anonymous)" || name == "(anonymous function)")
             name =

@@ -120,7 +120,7 @@ bool recognize(std::string_view head) {
         return false;
     const auto lines = firstLines(head, 50);
     const auto counted = static_cast<std::size_t>(
-        std::ranges::count_if(lines, [](auto line) { return isNumber(split(line).count); }));
+        std::ranges::count_if(lines, [](const auto& line) { return isNumber(split(line).count); }));
     // A stack may be longer than the head; and if it has no count, the reader can say so.
     if (counted == 0)
         return !lines.empty() && lines[0].find(';') < lines[0].size() - 1;

@@ -119,7 +119,7 @@ double Fields::real() const {
 
 std::string_view Fields::nameIfGiven() const {
     const bool isName = isJson_ && value_.is(Json::Kind::String) && !parseInt<int>(value_.text());
-    return isName ? value_.text() : std::string_view();
+    return isName ? trim(value_.text()) : std::string_view();
 }
 
 std::uint8_t Fields::enumeration(std::initializer_list<std::string_view> names) const {

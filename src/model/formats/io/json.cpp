@@ -1,7 +1,7 @@
 #include "model/formats/io/json.h"
 
 #include "model/base/text.h"
-#include "model/formats/io/encoding.h"
+#include "model/formats/io/json_faults.h"
 #include "model/formats/io/limits.h"
 #include "model/formats/io/refusal.h"
 
@@ -21,23 +21,6 @@ dom::element elementOf(Json::Handle handle) {
 template <class Simd>
 Json::Handle handleOf(const Simd& value) {
     return std::bit_cast<Json::Handle>(value);
-}
-
-/// JavaScript cuts strings between the halves of a surrogate pair, and simdjson refuses those.
-void mendLoneSurrogates(std::string& text) {
-    const auto halfAt = [&](std::size_t at) {
-        const auto escape = std::string_view(text).substr(std::min(at, text.size()), 6);
-        const auto code = escape.size() == 6 && escape.starts_with("\\u")
-                              ? parseInt<unsigned>(escape.substr(2), 16)
-                              : std::nullopt;
-        return code.value_or(0) & 0xFC00;
-    };
-    for (auto at = text.find('\\'); at != text.npos; at = text.find('\\', at + 2)) {
-        if (halfAt(at) == 0xD800 && halfAt(at + 6) == 0xDC00)
-            at += 6;
-        else if (halfAt(at) == 0xD800 || halfAt(at) == 0xDC00)
-            text.replace(at + 2, 4, "fffd");
-    }
 }
 
 } // namespace
@@ -189,17 +172,19 @@ Json JsonParser::parse(std::string_view text) {
     static_assert(kMaxJsonDepth == simdjson::DEFAULT_MAX_DEPTH);
     dom::element root;
     auto error = state_->parser.parse(text.data(), text.size()).get(root);
-    if (error == simdjson::UTF8_ERROR || error == simdjson::STRING_ERROR) {
-        auto mended = mendedText(text);
-        mendLoneSurrogates(mended);
+    std::string mended;
+    if (error && error != simdjson::MEMALLOC && error != simdjson::DEPTH_ERROR) {
+        mended = mendedJson(text);
         error = state_->parser.parse(mended).get(root);
     }
     if (error == simdjson::MEMALLOC)
         throw std::bad_alloc();
     if (error == simdjson::DEPTH_ERROR)
         refuse(Errc::TooLarge, "JSON nests deeper than the limit of {}", kMaxJsonDepth);
-    if (error)
-        malformed("not valid JSON: {}", simdjson::error_message(error));
+    if (error) {
+        const auto fault = describeJsonFault(mended);
+        malformed("not valid JSON: {}", fault.empty() ? simdjson::error_message(error) : fault);
+    }
     return Json(handleOf(root));
 }
 

@@ -9,6 +9,11 @@
 namespace spanfire::formats {
 namespace {
 
+/// A comment, or the fence around a document that was copied from a chat or a ticket.
+bool isRemark(std::string_view line) {
+    return line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
+}
+
 /// Finds where a document ends by its brackets, and leaves the rest of the grammar to the parser.
 class DocumentScanner {
 public:
@@ -101,23 +106,29 @@ private:
             const auto count = text.starts_with(kByteOrderMark)
                                    ? kByteOrderMark.size()
                                    : text.find_first_not_of(kSeparators);
-            if (count == 0)
+            if (count != 0)
+                consume(text.substr(0, count));
+            else if (isRemark(text))
+                skipLine();
+            else
                 return true;
-            consume(text.substr(0, count));
         }
         return false;
     }
 
+    void skipLine() {
+        for (auto end = std::string_view::npos; end == std::string_view::npos && !input_.atEnd();) {
+            const auto text = input_.peek(1);
+            end = text.find('\n');
+            consume(text.substr(0, end == text.npos ? end : end + 1));
+        }
+    }
+
     /// Up to the next line that starts with a bracket.
     void skipToNextRecord() {
-        while (!input_.atEnd()) {
-            const auto text = input_.peek(1);
-            const auto end = text.find('\n');
-            consume(text.substr(0, end == text.npos ? end : end + 1));
-            if (const auto next = input_.peek(1);
-                end != text.npos && (next.starts_with('{') || next.starts_with('[')))
-                return;
-        }
+        do
+            skipLine();
+        while (!input_.atEnd() && input_.peek(1)[0] != '{' && input_.peek(1)[0] != '[');
     }
 
     void report(Errc code, const std::string& message) {
@@ -188,6 +199,8 @@ bool startsAsJson(std::string_view head) {
     if (head.find("\n{\"resource") != head.npos)
         return true;
     head = trim(head);
+    while (isRemark(head))
+        head = trim(head.substr(std::min(head.find('\n'), head.size())));
     if (head.empty() || (head[0] != '{' && head[0] != '['))
         return false;
     // Folded stacks may start with a frame such as "[unknown]" or "{closure}".

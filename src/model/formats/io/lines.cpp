@@ -26,6 +26,33 @@ std::string_view cleaned(std::string_view line) {
     return line.substr(0, line.find_last_not_of(std::string_view(" \t\f\x1a\0", 5)) + 1);
 }
 
+constexpr std::string_view kNoBreakSpace = "\u00a0";
+constexpr std::string_view kColourStart = "\x1b[";
+
+bool isPlain(std::string_view line) {
+    return line.find(kColourStart) == line.npos && line.find(kNoBreakSpace) == line.npos &&
+           isUtf8(line);
+}
+
+/// Without what copying from a terminal or a web page adds.
+std::string plainLine(std::string_view line) {
+    const auto mended = mendedText(line);
+    std::string plain;
+    for (std::string_view rest = mended; !rest.empty();) {
+        const auto colourEnd = rest.starts_with(kColourStart)
+                                   ? rest.find_first_not_of("0123456789;", kColourStart.size())
+                                   : rest.npos;
+        if (colourEnd != rest.npos && rest[colourEnd] == 'm') {
+            rest.remove_prefix(colourEnd + 1);
+        } else {
+            const bool isSpace = rest.starts_with(kNoBreakSpace);
+            plain += isSpace ? ' ' : rest[0];
+            rest.remove_prefix(isSpace ? kNoBreakSpace.size() : 1);
+        }
+    }
+    return std::string(cleaned(plain));
+}
+
 } // namespace
 
 std::optional<std::string_view> Lines::next() {
@@ -50,19 +77,19 @@ std::optional<std::string_view> Lines::next() {
         input_.checkSource();
     input_.skip(end + (unterminated_ ? 0 : text.substr(end).starts_with("\r\n") ? 2 : 1));
     const auto line = cleaned(text.substr(0, end));
-    if (isUtf8(line))
+    if (isPlain(line))
         return line;
-    mended_ = mendedText(line);
+    mended_ = plainLine(line);
     return mended_;
 }
 
-std::vector<std::string_view> firstLines(std::string_view head, std::size_t count) {
-    std::vector<std::string_view> lines;
+std::vector<std::string> firstLines(std::string_view head, std::size_t count) {
+    std::vector<std::string> lines;
     while (!head.empty() && lines.size() < count) {
         const auto line = cleaned(head.substr(0, lineEnd(head)));
         head.remove_prefix(std::min(lineEnd(head) + 1, head.size()));
         if (!line.empty() && !line.starts_with('#'))
-            lines.push_back(line);
+            lines.push_back(isPlain(line) ? std::string(line) : plainLine(line));
     }
     return lines;
 }

@@ -30,7 +30,7 @@ private:
 };
 
 /// The first few lines of a file's head that are neither blank nor `#` comments.
-std::vector<std::string_view> firstLines(std::string_view head, std::size_t count);
+std::vector<std::string> firstLines(std::string_view head, std::size_t count);
 
 /// Removes the first word from `text`, with the blanks before it.
 std::string_view takeWord(std::string_view& text);

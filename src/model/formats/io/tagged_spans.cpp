@@ -32,7 +32,7 @@ std::optional<SpanKind> kindNamed(std::string_view name) {
 /// Whether the tag has found its field.
 bool absorbTag(const Dictionary& dictionary, const Attribute& tag, Span& span, Scope& scope) {
     const auto key = dictionary[tag.key];
-    const auto text = [&] { return lowerCase(valueText(dictionary, tag.value)); };
+    const auto text = [&] { return lowerCase(trim(valueText(dictionary, tag.value))); };
     if (key == "span.kind" && kindNamed(text())) {
         span.kind = *kindNamed(text());
     } else if (key == "otel.status_code") {

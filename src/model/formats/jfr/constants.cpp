@@ -34,6 +34,10 @@ std::string sourceName(std::string_view name) {
         for (std::size_t at = 0; at < dimensions; ++at)
             result += "[]";
     }
+    // A lambda's class ends in a counter and an address, which differ from run to run.
+    constexpr std::string_view kLambda = "$$Lambda";
+    if (const auto lambda = result.find(kLambda); lambda != result.npos)
+        result.resize(lambda + kLambda.size());
     std::ranges::replace(result, '/', '.');
     return result;
 }

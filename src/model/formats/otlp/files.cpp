@@ -32,10 +32,9 @@ bool startsAsMessage(std::string_view head) {
 }
 
 void emitBinary(std::string_view bytes, Reading& reading) {
-    const auto signal = detectSignal(bytes);
-    reading.emit(
-        "otlp", signal ? decodeMessage(*signal, {.bytes = bytes}, bytes, reading.options().revision)
-                       : data::Batch{});
+    if (const auto signal = detectSignal(bytes))
+        reading.emit("otlp",
+                     decodeMessage(*signal, {.bytes = bytes}, bytes, reading.options().revision));
 }
 
 /// Splits profile messages that were written end to end, since joining their dictionaries would

@@ -116,6 +116,8 @@ private:
             out_.profile.period = numbersIn(value, 1)[0];
         else if (key == "ms since reset")
             out_.profile.durationNs = checkedProduct(numbersIn(value, 1)[0], 1'000'000);
+        else if (key != "discarded samples")
+            malformed("unknown setting {}", excerpt(key));
     }
 
     void addSample(std::string_view counts, std::string_view addresses) {

@@ -22,8 +22,10 @@ public:
     }
 
     void addProfile(Json json) {
-        const auto unit = lowerCase(json["unit"].text());
+        const auto unit = lowerCase(trim(json["unit"].text()));
         const auto unitNs = nanosecondsPer(unit);
+        if (!unitNs && unit != "bytes" && unit != "none" && !unit.empty())
+            malformed("its unit is {}; expected none, bytes or a unit of time", excerpt(unit));
         const auto type = unitNs            ? TypeName{"time", "nanoseconds"}
                           : unit == "bytes" ? TypeName{"size", "bytes"}
                                             : TypeName{"samples", "count"};
@@ -34,7 +36,7 @@ public:
         scale_ = unitNs.value_or(1);
         auto name = builder_.attribute("profile.name", json["name"].text());
         attributes_ = builder_.attributes({&name, json["name"].text().empty() ? 0U : 1U});
-        const auto kind = lowerCase(json["type"].text());
+        const auto kind = lowerCase(trim(json["type"].text()));
         if (kind == "sampled")
             addSamples(json);
         else if (kind == "evented")

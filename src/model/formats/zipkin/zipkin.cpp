@@ -94,7 +94,7 @@ private:
         const auto tags = json["tags"].members();
         for (auto tag = tags.begin(); tag != tags.end(); ++tag)
             to.tags.push_back({builder_.intern(tag.key()), plainValue(builder_, *tag)});
-        if (const auto kind = lowerCase(json["kind"].text()); !kind.empty()) {
+        if (const auto kind = lowerCase(trim(json["kind"].text())); !kind.empty()) {
             to.tags.push_back(builder_.attribute("span.kind", kind));
             to.span.kind = kind == "server"   ? SpanKind::Server
                            : kind == "client" ? SpanKind::Client
