@@ -146,7 +146,7 @@ void showKeyList(QWidget& window, const views::Actions& actions) {
             addCommandLine(*list, lines[at].group, {})->setFont(0, views::boldFont(list->font()));
         addCommandLine(*list, lines[at].text, lines[at].keys);
     }
-    dialog->resize((QSize(72, 46) * window.fontMetrics().height()).boundedTo(window.size()));
+    dialog->resize((QSize(74, 42) * window.fontMetrics().height()).boundedTo(window.size()));
     dialog->show();
 }
 

@@ -5,9 +5,13 @@
 #include "views/start/start_page.h"
 #include "views/widgets/labels.h"
 
+#include <QEvent>
 #include <QFileDialog>
 #include <QFileInfo>
+#include <QMessageBox>
 #include <QSettings>
+
+#include <algorithm>
 
 namespace spanfire::gui {
 namespace {
@@ -35,6 +39,15 @@ public:
         recent_.removeIf([](const QString& path) { return !QFileInfo::exists(path); });
         showRecent();
         enableActions();
+        window.installEventFilter(this);
+    }
+
+protected:
+    bool eventFilter(QObject*, QEvent* event) override {
+        if (event->type() != QEvent::Close || mayDiscard())
+            return false;
+        event->ignore();
+        return true;
     }
 
 private:
@@ -58,15 +71,36 @@ private:
                  .menu = "File/Recent workspaces",
                  .group = -2},
                 [this, at] { session_.open({recent_[at].toStdString()}); }));
-        add("file.demo", -2, "Open the demo", {}, [this] { session_.openDemo(); });
+        add("file.demo", -2, "Open the demo", {}, [this] {
+            if (mayDiscard())
+                session_.openDemo();
+        });
         needingData_ = {
             add(
                 "file.save", -1, "Save", {"Ctrl+S"}, [this] { save(); }, Icon::Save),
             add("file.saveAs", -1, "Save as…", {"Ctrl+Shift+S"}, [this] { askToSave(); }),
             add("file.picture", 8, "Save window as PNG…", {}, [this] { askToSavePicture(); }),
-            add("file.close", 9, "Close workspace", {"Ctrl+Shift+W"},
-                [this] { session_.close(); })};
+            add("file.close", 9, "Close workspace", {"Ctrl+Shift+W"}, [this] {
+                if (mayDiscard())
+                    session_.close();
+            })};
         add("file.quit", 9, "Quit", {"Ctrl+Q"}, [this] { window_.close(); });
+    }
+
+    /// Files can be opened again, but what came through a pipe or from a URL cannot.
+    bool mayDiscard() {
+        const auto isFleeting = [](const std::string& source) {
+            return source == "-" || source.starts_with("/dev/") ||
+                   source.find("://") != source.npos;
+        };
+        if (!session_.isUnsaved() || std::ranges::none_of(window_.state().sources(), isFleeting))
+            return true;
+        const auto answer = QMessageBox::question(
+            &window_, "Spanfire", "This data is in no file, and cannot be read again.",
+            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
+        if (answer == QMessageBox::Save)
+            save();
+        return answer == QMessageBox::Discard;
     }
 
     void enableActions() {

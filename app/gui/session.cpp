@@ -74,10 +74,9 @@ void Session::enqueue(const QString& text, Task task, Done done) {
 }
 
 void Session::adopt(SessionStatus status, const Result<views::DatasetPtr>& data) {
-    if (status.epoch != status_.epoch) {
+    const bool replaced = status.epoch != status_.epoch;
+    if (replaced)
         emit aboutToReplace();
-        state_.reset();
-    }
     views::offUiThread([old = std::move(status_.workspace)] {});
     status_ = std::move(status);
     state_.setSources(status_.sources);
@@ -85,6 +84,10 @@ void Session::adopt(SessionStatus status, const Result<views::DatasetPtr>& data)
         showUnreadable(data.error());
     else if (*data != state_.data())
         state_.setData(*data);
+    if (replaced) {
+        state_.reset();
+        state_.withdrawNotice("compare.files");
+    }
     emit changed();
 }
 

@@ -17,6 +17,16 @@ ingest::ImportReport failedImport(const Error& error) {
     return {.errors = {error}, .cancelled = error.code == Errc::Cancelled};
 }
 
+/// False for a source that failed before it gave anything.
+bool gaveData(Workspace& workspace, const ingest::ImportReport& report, const std::string& name) {
+    if (std::ranges::none_of(report.errors, [&](const Error& error) {
+            return error.message.starts_with(name + ":");
+        }))
+        return true;
+    const auto snapshot = workspace.snapshot();
+    return snapshot && std::ranges::count((*snapshot)->sources, name, &data::Source::name) > 0;
+}
+
 std::filesystem::path unusedPathIn(const std::filesystem::path& folder) {
     const auto stem =
         QDateTime::currentDateTime().toString("'received-'yyyy-MM-dd-HHmmss").toStdString();
@@ -94,7 +104,9 @@ ingest::ImportReport SessionStore::open(const std::vector<std::string>& sources,
     } else if (status_.workspace->path().empty()) {
         status_.unsaved = status_.unsaved || added;
         for (const auto& source : sources)
-            if (auto name = core::shownName(source); std::ranges::count(status_.sources, name) == 0)
+            if (auto name = core::shownName(source);
+                std::ranges::count(status_.sources, name) == 0 &&
+                gaveData(*status_.workspace, report, name))
                 status_.sources.push_back(std::move(name));
     }
     return report;

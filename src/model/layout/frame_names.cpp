@@ -14,6 +14,8 @@ bool isCapital(char c) {
 std::size_t packageLength(std::string_view name) {
     // Arguments, receivers, templates and places may hold any separator.
     const auto head = name.substr(0, name.find_first_of("(<[ {"));
+    if (head.ends_with("::") && head.size() == name.size())
+        return 0;
     if (const auto last = head.rfind("::"); last != head.npos) {
         const auto previous = last == 0 ? head.npos : head.rfind("::", last - 1);
         if (!isCapital(head[previous == head.npos ? 0 : previous + 2]))

@@ -21,12 +21,29 @@ constexpr double kLabelInset = 4;
 constexpr int kFlameMargin = 4;
 
 struct FlameZoom {
-    query::Selection selection; ///< The zoom is for this selection only.
+    std::optional<query::Selection> selection; ///< The zoom is for this selection only.
     double from = 0;
     double to = 1;
     int scroll = 0;
     std::vector<std::string> path; ///< Of the box zoomed to, which new data may move.
 };
+
+/// How many rows to scroll past so that the heaviest path's end shows. Only rows of the trunk,
+/// which nearly every sample shares, may go.
+int trunkRowsToSkip(const layout::FlameLayout& graph, int visibleRows) {
+    constexpr double kTrunkShare = 0.9;
+    constexpr double kHeavyShare = 0.2;
+    int trunk = 0;
+    int heavy = 0;
+    for (layout::BoxIndex box = 0;; ++heavy) {
+        const auto [first, end] = graph.childrenOf(box);
+        if (first == end || graph.boxes[first].width() < kHeavyShare)
+            break;
+        box = first;
+        trunk += graph.boxes[box].width() >= kTrunkShare ? 1 : 0;
+    }
+    return std::clamp(heavy + 2 - visibleRows, 0, trunk);
+}
 
 } // namespace
 
@@ -44,7 +61,7 @@ FlameCanvas::FlameCanvas(AppState& state, std::string name, Grows grows, QWidget
         if (selected_ && !hasFocus())
             reveal(*selected_);
     });
-    connect(&state, &AppState::restored, this, &FlameCanvas::restoreZoom);
+    connect(&state, &AppState::restored, this, [this] { restoreZoom(false); });
     connect(&state, &AppState::searchChanged, this, &FlameCanvas::startSearch);
     connect(&state, &AppState::searchStepped, this, &FlameCanvas::stepSearch);
 }
@@ -55,7 +72,7 @@ void FlameCanvas::setPicture(FlamePicture picture) {
     picture_ = std::move(picture);
     selected_.reset();
     followFrame();
-    restoreZoom();
+    restoreZoom(true);
     startSearch();
 }
 
@@ -171,6 +188,8 @@ void FlameCanvas::paintLabel(QPainter& painter, layout::BoxIndex box, const QRec
     if (width > room) {
         text = metrics.elidedText(oneLine(qs(layout::withoutPackage(name))), Qt::ElideRight, room);
         width = room;
+        if (text.size() < 3 && text.endsWith("…"))
+            return;
     }
     const auto baseline = rect.top() + (rect.height() - metrics.height()) / 2 + metrics.ascent();
     painter.setPen(colour);
@@ -289,11 +308,13 @@ void FlameCanvas::viewMoved() {
     state_.remember(name_, std::move(zoom));
 }
 
-void FlameCanvas::restoreZoom() {
+void FlameCanvas::restoreZoom(bool isNewPicture) {
     auto zoom = state_.remembered<FlameZoom>(name_);
     // A followed time range moves by itself, which must not undo the zoom.
-    zoom.selection.fromNs = state_.selection().fromNs;
-    zoom.selection.toNs = state_.selection().toNs;
+    if (zoom.selection && state_.follows()) {
+        zoom.selection->fromNs = state_.selection().fromNs;
+        zoom.selection->toNs = state_.selection().toNs;
+    }
     const bool isNew = zoom.selection != state_.selection();
     if (isNew)
         zoom = {};
@@ -305,8 +326,14 @@ void FlameCanvas::restoreZoom() {
         zoom.to = picture_.layout->boxes[*zoomed_].end;
     }
     restoreView(zoom.from, zoom.to, zoom.scroll);
-    if (isNew && selected_)
+    if (!isNew || !picture_.layout || !isNewPicture)
+        return;
+    if (picture_.pathsAreCalls)
+        verticalScrollBar()->setValue(
+            rowHeight() * trunkRowsToSkip(*picture_.layout, viewport()->height() / rowHeight()));
+    if (selected_)
         scrollToRow(rowOf(*selected_));
+    viewMoved();
 }
 
 void FlameCanvas::keyPressEvent(QKeyEvent* event) {

@@ -77,7 +77,7 @@ private:
     void reveal(layout::BoxIndex box);
     void zoomTo(layout::BoxIndex box);
     void followFrame();
-    void restoreZoom();
+    void restoreZoom(bool isNewPicture);
     void startSearch();
     void stepSearch(int direction);
 

@@ -175,8 +175,9 @@ void FlameView::showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& 
 void FlameView::showSummary(const SampleSummary* summary) {
     total_->setText(summary ? summary->text() : "No samples");
     approximate_ = summary && summary->approximate;
-    // For a single span, how profiles add up matters only if it is not plainly.
-    const bool plain = summary && summary->kind == query::Kind::Delta && request_.selection.span;
+    // Where room is short, a plain sum goes without saying.
+    const bool plain = summary && summary->kind == query::Kind::Delta &&
+                       (request_.selection.span || request_.mode == FlameMode::Sandwich);
     combination_->setVisible(summary && !plain && !approximate_ && !summary->combination.empty());
     if (summary) {
         combination_->setText(plainButtonText(qs(summary->combination)) + " ▾");
@@ -196,6 +197,8 @@ void FlameView::showNote() {
         notes.append(found);
     if (const auto& shown = canvas_->picture().layout; shown && shown->hasNegatives)
         notes.append("orange is positive, blue negative");
+    if (callers_->picture().layout)
+        notes.append("callers above, callees below");
     if (request_.foldRecursion)
         notes.append("recursion folded");
     note_->setText(notes.join(" · "));

@@ -34,7 +34,7 @@ std::vector<TableColumn> spanColumns() {
 }
 
 std::uint64_t identityOfSpan(query::SpanRef span) {
-    return mixHash(raw(span.id), span.trace.low);
+    return mixHash(mixHash(0, raw(span.id)), span.trace.low);
 }
 
 } // namespace
@@ -190,10 +190,10 @@ void SpansView::showList(const std::shared_ptr<const List>& list, const DatasetP
     const auto refAt = [list, data](std::size_t at) {
         return query::refOf(data->spans()[list->rows[at].span]);
     };
-    if (!runner_.isRepeat()) {
+    if (std::exchange(rankedBy_, list->frame) != list->frame)
         table_->showGivenOrder(ranked ? InFrame : Duration);
+    if (!runner_.isRepeat())
         table_->scrollToTop();
-    }
     table_->setRows(
         {.count = list->rows.size(),
          .cell = [list, data](std::size_t at, int column) { return list->cell(*data, at, column); },

@@ -31,6 +31,7 @@ private:
     QLabel* title_;
     QLabel* note_;
     std::optional<std::pair<query::Selection, std::string>> asked_;
+    std::optional<std::string> rankedBy_;
 };
 
 } // namespace spanfire::views

@@ -25,8 +25,8 @@ void putFocusedFirst(Actions::Entry& entry, const QWidget* focus) {
 void runFirstHandler(const Actions::Entry& entry) {
     for (const auto& [scope, handler] : entry.handlers)
         if (!entry.spec.scope || scope) {
-            if (handler)
-                handler();
+            if (handler) // A copy: if it moves the focus, the handlers change places.
+                std::invoke(std::function(handler));
             return;
         }
 }

@@ -58,6 +58,8 @@ QString oneLine(const QString& text) {
 }
 
 QString costText(const query::Cost& cost, std::string_view unit) {
+    if (cost == query::Cost{})
+        return "no samples";
     const auto samples = qs(countOf(cost.samples, "sample"));
     if (cost.value == cost.samples && (unit == "count" || unit == "samples" || unit.empty()))
         return samples;

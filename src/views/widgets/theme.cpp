@@ -99,7 +99,7 @@ QPalette paletteOf(const Theme& colours) {
 
 QColor Theme::fillFor(std::string_view name) const {
     static const auto onLight = wheel(0.86, 0.075);
-    static const auto onDark = wheel(0.46, 0.07);
+    static const auto onDark = wheel(0.49, 0.075);
     return (dark ? onDark : onLight)[layout::hueOf(name)];
 }
 

@@ -2,26 +2,132 @@
 #include "views/flame/flame_canvas.h"
 #include "views/harness/window_test.h"
 
+#include <QtTest/qtestkeyboard.h>
+
 namespace spanfire::test {
 namespace {
 
 using testing::HasSubstr;
 
-TEST_F(WindowTest, AnEmptyGraphSaysWhyAndTheOldOneIsGone) {
-    Story story;
-    story.service("shop");
-    story.span({.id = 1, .name = "busy"});
-    story.span({.id = 2, .name = "brief", .durationNs = 2 * kMs, .trace = 2});
-    story.profile({{.stack = "main;work", .value = 30 * kMs, .span = 1}});
-    receive(story.batch());
-    select({.span = SpanId{1}});
-    auto& canvas = find<views::FlameCanvas>(view("flame"), "flame");
-    EXPECT_EQ(canvas.picture().layout->totalOf(0).value, 30 * kMs);
+class FlameTest : public WindowTest {
+protected:
+    void SetUp() override {
+        Story story;
+        story.service("shop");
+        story.span({.id = 1, .name = "busy"});
+        story.span({.id = 2, .name = "brief", .durationNs = 2 * kMs, .trace = 2});
+        story.profile({{.stack = "main;fib;fib;fib", .value = 10 * kMs, .span = 1},
+                       {.stack = "main;fib", .value = 5 * kMs, .span = 1},
+                       {.stack = "main;load;<b>parse</b>", .value = 25 * kMs, .timeNs = kMs}});
+        receive(story.batch());
+    }
 
+    views::FlameCanvas& canvas() { return find<views::FlameCanvas>(view("flame"), "flame"); }
+    std::int64_t totalMs() { return canvas().picture().layout->totalOf(0).value / kMs; }
+    QPointF centreOf(const std::vector<std::string>& path) {
+        const auto& picture = canvas().picture();
+        return canvas()
+            .rectOf(layout::findPath(*picture.layout, picture.data->frames(), path).value())
+            .center();
+    }
+};
+
+TEST_F(FlameTest, AnEmptyGraphSaysWhyAndTheOldOneIsGone) {
+    select({.span = SpanId{1}});
+    EXPECT_EQ(totalMs(), 15);
     select({.span = SpanId{2}});
-    EXPECT_FALSE(canvas.isVisible());
-    EXPECT_FALSE(canvas.picture().layout);
+    EXPECT_FALSE(canvas().isVisible());
+    EXPECT_FALSE(canvas().picture().layout);
     EXPECT_THAT(textIn(view("flame")), HasSubstr("too short"));
+
+    clickButton("time");
+    EXPECT_TRUE(state().selection().byTime);
+    EXPECT_THAT(textIn(view("flame")), HasSubstr("approximate"));
+}
+
+TEST_F(FlameTest, KeysWalkTheTreeAndFilterByTheSelectedFunction) {
+    click(*canvas().viewport(), centreOf({"main", "load"}));
+    press("Right");
+    EXPECT_EQ(state().frame(), (views::FrameRef{"fib", {"main", "fib"}}));
+    press("Shift+F");
+    EXPECT_EQ(totalMs(), 15);
+    press("Alt+Left");
+    press("Del");
+    EXPECT_EQ(totalMs(), 25);
+    press("Esc");
+    EXPECT_EQ(totalMs(), 40);
+    click(*canvas().viewport(), centreOf({"main", "load"}));
+    press("M");
+    EXPECT_NO_THROW(centreOf({"main", "<b>parse</b>"}));
+}
+
+TEST_F(FlameTest, RecursionCountsOnceInTheTableTheSearchAndTheSandwich) {
+    auto& table = find<views::TableView>(view("functions"));
+    EXPECT_EQ(cellText(table, 1, 0), "fib");
+    EXPECT_EQ(cellText(table, 1, 2), "15.0 ms");
+    EXPECT_EQ(cellText(table, 1, 4), "15.0 ms");
+    clickRow(table, 1);
+    press("3");
+    EXPECT_EQ(totalMs(), 15);
+    press("2");
+    press("R");
+    EXPECT_THROW(centreOf({"main", "fib", "fib"}), std::bad_optional_access);
+
+    press("Ctrl+F");
+    QTest::keyClicks(window().focusWidget(), "fib");
+    settle();
+    EXPECT_EQ(canvas().searchSummary(), "1 function matches: 37.5%");
+    EXPECT_FALSE(state().actions().find("flame.invert")->isChecked()) << "the i went to the box";
+    press("Esc");
+    press("I");
+    EXPECT_NO_THROW(centreOf({"<b>parse</b>", "load", "main"}));
+}
+
+TEST_F(FlameTest, ZoomFollowsItsFrameUnderNewDataAndHistoryRestoresIt) {
+    doubleClick(*canvas().viewport(), centreOf({"main", "fib"}));
+    EXPECT_DOUBLE_EQ(canvas().from(), 25.0 / 40);
+
+    Story more;
+    more.service("shop").profile({{"main;fib", 60 * kMs}}, {.startNs = 20'000 * kMs});
+    receive(more.batch());
+    EXPECT_DOUBLE_EQ(canvas().from(), 0);
+    EXPECT_DOUBLE_EQ(canvas().to(), 0.75);
+    EXPECT_EQ(state().frame().name, "fib");
+
+    select({.span = SpanId{1}});
+    EXPECT_FALSE(canvas().isZoomed());
+    press("Alt+Left");
+    EXPECT_DOUBLE_EQ(canvas().to(), 0.75);
+    press("0");
+    EXPECT_FALSE(canvas().isZoomed());
+    press("W");
+    EXPECT_TRUE(canvas().isZoomed());
+    press("Esc");
+    EXPECT_FALSE(canvas().isZoomed());
+}
+
+TEST_F(WindowTest, FilteringAndChangingTypeGiveOnePictureInEitherOrder) {
+    Story story;
+    story.profile({{.stack = "main;a", .value = 9, .labels = {{"thread", "1"}}},
+                   {.stack = "main;b", .value = 4, .labels = {{"thread", "2"}}}});
+    story.profile({{.stack = "main;a", .value = 0, .labels = {{"thread", "1"}}},
+                   {.stack = "main;c", .value = 7, .labels = {{"thread", "1"}}},
+                   {.stack = "main;b", .value = 3, .labels = {{"thread", "2"}}}},
+                  {.type = "wall"});
+    receive(story.batch());
+    const auto picture = [&] {
+        return find<views::FlameCanvas>(view("flame"), "flame").grab().toImage();
+    };
+    const query::Matcher thread{.key = "thread", .value = "1"};
+    state().filter(thread);
+    const auto before = picture();
+    trigger("type.next");
+    const auto filteredFirst = picture();
+    select({});
+    trigger("type.next");
+    state().filter(thread);
+    EXPECT_TRUE(picture() == filteredFirst);
+    EXPECT_FALSE(before == filteredFirst);
 }
 
 } // namespace

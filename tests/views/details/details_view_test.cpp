@@ -1,0 +1,89 @@
+#include "support/results.h"
+#include "support/story.h"
+#include "views/details/details_list.h"
+#include "views/details/source_folder.h"
+#include "views/harness/window_test.h"
+#include "views/widgets/labels.h"
+
+#include <QTextDocument>
+
+namespace spanfire::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class DetailsTest : public WindowTest {
+protected:
+    views::DetailsList& list() { return find<views::DetailsList>(view("details")); }
+    bool shows(const QString& text) { return !list().findItems(text, Qt::MatchContains).isEmpty(); }
+    void clickLine(const QString& text, Qt::KeyboardModifiers modifiers = {}) {
+        const auto* item = list().findItems(text, Qt::MatchContains).value(0);
+        ASSERT_TRUE(item) << text.toStdString();
+        list().scrollToItem(item);
+        click(*list().viewport(), list().visualItemRect(item).center(), modifiers);
+    }
+};
+
+TEST_F(DetailsTest, AClickOnAnAttributeFiltersAndAltClickExcludes) {
+    Story story;
+    story.service("shop").span({.id = 1, .attributes = {{"tier", "gold"}}});
+    receive(story.batch());
+    select({.span = SpanId{1}});
+    clickLine("tier: gold");
+    EXPECT_EQ(query::toArguments(state().selection()),
+              (std::vector<std::string>{"--where", "tier=gold"}));
+    press("Alt+Left");
+    clickLine("tier: gold", Qt::AltModifier);
+    EXPECT_EQ(query::toArguments(state().selection()),
+              (std::vector<std::string>{"--where", "tier!=gold"}));
+}
+
+TEST_F(DetailsTest, AFrameShowsItsSourceOnceAFolderIsNamed) {
+    openDemo();
+    state().selectFrame({.name = "matchPromo"});
+    EXPECT_TRUE(shows("3.18 s"));
+    EXPECT_TRUE(shows("choose its folder"));
+    std::string source;
+    for (int line = 1; line < 200; ++line)
+        source += "    return text;\r\n";
+    folder.write("discounts.js", source);
+    state().setSourceFolder(folder.path());
+    EXPECT_TRUE(shows(" return text;: "));
+}
+
+TEST(SourceFolder, FindsTheFileWhosePathEndsMostAlike) {
+    const TempDir folder;
+    fs::create_directories(folder / "src/main/shop");
+    fs::create_directories(folder / "other");
+    folder.write("src/main/shop/Promo.java", "\xEF\xBB\xBFone\r\ntwo");
+    folder.write("other/Promo.java", "wrong");
+    for (const auto* recorded :
+         {"/build/src/main/shop/Promo.java", "shop/Promo.java", "C:\\x\\shop\\Promo.java"})
+        EXPECT_THAT(must(views::readSource(folder.path(), recorded)).lines,
+                    testing::ElementsAre("one", "two"))
+            << recorded;
+}
+
+TEST(SourceFolder, NothingOutsideItIsRead) {
+    const TempDir top;
+    fs::create_directories(top / "source");
+    fs::create_directories(top / "source-private");
+    const auto outside = top.write("source-private/notes.txt", "private");
+    fs::create_symlink(outside, top / "source/link.txt");
+    fs::create_directory_symlink(top / "source-private", top / "source/door");
+    for (const auto& recorded :
+         std::vector<std::string>{outside, "../source-private/notes.txt", "link.txt",
+                                  "door/notes.txt", "door/../source-private/notes.txt", "..", ""})
+        EXPECT_THAT(errorOf(views::readSource(top / "source", recorded)),
+                    testing::HasSubstr("is not in"))
+            << recorded;
+}
+
+TEST(PlainText, MarkupInATooltipStaysText) {
+    QTextDocument shown;
+    shown.setHtml(views::plainTooltip("<img src=x> &amp;", "vector<int>"));
+    EXPECT_EQ(shown.toPlainText(), "vector<int>\n<img src=x> &amp;");
+}
+
+} // namespace
+} // namespace spanfire::test

@@ -1,0 +1,241 @@
+#include "gui/dock_area.h"
+#include "support/datasets.h"
+#include "support/process.h"
+#include "support/story.h"
+#include "views/harness/window_test.h"
+#include "views/selection/selection_actions.h"
+#include "views/start/start_page.h"
+#include "views/state/query_runner.h"
+#include "views/widgets/theme.h"
+
+#include <QApplication>
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QMenu>
+#include <QMimeData>
+#include <QtTest/qtestkeyboard.h>
+
+#include <cmath>
+#include <future>
+#include <set>
+
+namespace spanfire::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string demoFile(const std::string& name) {
+    return demoDir() / name;
+}
+
+bool dockShows(const QWidget& window, const QString& name) {
+    return window.findChild<QDockWidget*>(name)->isVisible();
+}
+
+double contrastOf(const QColor& a, const QColor& b) {
+    const auto luminance = [](const QColor& colour) {
+        const auto linear = [](double c) {
+            return c <= 0.04045 ? c / 12.92 : std::pow((c + 0.055) / 1.055, 2.4);
+        };
+        return 0.05 + 0.2126 * linear(colour.redF()) + 0.7152 * linear(colour.greenF()) +
+               0.0722 * linear(colour.blueF());
+    };
+    return std::max(luminance(a) / luminance(b), luminance(b) / luminance(a));
+}
+
+TEST_F(WindowTest, TheFirstPageLeadsToTheDemoWhichFitsTheWindow) {
+    clickButton("Try the demo");
+    EXPECT_EQ(state().data()->spans().size(), 6080U);
+    EXPECT_FALSE(window().startPage().isVisible());
+    for (const auto& dock : gui::dockTable()) {
+        view(dock.name);
+        EXPECT_EQ(window().size(), QSize(1280, 720)) << dock.name.toStdString();
+    }
+}
+
+TEST_F(WindowTest, ABadFileGetsABannerAndTheGoodOneLoadsWithoutSpanDocks) {
+    const auto good = demoFile("pricing.cpu.pprof");
+    open({folder.write("bad.pprof", "{{{"), good});
+    EXPECT_THAT(textIn(window()), HasSubstr("bad.pprof: "));
+    EXPECT_THAT(state().sources(), testing::ElementsAre(good));
+    EXPECT_TRUE(dockShows(window(), "flame"));
+    EXPECT_FALSE(dockShows(window(), "timeline"));
+    open({demoFile("pricing.traces.binpb")});
+    EXPECT_TRUE(dockShows(window(), "timeline"));
+    EXPECT_EQ(state().data()->snapshot().profiles.size(), 1U);
+}
+
+TEST_F(WindowTest, TwoDroppedProfilesOfferAComparison) {
+    QMimeData files;
+    files.setUrls({QUrl::fromLocalFile(demoFile("checkout-4.1.9.cpu.1.pprof").c_str()),
+                   QUrl::fromLocalFile(demoFile("checkout-4.2.0.cpu.1.pprof").c_str())});
+    QDragEnterEvent enter({9, 9}, Qt::CopyAction, &files, Qt::LeftButton, {});
+    QDropEvent drop({9, 9}, Qt::CopyAction, &files, Qt::LeftButton, {});
+    QApplication::sendEvent(&window(), &enter);
+    QApplication::sendEvent(&window(), &drop);
+    settle();
+    clickButton("Compare them");
+    ASSERT_TRUE(state().comparison());
+    EXPECT_EQ(state().comparison()->nextLabel, "checkout-4.2.0.cpu.1.pprof");
+}
+
+TEST_F(WindowTest, ASavedWorkspaceIsRecentAndOpeningMoreLeavesItAlone) {
+    const auto saved = folder / "my shop.spanfire";
+    open({demoFile("pricing.traces.binpb")});
+    window().session().saveAs(saved);
+    trigger("file.close");
+    EXPECT_EQ(state().data()->spans().size(), 0U);
+    clickButton("my shop.spanfire");
+    EXPECT_EQ(state().data()->spans().size(), 1520U);
+    select({.operation = "POST /quote"});
+    EXPECT_EQ(views::commandLineOf(state()).toStdString(),
+              "spanfire top '" + saved.string() + "' --operation 'POST /quote'");
+
+    open({demoFile("pricing.cpu.pprof")});
+    EXPECT_EQ(state().data()->spans().size(), 1520U);
+    EXPECT_TRUE(datasetOfFile(saved)->snapshot().profiles.empty());
+    trigger("file.save");
+    EXPECT_EQ(datasetOfFile(saved)->snapshot().profiles.size(), 1U);
+}
+
+TEST_F(WindowTest, ReceivedDataOutlivesTheWindowsWorkspace) {
+    Story story;
+    story.span({.id = 1});
+    receive(story.batch());
+    const auto path = window().session().path();
+    trigger("file.close");
+    EXPECT_EQ(datasetOfFile(path)->spans().size(), 1U);
+}
+
+TEST_F(WindowTest, ItFollowsAWorkspaceThatAnotherProcessWrites) {
+    const std::string path = folder / "shared.spanfire";
+    const auto import = [&](const std::string& name) {
+        return run(spanfireCommand({"import", "-w", path, demoFile(name)})).status;
+    };
+    ASSERT_EQ(import("pricing.cpu.pprof"), 0);
+    open({path});
+    ASSERT_EQ(import("pricing.traces.binpb"), 0);
+    waitUntil([&] { return state().data()->spans().size() == 1520; });
+    EXPECT_TRUE(dockShows(window(), "timeline"));
+}
+
+TEST(SessionStore, ACancelledImportLeavesWhatWasOpen) {
+    gui::SessionStore store;
+    store.openDemo({});
+    std::stop_source stop;
+    stop.request_stop();
+    EXPECT_TRUE(store.open({demoFile("pricing.cpu.pprof")}, {.stop = stop.get_token()}).cancelled);
+    EXPECT_EQ(must(store.status().workspace->snapshot())->spans.size(), 6080U);
+}
+
+TEST_F(WindowTest, ANewQuestionCancelsTheOldOneWhoseAnswerIsDropped) {
+    views::QueryRunner runner(state(), nullptr);
+    std::promise<void> started;
+    std::vector<int> answers;
+    const auto keep = [&](int answer, const views::DatasetPtr&) { answers.push_back(answer); };
+    runner.start(
+        [&](const query::Dataset&, std::stop_token stop) {
+            started.set_value();
+            while (!stop.stop_requested())
+                std::this_thread::yield();
+            return 1;
+        },
+        keep);
+    started.get_future().wait();
+    runner.start([](const query::Dataset&, std::stop_token) { return 2; }, keep);
+    settle();
+    EXPECT_THAT(answers, testing::ElementsAre(2));
+}
+
+TEST_F(WindowTest, TheSearchBoxTellsFiltersFromFunctions) {
+    const auto submit = [&](const QString& text) {
+        press("Ctrl+F");
+        QTest::keyClicks(window().focusWidget(), text);
+        press("Return");
+    };
+    for (const auto* name : {"operator==", "vector<int>::at", "Map.<init>"}) {
+        submit(name);
+        EXPECT_EQ(state().search(), name);
+    }
+    submit("span.duration>100ms");
+    submit("tier=gold");
+    submit("tier=free");
+    EXPECT_THAT(query::toArguments(state().selection()),
+                testing::ElementsAre("--where", "span.duration>100ms", "--where", "tier=free"));
+    submit("0af7651916cd43dd8448eb211c80319c");
+    EXPECT_TRUE(state().selection().trace);
+}
+
+TEST_F(WindowTest, EveryActionIsInAMenuAndNoKeyHasTwo) {
+    QList<QAction*> inMenus;
+    for (const auto* menu : window().findChildren<QMenu*>())
+        inMenus += menu->actions();
+    std::set<QString> keys;
+    for (const auto& entry : state().actions().all()) {
+        EXPECT_TRUE(inMenus.contains(entry.action)) << entry.spec.id.toStdString();
+        for (const auto& key : entry.action->shortcuts())
+            EXPECT_TRUE(!key.isEmpty() && keys.insert(key.toString()).second)
+                << entry.spec.id.toStdString();
+    }
+}
+
+TEST_F(WindowTest, ThePaletteRunsWhatIsTyped) {
+    press("Ctrl+Shift+P");
+    auto* input = find<QWidget>(window(), "palette").focusWidget();
+    QTest::keyClicks(input, "recursion fold");
+    QTest::keyClick(input, Qt::Key_Return);
+    settle();
+    EXPECT_TRUE(state().actions().find("flame.fold")->isChecked());
+}
+
+TEST_F(WindowTest, AClosedViewIsRememberedUntilTheLayoutIsReset) {
+    open({demoFile("pricing.cpu.pprof")});
+    view("details").setFocus();
+    press("Ctrl+W");
+    EXPECT_FALSE(dockShows(window(), "details"));
+    const auto layout = window().docks().layoutState();
+    trigger("view.reset");
+    EXPECT_TRUE(dockShows(window(), "details"));
+    window().docks().restoreLayout(layout);
+    EXPECT_FALSE(dockShows(window(), "details"));
+}
+
+TEST(Themes, FollowTheSystemAndKeepTextReadable) {
+    auto& themes = views::Themes::instance();
+    themes.choose(views::ThemeChoice::System);
+    for (const bool dark : {true, false}) {
+        themes.setSystemDark(dark);
+        const auto& c = views::theme();
+        EXPECT_EQ(c.dark, dark);
+        for (const auto& back : {c.window, c.surface, c.hover, c.selected})
+            for (const auto& text : {c.text, c.muted, c.accent, c.error, c.warning, c.good})
+                EXPECT_GE(contrastOf(text, back), 4.5)
+                    << qPrintable(text.name() + " on " + back.name());
+        for (int name = 0; name < 200; ++name)
+            EXPECT_GE(contrastOf(c.onFill, c.fillFor(std::to_string(name))), 4.5);
+    }
+}
+
+TEST(WindowCommand, WithoutADisplayItSaysSoButStillTakesAScreenshot) {
+    const TempDir folder;
+    Environment bare{{"QT_QPA_PLATFORM", ""}, {"DISPLAY", ""}, {"WAYLAND_DISPLAY", ""}};
+    const auto refused = run(spanfireCommand({"demo"}), bare);
+    EXPECT_EQ(refused.status, 1);
+    EXPECT_THAT(refused.err, HasSubstr("no display"));
+    const auto png = folder / "window.png";
+    EXPECT_EQ(run(spanfireCommand(
+                      {demoFile("pricing.cpu.pprof"), "--size", "1400x800", "--screenshot", png}),
+                  bare)
+                  .status,
+              0);
+    EXPECT_EQ(QImage(png.c_str()).size(), QSize(1400, 800));
+
+    bare["QT_QPA_PLATFORM"] = "xcb";
+    const auto unreachable = run(spanfireCommand({"demo"}), bare);
+    EXPECT_EQ(unreachable.status, 1);
+    EXPECT_THAT(unreachable.err, HasSubstr("cannot open the display"));
+    EXPECT_EQ(run(spanfireCommand({"demo", "--view", "nothing"})).status, 2);
+}
+
+} // namespace
+} // namespace spanfire::test
