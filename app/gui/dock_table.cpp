@@ -7,7 +7,10 @@
 #include "views/findings/findings_view.h"
 #include "views/flame/flame_view.h"
 #include "views/functions/functions_view.h"
+#include "views/logs/logs_view.h"
+#include "views/operations/operations_view.h"
 #include "views/spans/spans_view.h"
+#include "views/time_strip/time_strip_view.h"
 #include "views/timeline/timeline_view.h"
 
 namespace spanfire::gui {
@@ -23,14 +26,14 @@ QWidget* make(views::AppState& state) {
 const std::vector<DockSpec>& dockTable() {
     using namespace views;
     static const std::vector<DockSpec> table = {
-        // {"strip", "Time strip", Place::Strip, Needs::Times, make<TimeStripView>},
+        {"strip", "Time strip", Place::Strip, Needs::Times, make<TimeStripView>},
         {"entities", "Entities", Place::Left, Needs::Resources, make<EntitiesView>},
 
         {"timeline", "Timeline", Place::Upper, Needs::Spans, make<TimelineView>},
         {"spans", "Spans", Place::Upper, Needs::Spans, make<SpansView>},
 
-        // {"operations", "Operations", Place::Upper, Needs::Spans, make<OperationsView>},
-        // {"logs", "Logs", Place::Upper, Needs::SpansOrLogs, make<LogsView>},
+        {"operations", "Operations", Place::Upper, Needs::Spans, make<OperationsView>},
+        {"logs", "Logs", Place::Upper, Needs::SpansOrLogs, make<LogsView>},
 
         {"flame", "Flame graph", Place::Lower, Needs::Nothing, make<FlameView>},
         {"functions", "Functions", Place::Lower, Needs::Nothing, make<FunctionsView>},

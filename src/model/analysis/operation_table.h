@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/query/call_tree.h"
+#include "model/query/dataset.h"
+#include "model/query/selection.h"
+
+#include <cstdint>
+#include <stop_token>
+#include <string_view>
+#include <vector>
+
+namespace spanfire::analysis {
+
+/// The spans of one service that share a name. The names are views into the dataset.
+struct OperationRow {
+    std::string_view service;
+    std::string_view name;
+    std::int64_t count = 0;
+    std::int64_t errors = 0;
+    std::int64_t p50Ns = 0; ///< Of the durations, by nearest rank.
+    std::int64_t p95Ns = 0;
+    double totalNs = 0;
+    double selfNs = 0;           ///< The part of `totalNs` that no child covers.
+    query::Cost withDescendants; ///< Summed over the spans.
+};
+
+/// The operations of the spans that the selection's matchers, time range and band keep, the most
+/// total time first. What picks spans by id or name does not apply, so the other choices stay.
+Result<std::vector<OperationRow>> operationTable(const query::Dataset& data,
+                                                 const query::Selection& selection,
+                                                 std::stop_token stop = {});
+
+} // namespace spanfire::analysis

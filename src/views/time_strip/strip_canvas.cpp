@@ -1,0 +1,227 @@
+#include "views/time_strip/strip_canvas.h"
+
+#include "views/compare/start_comparison.h"
+#include "views/widgets/theme.h"
+
+#include <QApplication>
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+
+#include <algorithm>
+#include <cmath>
+
+namespace spanfire::views {
+namespace {
+
+/// A pixel is not as exact as a nanosecond, and a chip should not pretend that it is.
+std::int64_t roundedTo(std::int64_t value, double precision) {
+    const auto step = std::llround(std::pow(10, std::floor(std::log10(std::max(precision, 1.0)))));
+    return (value + step / 2) / step * step;
+}
+
+} // namespace
+
+StripCanvas::StripCanvas(AppState& state, QWidget* parent)
+    : QWidget(parent), state_(state),
+      plot_(this, [this](QPainter& painter) { paintOverlay(painter); }) {
+    setAccessibleName("Time strip");
+    setMouseTracking(true);
+    setFocusPolicy(Qt::StrongFocus);
+    setMinimumHeight(4 * fontMetrics().height());
+    connect(&state_, &AppState::selectionChanged, this, [this] { plot_.repaintOverlay(); });
+    addZoomActions(state_.actions(), this,
+                   {[this](double factor) { zoom(factor); }, [this](double widths) { pan(widths); },
+                    [this] { fitSelected(); }, [this] { emit viewChosen(std::nullopt); }});
+}
+
+void StripCanvas::present(std::shared_ptr<const StripPicture> picture, const QString& message) {
+    picture_ = std::move(picture);
+    message_ = message;
+    plot_.present(picture_);
+}
+
+void StripCanvas::paintOverlay(QPainter& painter) const {
+    if (hasContent()) {
+        const auto drawn = marks();
+        drawn.paint(painter, dragging_ ? draggedRegion() : drawn.regionOf(state_.selection()),
+                    pointer_);
+    }
+    painter.setFont(font());
+    painter.setPen(theme().muted);
+    painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap, message_);
+    if (keyboardFocus_) {
+        painter.setPen(theme().accent);
+        painter.setBrush(Qt::NoBrush);
+        painter.drawRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5));
+    }
+}
+
+/// A drag that stays level picks a time range alone, as does any drag over a chart.
+std::optional<QRectF> StripCanvas::draggedRegion() const {
+    if (!pressedAt_ || !pointer_)
+        return std::nullopt;
+    const auto area = plot_.area();
+    auto region = QRectF(*pressedAt_, *pointer_).normalized();
+    if (region.height() < QApplication::startDragDistance() / 2.0 ||
+        picture_->subject.kind != StripSubject::Kind::Latency) {
+        region.setTop(area.top());
+        region.setBottom(area.bottom());
+    }
+    return region.intersected(area);
+}
+
+/// A side that reaches the plot's edge is left open, so that it takes in what comes later.
+void StripCanvas::selectRegion(const QRectF& region) {
+    const auto area = plot_.area();
+    const auto timeAt = [&](double x) {
+        return roundedTo(plot_.timeAt(x),
+                         static_cast<double>(plot_.view().lengthNs()) / area.width());
+    };
+    const auto durationAt = [&](double y) {
+        return roundedTo(std::llround(plot_.valueAt(y)), plot_.valueAt(y) / 10);
+    };
+    auto selection = stripContext(state_.selection());
+    if (region.left() > area.left() || plot_.view().firstNs > picture_->whole.firstNs)
+        selection.fromNs = timeAt(region.left());
+    if (region.right() < area.right() || plot_.view().lastNs < picture_->whole.lastNs)
+        selection.toNs = timeAt(region.right());
+    if (region.top() > area.top() + 1)
+        selection.maxDurationNs = durationAt(region.top());
+    if (region.bottom() < area.bottom() - 1)
+        selection.minDurationNs = durationAt(region.bottom());
+    emit regionChosen();
+    state_.select(std::move(selection));
+}
+
+void StripCanvas::click(QPointF at) {
+    const auto picture = picture_; // What follows may replace it.
+    if (const auto* exemplar = marks().exemplarAt(at)) {
+        if (exemplar->span != SpanId{})
+            state_.openSpan({exemplar->trace, exemplar->span});
+        else
+            state_.select({.type = state_.selection().type, .trace = exemplar->trace});
+    } else if (const auto* deploy = marks().deployAt(at)) {
+        compareVersions(state_, *deploy);
+    }
+}
+
+void StripCanvas::moveView(double firstNs, double lengthNs) {
+    constexpr double kShortestNs = 1e7;
+    const auto& whole = picture_->whole;
+    const auto wholeNs = static_cast<double>(whole.lengthNs());
+    lengthNs = std::max(lengthNs, kShortestNs);
+    if (lengthNs >= wholeNs) {
+        emit viewChosen(std::nullopt);
+        return;
+    }
+    const auto startNs = whole.firstNs + std::llround(std::clamp(firstNs, 0.0, wholeNs - lengthNs));
+    plot_.setView({startNs, startNs + std::llround(lengthNs)});
+    emit viewChosen(plot_.view());
+}
+
+void StripCanvas::zoom(double factor) {
+    if (!hasContent())
+        return;
+    const auto area = plot_.area();
+    const double share =
+        pointer_ ? std::clamp((pointer_->x() - area.left()) / area.width(), 0.0, 1.0) : 0.5;
+    const auto lengthNs = static_cast<double>(plot_.view().lengthNs());
+    const auto firstNs = static_cast<double>(plot_.view().firstNs - picture_->whole.firstNs);
+    moveView(firstNs + share * lengthNs * (1 - 1 / factor), lengthNs / factor);
+}
+
+void StripCanvas::pan(double widths) {
+    if (!hasContent())
+        return;
+    const auto lengthNs = static_cast<double>(plot_.view().lengthNs());
+    moveView(static_cast<double>(plot_.view().firstNs - picture_->whole.firstNs) +
+                 widths * lengthNs,
+             lengthNs);
+}
+
+void StripCanvas::fitSelected() {
+    if (!hasContent() || !state_.selection().timeRange().overlaps(picture_->whole))
+        return;
+    const auto& whole = picture_->whole;
+    const auto range = state_.selection().timeRange();
+    const auto firstNs = std::max(range.firstNs, whole.firstNs);
+    moveView(static_cast<double>(firstNs - whole.firstNs),
+             static_cast<double>(std::min(range.lastNs, whole.lastNs) - firstNs));
+}
+
+bool StripCanvas::event(QEvent* event) {
+    if (event->type() == QEvent::ToolTip && hasContent() && !dragging_) {
+        const auto* help = static_cast<QHelpEvent*>(event);
+        QToolTip::showText(help->globalPos(), marks().tooltipAt(help->pos()), this);
+        return true;
+    }
+    if (event->type() == QEvent::Leave && !pressedAt_) {
+        pointer_.reset();
+        plot_.repaintOverlay();
+    } else if (event->type() == QEvent::FocusIn || event->type() == QEvent::FocusOut) {
+        const auto reason = static_cast<QFocusEvent*>(event)->reason();
+        keyboardFocus_ = event->type() == QEvent::FocusIn &&
+                         (reason == Qt::TabFocusReason || reason == Qt::BacktabFocusReason);
+        plot_.repaintOverlay();
+    }
+    return QWidget::event(event);
+}
+
+void StripCanvas::resizeEvent(QResizeEvent* /*event*/) {
+    plot_.widget()->setGeometry(rect());
+    emit resized();
+}
+
+void StripCanvas::mousePressEvent(QMouseEvent* event) {
+    if (event->button() != Qt::LeftButton || !hasContent())
+        return QWidget::mousePressEvent(event);
+    pointer_ = pressedAt_ = event->position();
+    panning_ = event->modifiers().testFlag(Qt::ShiftModifier);
+}
+
+void StripCanvas::mouseMoveEvent(QMouseEvent* event) {
+    const auto before = std::exchange(pointer_, event->position());
+    if (!hasContent())
+        return;
+    if (pressedAt_ && panning_) {
+        pan((before.value_or(*pointer_).x() - pointer_->x()) / plot_.area().width());
+    } else if (pressedAt_) {
+        dragging_ |=
+            (*pointer_ - *pressedAt_).manhattanLength() >= QApplication::startDragDistance();
+    } else {
+        const auto drawn = marks();
+        setCursor(drawn.deployAt(*pointer_) || drawn.exemplarAt(*pointer_) ? Qt::PointingHandCursor
+                                                                           : Qt::CrossCursor);
+    }
+    plot_.repaintOverlay();
+}
+
+void StripCanvas::mouseReleaseEvent(QMouseEvent* event) {
+    if (event->button() != Qt::LeftButton || !pressedAt_)
+        return QWidget::mouseReleaseEvent(event);
+    pointer_ = event->position();
+    const auto region = hasContent() && dragging_ ? draggedRegion() : std::nullopt;
+    pressedAt_.reset();
+    dragging_ = false;
+    if (region && !region->isEmpty())
+        selectRegion(*region);
+    else if (!region && !panning_ && hasContent())
+        click(event->position());
+    plot_.repaintOverlay();
+}
+
+void StripCanvas::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
+    fitSelected();
+}
+
+void StripCanvas::wheelEvent(QWheelEvent* event) {
+    constexpr double kNotch = 120;
+    pointer_ = event->position();
+    if (event->modifiers().testFlag(Qt::ControlModifier))
+        zoom(std::pow(1.25, event->angleDelta().y() / kNotch));
+    else
+        pan(-0.1 * (event->angleDelta().x() + event->angleDelta().y()) / kNotch);
+}
+
+} // namespace spanfire::views

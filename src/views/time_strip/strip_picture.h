@@ -1,0 +1,55 @@
+#pragma once
+
+#include "model/query/entity_services.h"
+#include "model/query/metrics.h"
+#include "model/query/over_time.h"
+
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace spanfire::views {
+
+/// What the strip draws.
+struct StripSubject {
+    enum class Kind { Automatic, Latency, Samples, Metric };
+
+    Kind kind = Kind::Automatic;
+    std::string metric;
+
+    bool operator==(const StripSubject&) const = default;
+};
+
+struct StripQuestion {
+    StripSubject subject;
+    query::Selection selection;
+    std::optional<TimeRange> view; ///< All of the data if it is not set.
+    bool endsAtNewest = false;     ///< The view keeps its length and moves to the data's end.
+    std::size_t columns = 1;
+    std::size_t rows = 1;
+
+    bool operator==(const StripQuestion&) const = default;
+};
+
+/// All that a worker prepares for the strip.
+struct StripPicture {
+    StripSubject subject; ///< Never `Automatic`.
+    TimeRange whole;      ///< Empty if nothing has a date, and then there is no content.
+    TimeRange view;
+    std::variant<query::Chart, query::LatencyHeatmap> content;
+    std::size_t linesLeftOut = 0;
+    std::vector<query::Deploy> deploys;
+    std::vector<query::MetricInfo> metrics;
+    bool hasSpans = false;
+    std::string sampleType; ///< Empty if there are no profiles.
+};
+
+/// What the strip itself selects (time and band) and single spans or traces do not narrow it.
+query::Selection stripContext(query::Selection selection);
+
+Result<StripPicture> stripPicture(const query::Dataset& data, const StripQuestion& question,
+                                  std::stop_token stop);
+
+} // namespace spanfire::views
