@@ -13,8 +13,8 @@ files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 tidy_folder() {
     local unit="$build/lint/${1//\//-}.cpp" output
     printf '#include "%s"\n' "$root/$1"/*.cpp >"$unit"
-    if ! output=$(clang-tidy-19 --quiet --config-file="$root/.clang-tidy" \
-        --header-filter="^$root/(app|src|tests)/" "$unit" -- "@$build/lint/flags.txt" 2>&1); then
+    if ! output=$(xargs -a "$build/lint/flags.txt" clang-tidy-19 --quiet --config-file="$root/.clang-tidy" \
+        --header-filter="^$root/(app|src|tests)/" "$unit" -- 2>&1); then
         echo "$output" >&2
         return 1
     fi

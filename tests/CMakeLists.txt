@@ -62,6 +62,8 @@ set(qt_includes "$<TARGET_PROPERTY:Qt6::Widgets,INTERFACE_INCLUDE_DIRECTORIES>")
 foreach(module Svg PrintSupport Test)
     list(APPEND qt_includes "$<TARGET_PROPERTY:Qt6::${module},INTERFACE_INCLUDE_DIRECTORIES>")
 endforeach()
+# As a system folder, /usr/include would come too early for the #include_next in <cstdlib>.
+set(qt_includes "$<FILTER:${qt_includes},EXCLUDE,^/usr/include$>")
 list(TRANSFORM test_paths REPLACE "(.+)=(.+)" "'-D\\1=\\2'" OUTPUT_VARIABLE lint_paths)
 list(JOIN lint_paths " " lint_paths)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lint/flags.txt CONTENT
