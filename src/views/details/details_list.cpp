@@ -122,10 +122,15 @@ private:
         const int valueWidth = metrics.horizontalAdvance(oneLine(row.value)) + 1;
         const int keyRoom = static_cast<int>(room.width()) - valueWidth - kSideInset;
         const bool isSource = row.style == Style::SourceLine;
+        if (isSource && !row.value.isEmpty()) { // A line with a cost is shown whole.
+            write(row.value, colour, room.adjusted(room.width() - valueWidth, 0, kSideInset, 0));
+            return above +
+                   write(row.key, colours.text, room.adjusted(0, 0, -valueWidth - kSideInset, 0));
+        }
         if (isSource ||
             (metrics.horizontalAdvance(row.key) <= keyRoom && !row.value.contains('\n'))) {
             write(metrics.elidedText(oneLine(row.key), Qt::ElideRight, std::max(keyRoom, 0)),
-                  isSource && !row.value.isEmpty() ? colours.text : colours.muted, room);
+                  colours.muted, room);
             write(row.value, colour, room.adjusted(room.width() - valueWidth, 0, kSideInset, 0));
             return above + metrics.height() + (isSource ? 0 : kRowInset);
         }

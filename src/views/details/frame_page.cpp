@@ -66,6 +66,11 @@ DetailsSection lineSection(const std::string& file, const FileLines& costs,
         if (const auto source = readSource(folder, file, stop)) {
             section.title = qs(source->path.native());
             excerpt = excerptOf(*source, costs);
+            if (source->ambiguous)
+                section.rows.push_back({.value = "Several files have this name, so this may be the "
+                                                 "wrong one. Choose a narrower folder.",
+                                        .style = DetailsRow::Style::Paragraph,
+                                        .isError = true});
         } else {
             section.rows.push_back(
                 {.value = qs(source.error().message), .style = DetailsRow::Style::Paragraph});

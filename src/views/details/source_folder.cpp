@@ -6,7 +6,9 @@
 #include <QTextStream>
 
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <set>
 
 namespace spanfire::views {
 namespace {
@@ -50,9 +52,9 @@ std::optional<fs::path> findByTail(const fs::path& folder, const std::vector<std
 }
 
 /// Java records a bare file name, and the folder may lie above what was built.
-std::optional<fs::path> findByName(const fs::path& folder, const std::vector<std::string>& parts,
-                                   const std::stop_token& stop) {
-    std::optional<std::pair<std::ptrdiff_t, fs::path>> best; // By minus the parts in common.
+std::set<fs::path> findByName(const fs::path& folder, const std::vector<std::string>& parts,
+                              const std::stop_token& stop) {
+    std::map<std::ptrdiff_t, std::set<fs::path>> byPartsInCommon;
     std::error_code error;
     fs::recursive_directory_iterator at(folder, fs::directory_options::skip_permission_denied,
                                         error);
@@ -69,10 +71,9 @@ std::optional<fs::path> findByName(const fs::path& folder, const std::vector<std
         const auto shared =
             std::mismatch(own.rbegin(), own.rend(), parts.rbegin(), parts.rend()).first -
             own.rbegin();
-        if (const std::pair candidate(-shared, *found); !best || candidate < *best)
-            best = candidate;
+        byPartsInCommon[shared].insert(*found);
     }
-    return best ? std::optional(best->second) : std::nullopt;
+    return byPartsInCommon.empty() ? std::set<fs::path>() : byPartsInCommon.rbegin()->second;
 }
 
 } // namespace
@@ -85,8 +86,9 @@ Result<SourceText> readSource(const fs::path& folder, std::string_view recorded,
         return fail(Errc::Io, "{}: {}", folder.string(), error.message());
     const auto parts = partsOfRecorded(recorded);
     auto path = findByTail(root, parts);
-    if (!path && !parts.empty())
-        path = findByName(root, parts, stop);
+    const auto named = path || parts.empty() ? std::set<fs::path>() : findByName(root, parts, stop);
+    if (!named.empty())
+        path = *named.begin();
     if (!path)
         return fail(Errc::NotFound, "{} is not in {}", baseName(recorded), folder.string());
     QFile file(*path);
@@ -94,7 +96,7 @@ Result<SourceText> readSource(const fs::path& folder, std::string_view recorded,
         return fail(Errc::Io, "{}: {}", path->string(), file.errorString().toStdString());
     if (file.size() > kLargestSource)
         return fail(Errc::TooLarge, "{} is too large for a source file", path->string());
-    SourceText source{path->lexically_relative(root)};
+    SourceText source{.path = path->lexically_relative(root), .ambiguous = named.size() > 1};
     QTextStream text(&file); // It takes care of byte order marks and line ends.
     for (QString line; text.readLineInto(&line);)
         source.lines.push_back(line.toStdString());

@@ -62,6 +62,8 @@ TEST(SourceFolder, FindsTheFileWhosePathEndsMostAlike) {
         EXPECT_THAT(must(views::readSource(folder.path(), recorded)).lines,
                     testing::ElementsAre("one", "two"))
             << recorded;
+    EXPECT_FALSE(must(views::readSource(folder.path(), "shop/Promo.java")).ambiguous);
+    EXPECT_TRUE(must(views::readSource(folder.path(), "Promo.java")).ambiguous);
 }
 
 TEST(SourceFolder, NothingOutsideItIsRead) {
