@@ -5,7 +5,7 @@
 # Replay one with: SPANFIRE_FUZZ_TARGET=TARGET build-fuzz/spanfire_fuzz FILE
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-build=build-fuzz
+build="build-fuzz"
 seconds=300
 if [[ ${1:-} =~ ^[0-9]+$ ]]; then
     seconds=$1

@@ -39,12 +39,13 @@ std::string widened(const std::string& text, int unitBytes, bool bigEndian, bool
 }
 
 TEST(SavedFiles, ReadTheSameAsCleanOnes) {
+    const std::string speedscope =
+        "{\n\"shared\": {\"frames\": [{\"name\": \"gröl\"}]},\n\"profiles\": [\n"
+        "{\"type\": \"sampled\", \"samples\": [[0]], \"weights\": [2]}\n]\n}\n";
     const std::string files[] = {
         "main;gröl 3\nmain;two words 4\n",
         "app 1 5.1: cycles:\n\t20 gröl (/bin/app)\n\t10 main (/bin/app)\n",
-        "goroutine profile: total 2\n2 @ 0x21\n#\t0x20\tgröl+0x1\ta.go:1\n",
-        "{\n\"shared\": {\"frames\": [{\"name\": \"gröl\"}]},\n\"profiles\": [\n"
-        "{\"type\": \"sampled\", \"samples\": [[0]], \"weights\": [2]}\n]\n}\n",
+        "goroutine profile: total 2\n2 @ 0x21\n#\t0x20\tgröl+0x1\ta.go:1\n", speedscope,
         traceRequest("gröl").json() + "\n" + traceRequest("b").json() + "\n"};
     for (const auto& clean : files) {
         const auto expected = load(clean);
@@ -76,7 +77,8 @@ TEST(SavedFiles, ReadTheSameAsCleanOnes) {
 TEST(SavedFiles, JsonDocumentsMayRunTogether) {
     const auto one = traceRequest("a \"}{\\").json();
     const auto pretty = replacedAll(replacedAll(one, "[", "[\n"), ",", ",\n  ");
-    for (const auto& text : {one + one, pretty + "\n" + pretty, one + ",\n\xef\xbb\xbf" + pretty})
+    for (const auto& text : {one + one, fmt::format("{0}\n{0}", pretty),
+                             fmt::format("{},\n\xef\xbb\xbf{}", one, pretty)})
         EXPECT_THAT(load(text).spanNames(), ElementsAre("a \"}{\\", "a \"}{\\"));
 }
 
@@ -211,13 +213,13 @@ TEST(ReadFile, EndsWhenCancelledOrWhenTheSinkFails) {
     std::stop_source stop;
     int batches = 0;
     const auto stopped =
-        formats::readBytes("f", line + line, {.stop = stop.get_token()}, [&](auto) {
+        formats::readBytes("f", line + line, {.stop = stop.get_token()}, [&](const auto&) {
             ++batches;
             stop.request_stop();
             return Result<void>();
         });
     EXPECT_EQ(stopped.error().code, Errc::Cancelled);
-    const auto full = formats::readBytes("f", line + line, {}, [&](auto) -> Result<void> {
+    const auto full = formats::readBytes("f", line + line, {}, [&](const auto&) -> Result<void> {
         ++batches;
         return fail(Errc::Io, "the disk is full");
     });

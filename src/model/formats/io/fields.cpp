@@ -194,9 +194,9 @@ void Fields::appendFixed64s(std::vector<std::int64_t>& values) const {
     }
     if (bytes_.size() % 8 != 0)
         refuseAs("a list of 8-byte numbers");
-    const protozero::const_fixed_iterator<std::int64_t> first(bytes_.data());
-    const protozero::const_fixed_iterator<std::int64_t> last(bytes_.data() + bytes_.size());
-    values.insert(values.end(), first, last);
+    using Iterator = protozero::const_fixed_iterator<std::int64_t>;
+    values.insert(values.end(), Iterator(std::to_address(bytes_.begin())),
+                  Iterator(std::to_address(bytes_.end())));
 }
 
 void Fields::appendReals(std::vector<double>& values) const {

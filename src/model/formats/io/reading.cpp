@@ -74,7 +74,8 @@ ByteSource Reading::counted(ByteSource file) {
 }
 
 void Reading::countUnpacked(std::uint64_t bytes) {
-    if ((unpackedBytes_ += bytes) > kInflateAllowanceBytes + kMaxInflateRatio * fileBytes_)
+    unpackedBytes_ += bytes;
+    if (unpackedBytes_ > kInflateAllowanceBytes + kMaxInflateRatio * fileBytes_)
         refuse(Errc::TooLarge,
                "it unpacks to more than the limit of {} MiB plus {} times its size; if that is "
                "right, unpack it first",

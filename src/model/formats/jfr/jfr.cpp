@@ -106,14 +106,14 @@ void readSetting(Chunk& chunk, Item event, Sampling& sampling) {
     const auto measure =
         owner == chunk.types().end() ? std::nullopt : measureOf(owner->second.name);
     const auto value = chunk.text(members["value"]);
+    const bool setsWall = (measure == Measure::Cpu && name == "wall") ||
+                          (measure == Measure::Wall && name == "interval" && settingNs(value) > 0);
     if (name == "event")
         sampling.event = value;
-    else if (measure == Measure::Cpu && name == "wall")
+    else if (setsWall)
         sampling.wallNs = settingNs(value);
     else if (measure == Measure::Cpu && (name == "interval" || name == "period"))
         sampling.intervalNs = settingNs(value);
-    else if (measure == Measure::Wall && name == "interval" && settingNs(value) > 0)
-        sampling.wallNs = settingNs(value);
 }
 
 class ChunkReader {

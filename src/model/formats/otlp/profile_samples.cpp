@@ -138,7 +138,8 @@ private:
         // Overlapping slices could describe far more frames than the message has bytes.
         constexpr std::uint64_t kFramesPerEntry = 64;
         constexpr std::uint64_t kFreeFrames = 1 << 20;
-        if ((slicedFrames_ += sample_.length) > kFreeFrames + kFramesPerEntry * size)
+        slicedFrames_ += sample_.length;
+        if (slicedFrames_ > kFreeFrames + kFramesPerEntry * size)
             refuse(Errc::TooLarge, "its stacks overlap more than {} times", kFramesPerEntry);
         if (!direct)
             return tables_.stackOf(locationIndices_.subspan(sample_.start, sample_.length));
@@ -206,7 +207,8 @@ private:
         // A total over several timestamps is shared out so that it stays exact.
         const auto events = std::max<std::int64_t>(std::ssize(sample_.times), 1);
         constexpr std::size_t kMaxShares = 1 << 26;
-        if (events > 1 && (shares_ += types * sample_.times.size()) > kMaxShares)
+        shares_ += events > 1 ? types * sample_.times.size() : 0;
+        if (shares_ > kMaxShares)
             refuse(Errc::TooLarge, "it has more than {} timed values", kMaxShares);
         for (std::size_t type = 0; type < types; ++type) {
             auto left = values[type];

@@ -325,7 +325,7 @@ private:
     }
 
     template <class Id>
-    void resolve(DistinctBytes distinct, std::vector<Id>& column,
+    void resolve(const DistinctBytes& distinct, std::vector<Id>& column,
                  Id (ProfileDecoder::*decodeOne)(std::string_view)) {
         std::vector<Id> ids;
         ids.reserve(distinct.entries().size());
@@ -336,8 +336,9 @@ private:
     }
 
     void resolveSamples() {
-        resolve(std::move(stacks_), profile_.samples.stack, &ProfileDecoder::decodeStack);
-        resolve(std::move(labels_), profile_.samples.attributes, &ProfileDecoder::decodeLabels);
+        resolve(std::exchange(stacks_, {}), profile_.samples.stack, &ProfileDecoder::decodeStack);
+        resolve(std::exchange(labels_, {}), profile_.samples.attributes,
+                &ProfileDecoder::decodeLabels);
     }
 
     DictionaryBuilder& builder_;
