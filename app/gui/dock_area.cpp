@@ -98,6 +98,13 @@ DockArea::DockArea(views::AppState& state) : state_(state) {
                         [this] { resetLayout(); });
     connect(&state, &views::AppState::raiseRequested, this, &DockArea::raiseView);
     connect(&state, &views::AppState::dataChanged, this, &DockArea::foldDocks);
+    connect(&state, &views::AppState::comparisonChanged, this, [this] {
+        // History may bring a comparison back; and one that has ended leaves an empty view behind.
+        if (state_.comparison())
+            raiseView("compare");
+        else if (views::isOnScreen(findChild<QDockWidget*>("compare")))
+            raiseView("flame");
+    });
     resetLayout();
 }
 
@@ -240,6 +247,7 @@ void DockArea::applyDefaultSizes() {
     const double strip = shows(Place::Strip) ? std::clamp(height() * 0.17, 7 * line, 10 * line) : 0;
     const double rest = height() - strip;
     const double upper = shows(Place::Upper) ? std::min(rest * 0.45, 22 * line) : 0;
+    const double upperRight = shows(Place::UpperRight) ? rest / 2 : 0;
     resize(Qt::Horizontal, {{Place::Left, left},
                             {Place::Upper, width() - left - right},
                             {Place::Lower, width() - left - right},
@@ -247,8 +255,8 @@ void DockArea::applyDefaultSizes() {
                             {Place::LowerRight, right}});
     resize(Qt::Vertical, {{Place::Upper, upper},
                           {Place::Lower, rest - upper},
-                          {Place::UpperRight, rest * 0.45},
-                          {Place::LowerRight, rest * 0.55},
+                          {Place::UpperRight, upperRight},
+                          {Place::LowerRight, rest - upperRight},
                           {Place::Left, rest},
                           {Place::Strip, strip}});
 }

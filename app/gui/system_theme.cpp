@@ -2,10 +2,10 @@
 
 #include "views/widgets/theme.h"
 
-#include <QDBusConnection>
-#include <QDBusMessage>
 #include <QGuiApplication>
 #include <QPalette>
+#include <QtDBus/QDBusConnection>
+#include <QtDBus/QDBusMessage>
 
 namespace spanfire::gui {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <QDBusVariant>
 #include <QObject>
+#include <QtDBus/QDBusVariant>
 
 namespace spanfire::gui {
 

@@ -216,12 +216,14 @@ Result<TraceChoice> chooseTrace(const Dataset& data, const Selection& selection,
     const auto& tree = data.spans();
     if (spans->empty())
         return TraceChoice{};
-    if (std::ranges::any_of(*spans, [&](SpanIndex span) { return tree[span].trace == preferred; }))
-        return TraceChoice{preferred, true};
-    return TraceChoice{tree[std::ranges::max(*spans, {}, [&](SpanIndex span) {
-                           return otherwise == Example::Slowest ? tree[span].durationNs()
-                                                                : tree[span].endNs;
-                       })].trace};
+    const auto example =
+        tree[std::ranges::max(*spans, {}, [&](SpanIndex span) {
+            return otherwise == Example::Slowest ? tree[span].durationNs() : tree[span].endNs;
+        })].trace;
+    const bool kept = example != preferred && std::ranges::any_of(*spans, [&](SpanIndex span) {
+                          return tree[span].trace == preferred;
+                      });
+    return TraceChoice{kept ? preferred : example, kept};
 }
 
 } // namespace spanfire::query

@@ -54,7 +54,7 @@ enum class Example { Slowest, Newest };
 
 struct TraceChoice {
     TraceId trace;     ///< Zero if the selection keeps no span.
-    bool kept = false; ///< It is the preferred one.
+    bool kept = false; ///< It is the preferred one, and not the example.
 };
 
 /// A trace that stands for a selection: the preferred one if it has a selected span.

@@ -45,6 +45,12 @@ int trunkRowsToSkip(const layout::FlameLayout& graph, int visibleRows) {
     return std::clamp(heavy + 2 - visibleRows, 0, trunk);
 }
 
+/// A wide run of thin boxes is stippled, or it would pass for one box without a name.
+void paintMerged(QPainter& painter, const QRectF& rect, const QColor& fill) {
+    painter.fillRect(
+        rect, QBrush(fill, rect.width() > 4 * kThinnest ? Qt::Dense4Pattern : Qt::SolidPattern));
+}
+
 } // namespace
 
 FlameCanvas::FlameCanvas(AppState& state, std::string name, Grows grows, QWidget* parent)
@@ -167,9 +173,9 @@ void FlameCanvas::paintPiece(QPainter& painter, const layout::FlamePiece& piece,
     const auto hairline = snapped(1);
     auto inner = rect.adjusted(0, 0, rect.width() > 3 ? -hairline : 0, -hairline);
     inner.setWidth(std::max(inner.width(), hairline));
-    painter.fillRect(inner, fill);
     if (piece.merged)
-        return;
+        return paintMerged(painter, inner, fill);
+    painter.fillRect(inner, fill);
     if (frame == selectedFrame_ && piece.box != selected_) // The function's other calls.
         painter.fillRect(inner.adjusted(0, inner.height() - 2, 0, 0), colours.text);
     paintLabel(painter, piece.box, inner, dimmed ? colours.muted : colours.onFill);

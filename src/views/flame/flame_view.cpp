@@ -69,7 +69,7 @@ void FlameView::buildHeader() {
 
 void FlameView::addModeActions(QBoxLayout& header) {
     auto* buttons = new QHBoxLayout;
-    buttons->setSpacing(0);
+    buttons->setSpacing(2);
     header.addLayout(buttons);
     const auto add = [&](const QString& id, int group, const QString& text, const QString& key,
                          const std::function<void()>& change) {

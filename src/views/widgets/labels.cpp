@@ -60,7 +60,7 @@ QString oneLine(const QString& text) {
 QString costText(const query::Cost& cost, std::string_view unit) {
     if (cost == query::Cost{})
         return "no samples";
-    const auto samples = qs(countOf(cost.samples, "sample"));
+    auto samples = qs(countOf(cost.samples, "sample"));
     if (cost.value == cost.samples && (unit == "count" || unit == "samples" || unit.empty()))
         return samples;
     return qs(formatValue(static_cast<double>(cost.value), unit)) + ", " + samples;
@@ -117,8 +117,10 @@ void ElidedLabel::paintEvent(QPaintEvent*) {
 
 QToolButton* toolButton(QAction* action, const QString& text) {
     auto* button = new QToolButton;
-    if (!text.isEmpty())
+    if (!text.isEmpty()) {
         action->setIconText(text);
+        button->setProperty("look", "pill"); // Bare words would pass for a label.
+    }
     button->setDefaultAction(action);
     button->setFocusPolicy(Qt::TabFocus);
     button->setToolButtonStyle(text.isEmpty() ? Qt::ToolButtonIconOnly : Qt::ToolButtonTextOnly);

@@ -23,8 +23,10 @@ QToolBar { background: $window; border: none; padding: 0 4px 2px 4px; spacing: 2
 QToolBar::separator { background: $line; width: 1px; margin: 5px 4px; }
 QToolButton { background: transparent; border: 1px solid transparent; border-radius: 4px;
               padding: 1px 3px; }
+QToolButton[look="pill"] { background: $window; }
 QToolButton:hover { background: $hover; }
 QToolButton:pressed, QToolButton:checked { background: $selected; }
+QToolButton[look="pill"]:checked { color: $accent; }
 QToolButton:focus { border-color: $accent; }
 QToolButton[look="quiet"] { color: $muted; }
 QToolButton::menu-indicator { image: none; width: 0; }

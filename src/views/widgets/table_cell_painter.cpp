@@ -46,6 +46,12 @@ void TableCellPainter::paint(QPainter* painter, const QStyleOptionViewItem& opti
         painter->drawRoundedRect(bar, 2, 2);
     }
     auto room = option.rect.adjusted(kCellPadding, 0, -kCellPadding, 0);
+    const auto alignment = index.data(Qt::TextAlignmentRole).toInt();
+    if (const int width = markWidth(cell, option.fontMetrics);
+        width > 0 && alignment & Qt::AlignRight)
+        room.setLeft(
+            std::max(room.left(),
+                     room.right() - width - option.fontMetrics.horizontalAdvance(cell.text) - 1));
     const QRectF mark(room.left() - 2, room.top(), option.fontMetrics.height() - 1, room.height());
     if (cell.icon != Icon::None) {
         paintIcon(*painter, cell.icon, mark, cell.colour);
@@ -58,7 +64,7 @@ void TableCellPainter::paint(QPainter* painter, const QStyleOptionViewItem& opti
                     : cell.colour.isValid() ? cell.colour
                                             : colours.text);
     painter->drawText(
-        room, index.data(Qt::TextAlignmentRole).toInt() | Qt::TextSingleLine,
+        room, alignment | Qt::TextSingleLine,
         option.fontMetrics.elidedText(oneLine(cell.text), table_.textElideMode(), room.width()));
     painter->restore();
 }

@@ -110,8 +110,10 @@ QColor Theme::markFor(std::string_view name) const {
 }
 
 QColor Theme::heat(double level) const {
-    return blend(blend(surface, accent, 0.25), dark ? QColor(0xDCEBFF) : QColor(0x0B2E6B),
-                 std::clamp(level, 0.0, 1.0));
+    constexpr int kBlue = 232;
+    level = std::clamp(level, 0.0, 1.0);
+    return fromLightness(dark ? 0.42 + 0.5 * level : 0.86 - 0.54 * level,
+                         0.06 + 0.32 * level * (1 - level), kBlue);
 }
 
 const Theme& theme() {

@@ -39,7 +39,8 @@ void WindowTest::open(const std::vector<std::string>& sources) {
 
 void WindowTest::receive(data::Batch batch) {
     std::shared_ptr<ingest::Ingest> ingest;
-    window_->session().ingestForReceiving([&](auto ready) { ingest = ready.value_or(nullptr); });
+    window_->session().ingestForReceiving(
+        [&](const auto& ready) { ingest = ready.value_or(nullptr); });
     settle();
     if (!ingest)
         throw std::runtime_error("the window has no workspace to receive into");
