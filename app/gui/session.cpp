@@ -55,7 +55,7 @@ void Session::enqueue(const QString& text, Task task, Done done) {
     ++tasks_;
     emit progressed(text, -1);
     emit changed();
-    const auto job = [this, task, known = state_.data()] {
+    const auto job = [this, task = std::move(task), known = state_.data()] {
         auto outcome = task();
         const auto& status = store_.status();
         auto data = status.workspace ? latestDataset(*status.workspace, known) : nullptr;
@@ -64,7 +64,7 @@ void Session::enqueue(const QString& text, Task task, Done done) {
             data = known;
         return std::tuple(std::move(outcome), status, std::move(data));
     };
-    const auto finish = [this, done](auto result) {
+    const auto finish = [this, done = std::move(done)](auto result) {
         auto& [outcome, status, data] = result;
         --tasks_;
         adopt(std::move(status), data);
@@ -105,12 +105,13 @@ ingest::ImportOptions Session::watched(ingest::ImportOptions options) {
 }
 
 void Session::open(std::vector<std::string> sources, ingest::ImportOptions options) {
-    enqueue(
-        "Opening",
-        [this, sources, options = watched(std::move(options))] {
-            return store_.open(sources, options);
-        },
-        [this, sources](const ingest::ImportReport& imported) { report(sources, imported); });
+    auto task = [this, sources, options = watched(std::move(options))] {
+        return store_.open(sources, options);
+    };
+    enqueue("Opening", std::move(task),
+            [this, sources = std::move(sources)](const ingest::ImportReport& imported) {
+                report(sources, imported);
+            });
 }
 
 void Session::openDemo() {

@@ -101,6 +101,7 @@ Result<SampleSummary> summarize(const query::Dataset& data, const query::Selecti
 
 void showEmptyReason(ContentOrReason& panel, AppState& state, const query::EmptyReason& reason) {
     std::vector<Choice> choices;
+    choices.reserve(reason.offers.size());
     for (const auto& offer : reason.offers)
         choices.push_back({qs(offer.label), [&state, offer] {
                                if (offer.action == query::Offer::Action::SetupHelp)

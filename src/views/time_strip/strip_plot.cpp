@@ -37,6 +37,7 @@ void setTicks(QCPAxis& axis, const std::vector<StripTick>& ticks,
 
 StripPlot::StripPlot(QWidget* parent, std::function<void(QPainter&)> overlay)
     : plot_(new QCustomPlot(parent)) {
+    plot_->setMinimumSize(1, 1); // With no pixels, as in a folded dock, its painter fails.
     plot_->setAttribute(Qt::WA_TransparentForMouseEvents);
     plot_->setFocusPolicy(Qt::NoFocus);
     plot_->axisRect()->setAutoMargins(QCP::msNone);
