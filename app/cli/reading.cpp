@@ -1,5 +1,6 @@
 #include "cli/reading.h"
 
+#include "cli/download_progress.h"
 #include "core/sources.h"
 
 namespace spanfire::cli {
@@ -25,6 +26,7 @@ void addImportFlags(Flags& flags, ingest::ImportOptions& options) {
         return formats::otlp::parseRevision(text).map(
             [&](auto found) { options.revision = found; });
     };
+    options.progress = downloadProgress();
     flags.parsed("--resource", "KEY=VALUE", addAttribute,
                  "Describe files that carry no resource; repeatable");
     flags.parsed("--revision", "1.N", setRevision, "Override the detected OTLP Profiles revision");

@@ -4,8 +4,18 @@
 #include "model/reception/wording.h"
 
 #include <algorithm>
+#include <cstdio>
 
 namespace spanfire::cli {
+
+void announceListening(const reception::Settings& settings) {
+    for (const auto& warning : reception::exposureWarnings(settings))
+        warn("warning: " + warning);
+    const auto line = fmt::format("listening grpc={} http={}\n", textOf(settings.endpoints.grpc),
+                                  textOf(settings.endpoints.http));
+    std::fputs(line.c_str(), stdout);
+    std::fflush(stdout);
+}
 
 ReceiverLog::ReceiverLog(const core::Serving& serving)
     : serving_(serving), dropped_(serving.workspace().dropped()) {}

@@ -9,6 +9,9 @@
 
 namespace spanfire::cli {
 
+/// Prints the line that scripts wait for, after any warning about the addresses.
+void announceListening(const reception::Settings& settings);
+
 /// Tells standard error what a receiver refused and dropped. A sender that keeps failing in one
 /// way costs a line a minute.
 class ReceiverLog {

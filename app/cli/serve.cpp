@@ -4,7 +4,6 @@
 #include "core/serving.h"
 
 #include <csignal>
-#include <cstdio>
 #include <memory>
 
 namespace spanfire::cli {
@@ -25,22 +24,13 @@ sigset_t holdStopSignals() {
     return signals;
 }
 
-void announce(const reception::Settings& settings) {
-    for (const auto& warning : reception::exposureWarnings(settings))
-        warn("warning: " + warning);
-    const auto line = fmt::format("listening grpc={} http={}\n", textOf(settings.endpoints.grpc),
-                                  textOf(settings.endpoints.http));
-    std::fputs(line.c_str(), stdout);
-    std::fflush(stdout);
-}
-
 int serve(const ServeArguments& arguments) {
     const auto stopSignals = holdStopSignals();
     const auto serving = core::Serving::start(arguments.settings, arguments.workspace);
     if (!serving)
         return report(serving.error());
     ReceiverLog log(**serving);
-    announce((*serving)->receiver().settings());
+    announceListening((*serving)->receiver().settings());
 
     const timespec pause{.tv_nsec = 250'000'000};
     while (sigtimedwait(&stopSignals, nullptr, &pause) < 0)

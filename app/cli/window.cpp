@@ -1,4 +1,6 @@
 #include "cli/reading.h"
+#include "cli/receiver_flags.h"
+#include "cli/receiver_log.h"
 #include "gui/launch.h"
 #include "model/base/text.h"
 
@@ -54,7 +56,14 @@ Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch) 
         },
         "system, light or dark");
     addSelectionFlags(flags, launch->selection);
+    flags.flag("--listen", launch->listen, "Start the receiver, with the flags below");
+    addReceiverFlags(flags, launch->receiver);
     return [launch] {
+        if (!launch->listen && launch->receiver != reception::Settings{})
+            return report({Errc::Usage, "the receiver's flags need --listen"});
+        if (const auto valid = reception::validate(launch->receiver); !valid)
+            return report(valid.error());
+        launch->onListening = announceListening;
         int status = kDone;
         launch->onError = [&](const Error& error) { status = report(error); };
         const auto shown = gui::launch(*launch);

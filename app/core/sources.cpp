@@ -38,7 +38,10 @@ Result<std::string> download(const std::string& name, const ingest::ImportOption
                                   : url->shown;
             options.progress({text, done, total});
         };
-    return net::fetch(name, fetching);
+    auto body = net::fetch(name, fetching);
+    if (options.progress)
+        options.progress({url->shown, 1, 1}); // It is over, however it went.
+    return body;
 }
 
 } // namespace

@@ -48,6 +48,7 @@ const std::vector<DockSpec>& dockTable() {
 
 void installFeatures(MainWindow& window) {
     installFileActions(window);
+    installReceiver(window);
     installHelpActions(window);
 }
 

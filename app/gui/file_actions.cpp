@@ -1,6 +1,7 @@
 #include "gui/features.h"
 
 #include "gui/main_window.h"
+#include "gui/url_dialog.h"
 #include "model/base/text.h"
 #include "views/start/start_page.h"
 #include "views/widgets/labels.h"
@@ -65,6 +66,7 @@ private:
             ->setIconText("Open");
         add("file.openFolder", -2, "Open folder…", {"Ctrl+Shift+O"},
             [this] { askToOpen(QFileDialog::Directory); });
+        add("file.openUrl", -2, "Open URL…", {}, [this] { askForUrl(window_); });
         for (int at = 0; at < kMostRecent; ++at)
             recentActions_.push_back(window_.state().actions().add(
                 {.id = QString("file.recent.%1").arg(at),

@@ -2,6 +2,7 @@
 
 #include "gui/dock_area.h"
 #include "gui/main_window.h"
+#include "gui/receiver_control.h"
 #include "gui/system_theme.h"
 #include "model/base/staged_file.h"
 #include "views/widgets/labels.h"
@@ -122,6 +123,11 @@ Result<void> launch(const Launch& options) {
     if (options.width > 0)
         window.resize(options.width, options.height);
     openSources(window, options);
+    if (options.listen) {
+        auto& receiver = ReceiverControl::of(window);
+        QObject::connect(&receiver, &ReceiverControl::started, options.onListening);
+        receiver.listen(options.receiver);
+    }
     window.show();
     if (!interactive)
         return saveScreenshot(window, options.screenshot);

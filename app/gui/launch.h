@@ -2,6 +2,7 @@
 
 #include "model/ingest/import.h"
 #include "model/query/selection.h"
+#include "model/reception/settings.h"
 
 #include <functional>
 #include <string>
@@ -22,6 +23,10 @@ struct Launch {
     int width = 0; ///< Zero for the remembered size.
     int height = 0;
     std::string theme; ///< "system", "light" or "dark"; empty for the remembered one.
+    bool listen = false;
+    reception::Settings receiver;
+    /// Gets the addresses that were taken, each time that listening starts.
+    std::function<void(const reception::Settings&)> onListening;
     /// Gets what went wrong with an input, which the window shows too.
     std::function<void(const Error&)> onError;
 };

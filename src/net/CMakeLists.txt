@@ -8,3 +8,7 @@ pkg_check_modules(jose REQUIRED IMPORTED_TARGET cjose jansson)
 spanfire_layer(spanfire_net . PUBLIC spanfire_ingest spanfire_reception
                PRIVATE spanfire_proto gRPC::grpc++ Boost::headers OpenSSL::SSL CURL::libcurl
                        PkgConfig::jose)
+if(SPANFIRE_SANITIZE STREQUAL "thread")
+    # Asio has fences, which ThreadSanitizer cannot follow, beside the locks that it can.
+    target_compile_options(spanfire_net PRIVATE -Wno-tsan)
+endif()

@@ -53,7 +53,7 @@ Advice adviceOn(const Status& status) {
                 refusedOr(Signal::Profiles,
                           "A tracing SDK sends no profiles: check that a profiler runs, and give "
                           "it a minute to report. A Collector in between needs a profiles "
-                          "pipeline and --feature-gates=service.profilesSupport. You can also "
+                          "pipeline and the feature gate service.profilesSupport. You can also "
                           "open pprof files; their samples link to these spans.")};
     if (profiles)
         return {"Profiles arriving, no traces yet",

@@ -48,7 +48,7 @@ TEST_F(UrlSource, TheWaitIsShownAndCanBeCancelled) {
     const auto loaded = must(core::loadSources(
         {"http://" + neverAnswers.address.text() + "/p?gc=1&seconds=3600"},
         {.stop = stop.get_token(), .progress = [&](const ingest::ImportProgress& progress) {
-             shown = progress.name;
+             shown += progress.name;
              stop.request_stop();
          }}));
     EXPECT_THAT(shown, HasSubstr("(recording, 3"));

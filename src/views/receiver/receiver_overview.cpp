@@ -1,0 +1,68 @@
+#include "views/receiver/receiver_overview.h"
+
+#include "model/reception/wording.h"
+#include "views/widgets/labels.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+
+namespace spanfire::views {
+namespace {
+
+void showText(QLabel* label, const QString& text) {
+    if (label->text() != text) // Setting it would clear what the user has selected.
+        label->setText(text);
+    label->setVisible(!text.isEmpty());
+}
+
+} // namespace
+
+ReceiverOverview::ReceiverOverview(const ReceiverState& receiver)
+    : receiver_(receiver), headline_(plainLabel({}, Tone::Strong)), addresses_(plainLabel()),
+      check_(plainLabel({}, Tone::Muted)), warnings_(plainLabel({}, Tone::Warning)) {
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    for (auto* label : {headline_, addresses_, check_, warnings_}) {
+        label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+        column->addWidget(label);
+    }
+    auto* buttons = new QHBoxLayout;
+    column->addLayout(buttons);
+    const auto addButton = [&](const char* text, const char* action, Icon picture = Icon::None) {
+        auto* button = new QPushButton(picture == Icon::None ? QIcon() : icon(picture), text);
+        button->setAutoDefault(false);
+        connect(button, &QPushButton::clicked, this,
+                [this, action] { receiver_.app().actions().trigger(action); });
+        buttons->addWidget(button);
+        return button;
+    };
+    addButton("Copy Collector configuration", kCopyCollectorAction, Icon::Copy)
+        ->setToolTip("Copy a whole configuration that forwards all four signals here");
+    addButton("Copy OTEL_ variables", kCopyEnvironmentAction, Icon::Copy)
+        ->setToolTip("Copy the shell lines that make an SDK send here");
+    buttons->addStretch();
+    addButton("Settings…", kReceiverSettingsAction);
+    listen_ = addButton("", kListenAction);
+
+    connect(&receiver, &ReceiverState::changed, this, &ReceiverOverview::refresh);
+    refresh();
+}
+
+void ReceiverOverview::refresh() {
+    const auto& settings = receiver_.listening();
+    const auto advice = reception::adviceOn(receiver_.status());
+    showText(headline_, settings ? qs(advice.headline) : listeningText(receiver_));
+    showText(addresses_, settings ? listeningText(receiver_) : QString());
+    showText(check_, settings ? sentence(advice.check)
+                              : "Listen to take OTLP from a Collector or straight from an SDK.");
+    QStringList warnings;
+    if (settings)
+        for (const auto& warning : reception::exposureWarnings(*settings))
+            warnings << sentence(warning);
+    if (const auto& dropped = receiver_.app().data()->snapshot().dropped; dropped.segments > 0)
+        warnings << sentence(reception::describe(dropped));
+    showText(warnings_, warnings.join('\n'));
+    listen_->setText(settings ? "Stop" : "Listen");
+}
+
+} // namespace spanfire::views

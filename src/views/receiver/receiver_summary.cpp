@@ -1,0 +1,76 @@
+#include "views/receiver/receiver_summary.h"
+
+#include "model/base/units.h"
+#include "model/reception/wording.h"
+#include "views/widgets/labels.h"
+
+namespace spanfire::views {
+namespace {
+
+using reception::Signal;
+
+/// "127.0.0.1:4317, :4318"
+QString shortAddresses(const reception::Endpoints& endpoints) {
+    const auto& [grpc, http] = endpoints;
+    if (!grpc || !http)
+        return qs(textOf(grpc ? grpc : http));
+    return qs(grpc->text() + ", " +
+              (grpc->host == http->host ? fmt::format(":{}", http->port) : http->text()));
+}
+
+QStringList trafficParts(const reception::Status& status) {
+    QStringList parts;
+    // Two rates fit, and traces and profiles come first.
+    for (const auto signal : reception::kSignals)
+        if (status.of(signal).perSecond > 0 && parts.size() < 2)
+            parts << rateText(status.of(signal).perSecond, reception::recordNoun(signal));
+    if (const auto advice = reception::adviceOn(status); !advice.check.empty())
+        parts << qs(advice.headline);
+    if (status.refused > 0)
+        parts << qs(formatCount(status.refused)) + " refused";
+    return parts;
+}
+
+/// Empty where linking is not in question.
+QString linkedShare(const std::vector<query::Coverage>& services) {
+    query::Coverage all;
+    for (const auto& service : services) {
+        all.spans += service.spans;
+        all.samples += service.samples;
+        all.linkedSamples += service.linkedSamples;
+    }
+    if (all.spans == 0 || all.samples == 0)
+        return {};
+    return qs(formatShare(all.linkedSamples, all.samples)) + " linked";
+}
+
+} // namespace
+
+ReceiverSummary::ReceiverSummary(const ReceiverState& receiver) : receiver_(receiver) {
+    setObjectName("receiverSummary");
+    setAutoRaise(true);
+    setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
+    setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    setToolTip("What arrives, what is refused, and the share of samples linked to a known span");
+    connect(this, &QToolButton::clicked, this,
+            [this] { receiver_.app().actions().trigger(kReceiverPanelAction); });
+    connect(&receiver, &ReceiverState::changed, this, &ReceiverSummary::refresh);
+    refresh();
+}
+
+void ReceiverSummary::refresh() {
+    QStringList parts{"Not listening"};
+    if (const auto& settings = receiver_.listening())
+        parts = QStringList{"Listening " + shortAddresses(settings->endpoints)} +
+                trafficParts(receiver_.status());
+    if (const auto linked = linkedShare(receiver_.coverage()); !linked.isEmpty())
+        parts << linked;
+    if (receiver_.app().data()->snapshot().dropped.segments > 0)
+        parts << "oldest data dropped";
+    setText(plainButtonText(parts.join("  ·  ")));
+    setIcon(!receiver_.listening()           ? QIcon()
+            : receiver_.status().refused > 0 ? views::icon(Icon::Warning)
+                                             : views::icon(Icon::Listen));
+}
+
+} // namespace spanfire::views
