@@ -96,9 +96,10 @@ reception::Endpoints withFreePorts(reception::Endpoints endpoints) {
         // Steps of ten keep the pair recognisable: 4327 and 4328.
         for (int tries = 0; *address && tries < 100; ++tries) {
             auto port = net::openPort(**address);
+            const bool busy = !port && port.error().code == Errc::Busy;
             if (port)
                 held.push_back(*std::move(port));
-            if (port || port.error().code != Errc::Busy)
+            if (!busy)
                 break;
             (*address)->port = (*address)->port < 65'000 ? (*address)->port + 10 : 0;
         }

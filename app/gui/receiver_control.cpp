@@ -3,6 +3,7 @@
 #include "gui/features.h"
 #include "gui/main_window.h"
 #include "model/reception/sender_setup.h"
+#include "views/findings/finding_page.h"
 #include "views/receiver/receiver_overview.h"
 #include "views/receiver/receiver_panel.h"
 #include "views/receiver/receiver_settings_dialog.h"
@@ -177,6 +178,11 @@ void ReceiverControl::announceStart() {
     const auto& settings = running_->receiver->settings();
     shown_.setListening(settings);
     statusTimer_.start(kStatusMs);
+    if (const auto& http = settings.endpoints.http)
+        views::setAdviceEndpoint(window_.state(), qs(reception::urlOf(*http, settings)));
+    // Following would move a time range that the user has picked.
+    if (window_.state().selection() == query::Selection{})
+        window_.state().setFollows(true);
     droppedAtStart_ = window_.state().data()->snapshot().dropped;
     toldOfDropping_ = false;
     QStringList warnings;
@@ -198,6 +204,7 @@ void ReceiverControl::stop() {
         shown_.setStatus(running_->receiver->status());
     statusTimer_.stop();
     shown_.setListening(std::nullopt);
+    views::setAdviceEndpoint(window_.state(), {});
     const auto end = [ended = std::exchange(running_, nullptr)] {
         if (ended) {
             ended->receiver.reset();

@@ -89,7 +89,7 @@ std::string serviceNameOf(const Program& program) {
         if (!given.empty())
             return given;
     const auto& words = program.command;
-    const auto started = std::string(baseName(words.front()));
+    auto started = std::string(baseName(words.front()));
     for (std::size_t at = 0; at < words.size(); ++at) {
         const auto before = at > 0 ? std::string_view(words[at - 1]) : std::string_view();
         if (before == "-m" && started.starts_with("python"))

@@ -14,10 +14,6 @@ std::string destination(Address address) {
     return address.text();
 }
 
-std::string urlOf(const Address& address, const Settings& settings) {
-    return fmt::format("{}://{}", settings.usesTls() ? "https" : "http", destination(address));
-}
-
 std::string exporterSecurity(const Settings& settings) {
     std::string lines = "    tls:\n";
     lines +=
@@ -31,6 +27,10 @@ std::string exporterSecurity(const Settings& settings) {
 }
 
 } // namespace
+
+std::string urlOf(const Address& address, const Settings& settings) {
+    return fmt::format("{}://{}", settings.usesTls() ? "https" : "http", destination(address));
+}
 
 std::string collectorConfiguration(const Settings& settings) {
     const auto& [grpc, http] = settings.endpoints;

@@ -10,7 +10,8 @@ namespace {
 
 Option addressOption(Option option, std::optional<Address> Endpoints::* member) {
     option.apply = [member](Settings& settings, std::string_view text) {
-        return parseAddress(text).map([&](auto found) { settings.endpoints.*member = found; });
+        return parseAddress(text).map(
+            [&](const auto& found) { settings.endpoints.*member = found; });
     };
     option.text = [member](const Settings& settings) { return textOf(settings.endpoints.*member); };
     return option;

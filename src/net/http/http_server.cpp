@@ -17,6 +17,7 @@
 
 #include <limits>
 #include <set>
+#include <tuple>
 
 namespace spanfire::net {
 namespace {
@@ -52,8 +53,7 @@ public:
     Session(Site& site, Descriptor socket, std::string peer)
         : site_(site), peer_(std::move(peer)), socket_(site.io), timer_(site.io), exchange_(peer_) {
         error_code error;
-        socket_.assign({AF_UNSPEC, IPPROTO_TCP}, socket.get(), error);
-        if (error)
+        if (socket_.assign({AF_UNSPEC, IPPROTO_TCP}, socket.get(), error))
             ::shutdown(socket.get(), SHUT_RDWR);
         else
             socket.release();
@@ -179,7 +179,7 @@ private:
     /// Closing with unread bytes resets the connection, and the sender might never see its reply.
     void linger() {
         error_code ignored;
-        socket_.shutdown(Socket::shutdown_send, ignored);
+        std::ignore = socket_.shutdown(Socket::shutdown_send, ignored);
         buffer_.clear();
         receive(&Session::linger);
     }
@@ -235,8 +235,8 @@ private:
 
     void hangUp() {
         error_code ignored;
-        socket_.shutdown(Socket::shutdown_both, ignored);
-        socket_.close(ignored);
+        std::ignore = socket_.shutdown(Socket::shutdown_both, ignored);
+        std::ignore = socket_.close(ignored);
     }
 
     Site& site_;

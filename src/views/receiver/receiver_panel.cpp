@@ -10,6 +10,7 @@
 
 #include <QBoxLayout>
 #include <QHeaderView>
+#include <QShowEvent>
 #include <QTabWidget>
 
 namespace spanfire::views {

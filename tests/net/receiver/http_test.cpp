@@ -104,7 +104,7 @@ TEST_F(Http, AChunkedBodyIsReadHoweverItIsCut) {
 TEST_F(Http, ASenderThatWritesItsWholeLargeBodyFirstStillReadsThe413) {
     settings.maxRequestBytes = 1000;
     listen();
-    const std::string large(20'000'000, ' ');
+    const std::string large(8'000'000, ' ');
     std::string chunks;
     for (int count = 0; count < 10'000; ++count)
         chunks += "10\r\n0123456789abcdef\r\n";

@@ -7,6 +7,7 @@
 #include "views/harness/window_test.h"
 
 #include <QAbstractButton>
+#include <QApplication>
 #include <QClipboard>
 #include <QDialog>
 #include <QLineEdit>
