@@ -290,7 +290,7 @@ private:
         if (nsPerUnit == 0 && diff_.total.base > 0)
             nsPerUnit = diff_.latencyNs->base / diff_.total.base;
         std::ranges::sort(diff_.operations, {}, [&](const OperationChange& each) {
-            const double costNs = each.cost.change * nsPerUnit;
+            const double costNs = each.cost.significant() ? each.cost.change * nsPerUnit : 0;
             const double timeNs = each.selfTimeNs.change;
             const bool grew = each.cost.increased() || each.selfTimeNs.increased();
             return std::tuple(!grew, std::abs(costNs) > std::abs(timeNs) ? -costNs : -timeNs,

@@ -55,6 +55,8 @@ std::string formatRatio(const Change& change) {
     if (change.base == 0 || change.next == 0)
         return change.base != 0 ? "removed" : change.next != 0 ? "added" : "";
     const double growth = change.change / std::abs(change.base);
+    if (growth == 0)
+        return "0%";
     if (growth >= 1)
         return fmt::format("{:.{}f}×", growth + 1, growth < 9 ? 1 : 0);
     return fmt::format("{:+.{}f}%", 100 * growth, std::abs(growth) < 0.1 ? 1 : 0);

@@ -181,7 +181,8 @@ double assumedQuantum(const query::Dataset& data, const query::TypeEntry& type,
             header.period > 0 && data.dictionary()[header.periodType.unit] == "bytes";
         return stated ? static_cast<double>(header.period) : kAssumedPeriodBytes;
     }
-    if (data.types().facts(profile).countColumn)
+    // CPU time that a profiler adds up in one row, as Node's does for other threads, is no sample.
+    if (data.types().facts(profile).countColumn && !(type.isCpu && type.periodNs > 0))
         return 0;
     if (type.nsPerUnit > 0 && type.periodNs > 0)
         return std::max(1.0, static_cast<double>(type.periodNs) / type.nsPerUnit);

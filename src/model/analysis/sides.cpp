@@ -142,8 +142,8 @@ Sides bandSides(const Selection& typical, const Selection& slow) {
     const auto text = [](std::optional<std::int64_t> ns) {
         return formatDuration(static_cast<double>(ns.value_or(0)));
     };
-    return {typical, slow, fmt::format("typical (up to {})", text(typical.maxDurationNs)),
-            fmt::format("slow (from {})", text(slow.minDurationNs))};
+    return {typical, slow, fmt::format("typical up to {}", text(typical.maxDurationNs)),
+            fmt::format("slow from {}", text(slow.minDurationNs))};
 }
 
 Result<std::set<data::ResourceId>>

@@ -146,8 +146,9 @@ std::vector<SilentPeer> silentPeers(const Dataset& data, std::span<const Activit
         const auto& matcher = named ? target.name : target.address;
         const auto alias = named ? nameAt.end() : nameAt.find(target.endpoint());
         const auto& name = alias == nameAt.end() ? matcher.value : alias->second;
-        const bool isExporter = target.port == "4317" || target.port == "4318";
-        if (accountedFor || isExporter || senders.contains(lowerCase(name)) ||
+        // An exporter's own calls, and those of a server to the address that it listens on.
+        const bool isOwn = target.port == "4317" || target.port == "4318" || name == "0.0.0.0";
+        if (accountedFor || isOwn || senders.contains(lowerCase(name)) ||
             (!named && (namesOneOf(senders, name) || served.contains(target.endpoint())))) {
             // Several servers may share an address, so one that answers speaks for its port alone.
             if (named || alias != nameAt.end() || target.port.empty())

@@ -4,6 +4,7 @@
 #include "model/analysis/report.h"
 #include "model/base/units.h"
 #include "views/compare/diff_summary.h"
+#include "views/findings/finding_page.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -182,7 +183,7 @@ void CompareView::copyCommand() {
     if (!state_.comparison())
         return;
     const auto [sides, options] = request();
-    state_.copy(qs(analysis::diffCommand(state_.sources(), sides, options)));
+    state_.copy(qs(analysis::diffCommand(commandSources(state_), sides, options)));
 }
 
 void CompareView::enableControls() {

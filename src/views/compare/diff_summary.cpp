@@ -136,7 +136,9 @@ Statement operationStatement(AppState& state, const Diff& diff,
                 selection.operation = selection.operation == name ? "" : name;
                 selection.span.reset();
                 selection.trace.reset();
-                // The band was one of requests. The sides keep theirs.
+                // These picked requests, which the sides go on doing.
+                std::erase_if(selection.where,
+                              [](const auto& each) { return each.key == "span.name"; });
                 selection.minDurationNs = selection.maxDurationNs = std::nullopt;
                 state.select(std::move(selection));
             }};

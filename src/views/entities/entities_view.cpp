@@ -1,5 +1,6 @@
 #include "views/entities/entities_view.h"
 
+#include "model/analysis/sides.h"
 #include "views/entities/entity_page.h"
 #include "views/entities/entity_painter.h"
 #include "views/widgets/labels.h"
@@ -152,8 +153,11 @@ void EntitiesView::choose(const QModelIndex& index) {
         auto selection = state_.selection();
         const auto service =
             std::ranges::find(node.row.matchers, "service.name", &query::Matcher::key);
-        const bool sameService = service != node.row.matchers.end() &&
-                                 std::ranges::count(selection.where, *service) != 0;
+        const auto chosen = state_.comparison()
+                                ? analysis::narrowed(selection, state_.comparison()->next)
+                                : selection;
+        const bool sameService =
+            service != node.row.matchers.end() && std::ranges::count(chosen.where, *service) != 0;
         // Spans, operations and comparisons that were chosen in another service would leave
         // nothing.
         if (!sameService)

@@ -30,12 +30,16 @@ DetailsPage findingPage(AppState& state, const analysis::Finding& finding) {
                                    state.raise("timeline");
                                }});
     DetailsSection commands{"On the command line"};
-    for (const auto& command : commandsFor(finding, state.sources()))
+    for (const auto& command : commandsFor(finding, commandSources(state)))
         commands.rows.push_back({.value = qs(command), .style = Style::Code});
     return {
         .title = qs(finding.title),
         .sections = {
             words, path, traces, {"How to close the gap", adviceRows(finding.advice)}, commands}};
+}
+
+std::vector<std::string> commandSources(const AppState& state) {
+    return state.sources().empty() ? std::vector<std::string>{"resources/demo"} : state.sources();
 }
 
 std::vector<DetailsRow> adviceRows(const std::vector<analysis::Advice>& advice) {

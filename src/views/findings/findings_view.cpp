@@ -108,7 +108,7 @@ void FindingsView::copyReport() {
                                                                        const DatasetPtr&) {
         reporter_.cancel();
         if (findings)
-            state_.copy(qs(analysis::markdownReport(*findings, state_.sources(), scope)));
+            state_.copy(qs(analysis::markdownReport(*findings, commandSources(state_), scope)));
         else
             state_.tell(qs(findings.error().message));
     });

@@ -1,0 +1,99 @@
+#include "views/compare/analysis_window.h"
+#include "views/compare/start_comparison.h"
+#include "views/flame/flame_canvas.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+
+#include <cstdlib>
+
+namespace spanfire::views {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class IncidentWalk : public test::AnalysisWindow {
+protected:
+    /// The view must be in sight already: raising a tab would be one more click.
+    QWidget& inSight(const QString& name) {
+        std::vector<QWidget*> showing;
+        for (auto* widget : window().findChildren<QWidget*>())
+            if (widget->isVisible() && isOnScreen(widget))
+                showing.push_back(widget);
+        auto& wanted = view(name);
+        EXPECT_THAT(showing, testing::Contains(&wanted)) << name.toStdString();
+        return wanted;
+    }
+
+    /// With SPANFIRE_SCREENSHOTS=docs/images, this makes the pictures of docs/incident.md.
+    void picture(const QString& name) {
+        if (const auto* folderName = std::getenv("SPANFIRE_SCREENSHOTS"))
+            window()
+                .grab()
+                .toImage()
+                .convertToFormat(QImage::Format_RGB32)
+                .save(QString("%1/incident-%2.png").arg(folderName, name));
+    }
+
+    void clickDeployMarker() {
+        compareVersions(state(), query::deploys(*state().data()).at(0));
+        settle();
+    }
+};
+
+TEST_F(IncidentWalk, TakesSixClicksAndNoTyping) {
+    openDemo();
+    inSight("entities");
+    EXPECT_THAT(entityRows(), testing::IsSupersetOf({"checkout", " 4.1.9", " 4.2.0"}));
+    picture("0-opened");
+
+    clickDeployMarker();
+    auto& summary = find<StatementList>(inSight("compare"));
+    EXPECT_THAT(
+        summary.text().toStdString(),
+        AllOf(HasSubstr("CPU per request rose from 12.3 ms to 33.4 ms (2.7×). Significant."),
+              HasSubstr("Changed: version, pod; not host"),
+              HasSubstr("Operations\nself time per request\napplyPricing\n")));
+    picture("1-compare");
+
+    clickStatement(summary, "applyPricing");
+    EXPECT_EQ(state().selection().operation, "applyPricing");
+    EXPECT_THAT(summary.text().toStdString(),
+                AllOf(HasSubstr("Cause: matchPromo (new)"), testing::Not(HasSubstr("saveOrder"))));
+
+    clickStatement(summary, "Cause");
+    EXPECT_THAT(std::vector(state().frame().path.end() - 3, state().frame().path.end()),
+                ElementsAre("applyPricing", "computeDiscounts", "matchPromo"));
+    auto& spans = find<TableView>(inSight("spans"));
+    EXPECT_EQ(cellText(spans, 0, 0), "applyPricing");
+    picture("3-cause");
+
+    clickRow(spans, 0);
+    ASSERT_TRUE(state().selection().span);
+    inSight("timeline");
+    const auto& flame = find<FlameCanvas>(inSight("flame")).picture();
+    const auto heaviest = query::functionRows(flame.layout->tree, flame.data->frames()).at(0);
+    EXPECT_EQ(flame.data->frames().name(heaviest.frame), "matchPromo");
+    picture("4-proof");
+
+    inSight("entities");
+    clickEntity("inventory");
+    inSight("details");
+    EXPECT_THAT(inspectedPage(),
+                AllOf(HasSubstr("checkout, GET /stock: 760 calls, waiting 34.0 ms each"),
+                      HasSubstr("OpenTelemetry Injector")));
+    EXPECT_THAT(textIn(inSight("spans")), HasSubstr("760 spans"));
+    picture("5-silent");
+
+    clickButton("Copy report");
+    EXPECT_THAT(QGuiApplication::clipboard()->text().toStdString(),
+                AllOf(HasSubstr("## 1. checkout uses more CPU since 4.2.0: matchPromo"),
+                      HasSubstr("adds 19.9 ms per request in applyPricing"),
+                      HasSubstr("inventory is silent"),
+                      HasSubstr("--base service.version=4.1.9 --new service.version=4.2.0")));
+}
+
+} // namespace
+} // namespace spanfire::views
