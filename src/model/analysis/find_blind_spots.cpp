@@ -17,7 +17,7 @@ Finding silentFinding(const Inquiry& inquiry, const query::SilentPeer& peer) {
         .kind = Finding::Kind::BlindSpot,
         .rank = Finding::Rank::Standing,
         .title = peer.name + " is silent",
-        .text = fmt::format("{} sends no telemetry, yet {} made {} to it ({}) and waited {} each",
+        .text = fmt::format("{} sends no telemetry, yet {} made {} to it ({}) and waited {} a call",
                             peer.name, first.service.empty() ? "the service" : first.service,
                             countOf(first.calls, "call"), first.operation,
                             formatDuration(first.waitNs / static_cast<double>(first.calls))),

@@ -125,6 +125,7 @@ std::optional<ErrorChange> changeInTime(const query::Dataset& data, const Series
                                         double alpha) {
     const auto& tree = data.spans();
     std::vector<double> failures;
+    failures.reserve(series.spans.size());
     for (const auto span : series.spans)
         failures.push_back(hasFailed(tree[span]) ? 1 : 0);
     const auto episode = highestStretch(failures);

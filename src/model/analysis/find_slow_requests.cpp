@@ -175,6 +175,7 @@ std::optional<Lead> leadByTrait(const query::Dataset& data, const Cohort& cohort
             return std::nullopt;
         using enum TraitTable::Group;
         std::vector<TraitTable::Group> groups;
+        groups.reserve(cohort.members.size());
         for (const auto& each : cohort.members)
             groups.push_back(each.durationNs >= bands->slowFromNs      ? Next
                              : each.durationNs <= bands->typicalUpToNs ? Base
