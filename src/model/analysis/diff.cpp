@@ -77,7 +77,7 @@ public:
         SPANFIRE_TRY(chooseBasis());
         builder_ = mergeTrees(sides_);
         const PerSide<const Requests*> requests{&requestsOf(kBase), &requestsOf(kNext)};
-        const OperationTable operations(data_, requests);
+        const OperationIndex operations(data_, requests);
         const Mix mix({requests[kBase]->kinds(), requests[kNext]->kinds()});
         diff_.operations = operations.rows();
         diff_.reweighed = mix.reweighed();
@@ -160,7 +160,7 @@ private:
                                       : PerSide<double>{1, 1};
     }
 
-    Result<void> compareByRequest(const OperationTable& operations, const Mix& mix) {
+    Result<void> compareByRequest(const OperationIndex& operations, const Mix& mix) {
         PerSide<std::vector<StackSample>> unlinked;
         for (const auto side : kBothSides) {
             auto linked = linkSamples(data_, sides_[side], options_.within.empty());
@@ -211,7 +211,7 @@ private:
             function.tested = sampled_;
     }
 
-    void conclude(const OperationTable& operations, const Mix& mix) {
+    void conclude(const OperationIndex& operations, const Mix& mix) {
         diff_.total = diff_.stacks.total();
         judge();
         if (const auto site = findCause(diff_.tree, diff_.stacks))
@@ -251,7 +251,7 @@ private:
                                                              : Verdict::NoChange;
     }
 
-    void nameCause(const CauseSite& site, const OperationTable& operations, const Mix& mix) {
+    void nameCause(const CauseSite& site, const OperationIndex& operations, const Mix& mix) {
         const auto& frames = data_.frames();
         const auto frame = diff_.tree.frame[site.node];
         auto& cause = diff_.cause.emplace(Cause{.function = std::string(frames.name(frame)),

@@ -33,7 +33,7 @@ OperationChange describeOperation(const query::Dataset& data, SpanIndex example)
 
 } // namespace
 
-OperationTable::OperationTable(const query::Dataset& data, const PerSide<const Requests*>& sides)
+OperationIndex::OperationIndex(const query::Dataset& data, const PerSide<const Requests*>& sides)
     : bySpan_(data.spans().size()) {
     const auto& tree = data.spans();
     absl::flat_hash_map<std::pair<data::ResourceId, data::StringId>, std::uint32_t> byResource;
@@ -53,7 +53,7 @@ OperationTable::OperationTable(const query::Dataset& data, const PerSide<const R
         }
 }
 
-Result<std::vector<Change>> compareTimes(const query::SpanTree& tree, const OperationTable& table,
+Result<std::vector<Change>> compareTimes(const query::SpanTree& tree, const OperationIndex& table,
                                          const PerSide<const Requests*>& sides, const Mix& mix,
                                          double alpha, std::stop_token stop) {
     const auto whole = static_cast<std::uint32_t>(table.size());

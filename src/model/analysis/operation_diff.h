@@ -7,9 +7,9 @@
 namespace spanfire::analysis {
 
 /// Numbers the operations of some requests. An operation is a span name in a service.
-class OperationTable {
+class OperationIndex {
 public:
-    OperationTable(const query::Dataset& data, const PerSide<const Requests*>& sides);
+    OperationIndex(const query::Dataset& data, const PerSide<const Requests*>& sides);
 
     std::size_t size() const { return rows_.size(); }
     /// The span must be one of the requests'.
@@ -23,7 +23,7 @@ private:
 };
 
 /// Each operation's self time per request; then one more entry, the duration of a request.
-Result<std::vector<Change>> compareTimes(const query::SpanTree& tree, const OperationTable& table,
+Result<std::vector<Change>> compareTimes(const query::SpanTree& tree, const OperationIndex& table,
                                          const PerSide<const Requests*>& sides, const Mix& mix,
                                          double alpha, std::stop_token stop);
 

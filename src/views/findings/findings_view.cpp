@@ -6,6 +6,7 @@
 #include "views/widgets/labels.h"
 
 #include <QBoxLayout>
+#include <QEvent>
 #include <QScopedValueRollback>
 #include <QToolButton>
 

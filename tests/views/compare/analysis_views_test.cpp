@@ -54,7 +54,7 @@ TEST_F(CompareWindow, ComparesTheLastDeployAndSwaps) {
     auto& header = *table.horizontalHeader();
     for (int clicks = 0; clicks < 2; ++clicks) // The largest first, then the smallest.
         click(*header.viewport(),
-              QPointF(header.sectionViewportPosition(5) + header.sectionSize(5) / 2, 5));
+              QPointF(header.sectionViewportPosition(5) + header.sectionSize(5) / 2.0, 5));
     EXPECT_EQ(cellText(table, 0, 5), "removed");
     clickRow(table, 0);
     EXPECT_EQ(QString::fromStdString(state().frame().name), cellText(table, 0, 0));

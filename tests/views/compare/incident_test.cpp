@@ -1,6 +1,6 @@
 #include "views/compare/analysis_window.h"
-#include "views/compare/start_comparison.h"
 #include "views/flame/flame_canvas.h"
+#include "views/time_strip/strip_canvas.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -33,13 +33,13 @@ protected:
             window()
                 .grab()
                 .toImage()
-                .convertToFormat(QImage::Format_RGB32)
+                .convertToFormat(QImage::Format_RGB888)
                 .save(QString("%1/incident-%2.png").arg(folderName, name));
     }
 
     void clickDeployMarker() {
-        compareVersions(state(), query::deploys(*state().data()).at(0));
-        settle();
+        auto& strip = find<StripCanvas>(inSight("strip"));
+        click(strip, strip.marks().deployLabels().at(0).center());
     }
 };
 
@@ -47,7 +47,6 @@ TEST_F(IncidentWalk, TakesSixClicksAndNoTyping) {
     openDemo();
     inSight("entities");
     EXPECT_THAT(entityRows(), testing::IsSupersetOf({"checkout", " 4.1.9", " 4.2.0"}));
-    picture("0-opened");
 
     clickDeployMarker();
     auto& summary = find<StatementList>(inSight("compare"));
@@ -56,7 +55,7 @@ TEST_F(IncidentWalk, TakesSixClicksAndNoTyping) {
         AllOf(HasSubstr("CPU per request rose from 12.3 ms to 33.4 ms (2.7×). Significant."),
               HasSubstr("Changed: version, pod; not host"),
               HasSubstr("Operations\nself time per request\napplyPricing\n")));
-    picture("1-compare");
+    picture("compare");
 
     clickStatement(summary, "applyPricing");
     EXPECT_EQ(state().selection().operation, "applyPricing");
@@ -68,15 +67,18 @@ TEST_F(IncidentWalk, TakesSixClicksAndNoTyping) {
                 ElementsAre("applyPricing", "computeDiscounts", "matchPromo"));
     auto& spans = find<TableView>(inSight("spans"));
     EXPECT_EQ(cellText(spans, 0, 0), "applyPricing");
-    picture("3-cause");
 
     clickRow(spans, 0);
     ASSERT_TRUE(state().selection().span);
     inSight("timeline");
-    const auto& flame = find<FlameCanvas>(inSight("flame")).picture();
+    auto canvases = inSight("flame").findChildren<FlameCanvas*>();
+    canvases.removeIf([](const FlameCanvas* each) { return !each->isVisible(); });
+    ASSERT_EQ(canvases.size(), 1);
+    const auto& flame = canvases[0]->picture();
+    ASSERT_TRUE(flame.layout);
     const auto heaviest = query::functionRows(flame.layout->tree, flame.data->frames()).at(0);
     EXPECT_EQ(flame.data->frames().name(heaviest.frame), "matchPromo");
-    picture("4-proof");
+    picture("proof");
 
     inSight("entities");
     clickEntity("inventory");
@@ -85,7 +87,7 @@ TEST_F(IncidentWalk, TakesSixClicksAndNoTyping) {
                 AllOf(HasSubstr("checkout, GET /stock: 760 calls, waiting 34.0 ms each"),
                       HasSubstr("OpenTelemetry Injector")));
     EXPECT_THAT(textIn(inSight("spans")), HasSubstr("760 spans"));
-    picture("5-silent");
+    picture("silent");
 
     clickButton("Copy report");
     EXPECT_THAT(QGuiApplication::clipboard()->text().toStdString(),
