@@ -27,6 +27,10 @@ double Change::atMost() const {
     return std::abs(change) + kLoneCritical * error;
 }
 
+bool Change::matters(double floor) const {
+    return significant() && atMost() >= floor && std::abs(change) >= 0.7 * floor;
+}
+
 Level::Level(double alpha, std::size_t tests)
     : alphaPerTest_(alpha / static_cast<double>(std::max<std::size_t>(tests, 1))) {}
 

@@ -36,9 +36,9 @@ struct Change {
     /// The bounds of its size when it is looked at alone, at 99%.
     double atLeast() const;
     double atMost() const;
-    /// Significant, and not shown to be smaller than `floor`. Holding the estimate itself against
-    /// the floor would miss half of the changes that are just that large.
-    bool matters(double floor) const { return significant() && atMost() >= floor; }
+    /// Significant, and at `floor` or within noise just below it. Holding the estimate strictly
+    /// against the floor would miss half of the changes that are exactly that large.
+    bool matters(double floor) const;
 };
 
 /// A family-wise level shared out over a number of tests (Bonferroni).

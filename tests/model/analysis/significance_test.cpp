@@ -56,11 +56,12 @@ TEST(Significance, ARareFunctionMayMissTheSmallerSideByChance) {
     EXPECT_FALSE(compareLists({many, std::vector<double>(100)}, 1000).significant());
 }
 
-TEST(Significance, TheFloorDismissesOnlyWhatIsShownToBeSmaller) {
+TEST(Significance, TheFloorAllowsForNoiseButNotMuch) {
     const Change nearly{.change = 1.9, .error = 0.2, .margin = 1, .tested = true};
     const Change surely{.change = 1.9, .error = 0.01, .margin = 0.05, .tested = true};
     EXPECT_TRUE(nearly.matters(2));
     EXPECT_FALSE(surely.matters(2));
+    EXPECT_FALSE((Change{.change = 1.3, .error = 0.3, .margin = 1.2, .tested = true}).matters(2));
 }
 
 TEST(Significance, TheWalkOverARequestEqualsCountingEachStack) {
