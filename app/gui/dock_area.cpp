@@ -246,7 +246,8 @@ void DockArea::applyDefaultSizes() {
     const double right = std::min(23 * line, width() * 0.225);
     const double strip = shows(Place::Strip) ? std::clamp(height() * 0.17, 7 * line, 10 * line) : 0;
     const double rest = height() - strip;
-    const double upper = shows(Place::Upper) ? std::min(rest * 0.45, 22 * line) : 0;
+    const double wanted = hasProfiles_ ? std::min(rest * 0.45, 22 * line) : rest * 0.7;
+    const double upper = shows(Place::Upper) ? wanted : 0;
     const double upperRight = shows(Place::UpperRight) ? rest / 2 : 0;
     resize(Qt::Horizontal, {{Place::Left, left},
                             {Place::Upper, width() - left - right},
@@ -263,7 +264,8 @@ void DockArea::applyDefaultSizes() {
 
 void DockArea::foldDocks() {
     std::set<Place> unfolded;
-    bool changed = false;
+    const bool hasProfiles = !state_.data()->snapshot().profiles.empty();
+    bool changed = std::exchange(hasProfiles_, hasProfiles) != hasProfiles;
     for (const auto place : kPlaces)
         if (std::ranges::all_of(docksAt(place), &QWidget::isHidden))
             unfolded.insert(place);

@@ -49,6 +49,7 @@ private:
     std::set<QString> closed_;
     std::set<QString> asked_; ///< Raised by name, so shown even with nothing to show.
     bool hasDefaultSizes_ = true;
+    bool hasProfiles_ = false;
     QTimer dressing_;
 };
 

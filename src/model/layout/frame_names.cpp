@@ -24,6 +24,8 @@ std::size_t packageLength(std::string_view name) {
     }
     const auto slash = head.rfind('/');
     std::size_t length = slash == head.npos ? 0 : slash + 1;
+    if (head.find(':') != head.npos) // A file and a function or a line: only the folder goes.
+        return length < name.size() ? length : 0;
     // What starts with a capital is a type, and belongs with its method. In a name with a path,
     // only the first word after that can be a package.
     while (length < head.size() && !isCapital(head[length])) {

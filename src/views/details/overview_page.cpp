@@ -5,7 +5,45 @@
 #include "model/query/overview.h"
 #include "views/widgets/labels.h"
 
+#include <map>
+#include <set>
+
 namespace spanfire::views {
+namespace {
+
+/// The samples' labels that have few values. Those with many are ids or times.
+DetailsSection labelSection(const query::Dataset& data) {
+    constexpr std::size_t kMostValues = 16;
+    constexpr std::size_t kMostSetsRead = 50'000;
+    const auto& dictionary = data.dictionary();
+    std::map<std::string_view, std::set<std::string>> values;
+    std::vector<bool> seen(dictionary.count<data::AttributesId>());
+    std::size_t setsRead = 0;
+    for (const auto& stored : data.snapshot().profiles)
+        for (const auto set : stored.profile->samples.attributes) {
+            if (setsRead == kMostSetsRead)
+                break;
+            if (seen[raw(set)])
+                continue;
+            seen[raw(set)] = true;
+            ++setsRead;
+            for (const auto& label : dictionary[set])
+                if (auto& known = values[dictionary[label.key]];
+                    label.value.kind == data::ValueKind::String && known.size() <= kMostValues)
+                    known.emplace(dictionary[label.value.text]);
+        }
+    DetailsSection section{"Sample labels"};
+    for (const auto& [key, known] : values)
+        for (const auto& value : known)
+            if (known.size() <= kMostValues)
+                section.rows.push_back(
+                    {.key = qs(key),
+                     .value = qs(value),
+                     .filter = query::Matcher{.key = std::string(key), .value = value}});
+    return section;
+}
+
+} // namespace
 
 DetailsPage overviewPage(const query::Dataset& data) {
     constexpr std::size_t kMostSources = 100;
@@ -36,11 +74,13 @@ DetailsPage overviewPage(const query::Dataset& data) {
         sources.rows.push_back(
             {.key = "and more",
              .value = qs(formatCount(std::ssize(overview.sources) - kMostSources))});
-    DetailsPage page{.title = "All data",
-                     .sections = {std::move(counts), std::move(types), std::move(sources)}};
+    DetailsPage page{
+        .title = "All data",
+        .sections = {std::move(counts), std::move(types), labelSection(data), std::move(sources)}};
     if (!overview.time.empty())
-        page.subtitle = qs(formatDuration(static_cast<double>(overview.time.lengthNs()))) +
-                        " from " + clockText(overview.time.firstNs, true).chopped(4);
+        page.subtitle = clockText(overview.time.firstNs, true).chopped(4);
+    if (const auto lengthNs = overview.time.lengthNs(); lengthNs > 0)
+        page.subtitle.prepend(qs(formatDuration(static_cast<double>(lengthNs))) + " from ");
     return page;
 }
 

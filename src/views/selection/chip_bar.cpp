@@ -23,6 +23,7 @@ public:
         row->setContentsMargins(7, 0, 1, 0);
         row->setSpacing(0);
         kind_->setContentsMargins(0, 0, 5, 0);
+        kind_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
         text_->setContentsMargins(0, 0, 2, 0);
         row->addWidget(kind_);
         row->addWidget(text_);

@@ -72,8 +72,11 @@ StartPage::StartPage(AppState& state, QWidget* parent)
     const auto addCard = [&](Icon icon, const QString& title, const QString& about,
                              const QString& action) {
         auto* card = new StartCard(icon, title, about);
-        connect(card, &QAbstractButton::clicked, this,
-                [&state, action] { state.actions().trigger(action); });
+        connect(card, &QAbstractButton::clicked, this, [&state, action] {
+            // Listen is a switch, which its card only turns on.
+            if (auto* found = state.actions().find(action); found && !found->isChecked())
+                found->trigger();
+        });
         cards->addWidget(card);
     };
     addCard(Icon::Open, "Open files",

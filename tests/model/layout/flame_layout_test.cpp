@@ -138,6 +138,7 @@ TEST(FrameNames, LabelsDropThePackageAndKeepTheType) {
         {"shop::cart::Basket::add(std::string)", "Basket::add(std::string)"},
         {"std::vector<a::b>::at", "vector<a::b>::at"},
         {"libc.so.6+0x1234", "libc.so.6+0x1234"},
+        {"lib/router/index.js:next:176", "index.js:next:176"},
         {"matchPromo", "matchPromo"},
         {"ends.", "ends."},
         {"::", "::"},

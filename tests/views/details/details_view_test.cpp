@@ -38,6 +38,20 @@ TEST_F(DetailsTest, AClickOnAnAttributeFiltersAndAltClickExcludes) {
               (std::vector<std::string>{"--where", "tier!=gold"}));
 }
 
+TEST_F(DetailsTest, AProfilesLabelsAreOfferedUnlessTheyAreIds) {
+    std::vector<SampleSpec> samples(40);
+    for (std::size_t at = 0; at < samples.size(); ++at)
+        samples[at] = {
+            .stack = "main",
+            .labels = {{"pool", at % 2 == 0 ? "io" : "web"}, {"job", std::to_string(at)}}};
+    Story story;
+    story.profile(samples);
+    receive(story.batch());
+    EXPECT_FALSE(shows("job: "));
+    clickLine("pool: web");
+    EXPECT_THAT(textIn(view("flame")), testing::HasSubstr("20 samples"));
+}
+
 TEST_F(DetailsTest, AFrameShowsItsSourceOnceAFolderIsNamed) {
     openDemo();
     state().selectFrame({.name = "matchPromo"});
