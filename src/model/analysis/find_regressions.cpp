@@ -156,9 +156,10 @@ private:
         const auto family = familyOf(diff.type);
         const auto& unit = diff.type.type.unit;
         reported_.insert(family);
-        auto& finding = begin(diff, family == Family::Memory ? "uses more memory"
-                                    : diff.type.isCpu        ? "uses more CPU"
-                                                             : "has more " + diff.type.type.name);
+        auto& finding = begin(diff, !diff.total.increased()    ? "has costlier code"
+                                    : family == Family::Memory ? "uses more memory"
+                                    : diff.type.isCpu          ? "uses more CPU"
+                                                               : "has more " + diff.type.type.name);
         finding.costNs = addedCostNs(diff);
         if (!diff.byRequest)
             finding.basis = diff.basis;

@@ -98,12 +98,16 @@ void TraitTable::add(query::SpanIndex root, std::span<const query::SpanIndex> sp
         for (const auto& attribute : dictionary[set])
             sightings_.push_back({attribute.key, attribute.value, requests_});
     };
-    if (root != spans[0])
-        note(data_->spans()[root].attributes);
+    // Inner spans reuse keys such as http.route for their own work, and a longer request has more
+    // of them. Where the request has a key itself, its value is the one that describes it.
+    const auto own = dictionary[data_->spans()[root].attributes];
+    note(data_->spans()[root].attributes);
     data::ResourceId resource{};
     for (const auto index : spans) {
         const auto& span = data_->spans()[index];
-        note(span.attributes);
+        for (const auto& attribute : dictionary[span.attributes])
+            if (std::ranges::count(own, attribute.key, &data::Attribute::key) == 0)
+                sightings_.push_back({attribute.key, attribute.value, requests_});
         if (span.resource != resource)
             note(dictionary[span.resource].attributes);
         resource = span.resource;

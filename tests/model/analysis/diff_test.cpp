@@ -232,6 +232,28 @@ TEST(Diff, NeighbouringTimeRangesShareNoRequest) {
     EXPECT_EQ(compared.diff.summary[kNext].requests, 29U);
 }
 
+TEST(Diff, ARequestsOwnValueOfAKeyIsItsTrait) {
+    Story story;
+    story.service("shop");
+    for (std::uint64_t id = 1; id <= 60; ++id) {
+        const bool slow = id % 2 == 0;
+        story.span({.id = id,
+                    .durationNs = slow ? 900 * kMs : kMs,
+                    .trace = id,
+                    .attributes = {{"http.route", "/"}}});
+        if (slow)
+            story.span({.id = 100 + id,
+                        .parent = id,
+                        .trace = id,
+                        .attributes = {{"http.route", "/inner"}, {"query", "scan"}}});
+    }
+    const auto traits = compareBatches({story.batch()}, bandSides({.maxDurationNs = kMs},
+                                                                  {.minDurationNs = 2 * kMs}))
+                            .diff.traits;
+    ASSERT_EQ(traits.size(), 1U);
+    EXPECT_EQ(toText(traits[0].matcher), "query=scan");
+}
+
 TEST(Diff, SidesBecomeFlags) {
     const Selection shared{.type = "wall", .where = {{"service.name", {}, "shop"}}};
     const auto sides = narrowed(shared, Sides{{.maxDurationNs = 5 * kMs, .where = {{"v", {}, "1"}}},
