@@ -24,6 +24,7 @@ Statement headingOf(const QString& title, const QString& figure = {}) {
 Statement causeStatement(AppState& state, const Diff& diff) {
     const auto& cause = *diff.cause;
     std::vector<std::string> brief;
+    brief.reserve(cause.path.size());
     for (const auto& frame : cause.path)
         brief.emplace_back(layout::withoutPackage(frame));
     const bool isNew = cause.cost.base == 0 && !diff.sides.base.hasBand();

@@ -75,6 +75,7 @@ void FindingsView::refresh() {
 
 void FindingsView::showFindings() {
     std::vector<Statement> statements;
+    statements.reserve(findings_.size());
     for (const auto& finding : findings_)
         statements.push_back({.title = qs(finding.title),
                               .look = Statement::Look::Strong,
