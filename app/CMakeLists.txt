@@ -1,4 +1,4 @@
-spanfire_layer(spanfire_core core PUBLIC spanfire_ingest spanfire_query)
+spanfire_layer(spanfire_core core PUBLIC spanfire_exports)
 target_include_directories(spanfire_core PUBLIC .)
 target_link_libraries(spanfire_core PUBLIC $<TARGET_NAME_IF_EXISTS:spanfire_net>)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gui/CMakeLists.txt)

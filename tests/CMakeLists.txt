@@ -49,6 +49,8 @@ spanfire_test(query_test model/query LINK spanfire_query spanfire_ingest simdjso
 spanfire_test(analysis_test model/analysis LINK spanfire_analysis spanfire_ingest
               simdjson::simdjson)
 spanfire_test(layout_test model/layout LINK spanfire_layout spanfire_ingest)
+spanfire_test(symbols_test model/symbols LINK spanfire_query spanfire_ingest)
+spanfire_test(exports_test model/exports LINK spanfire_exports simdjson::simdjson)
 
 # These build their own programs.
 foreach(folder net views e2e interop fuzz bench)

@@ -18,7 +18,7 @@ std::string describeCounts(const store::Counts& counts) {
     for (const auto& [count, noun] :
          {std::pair(counts.profiles, "profile"), std::pair(counts.samples, "sample"),
           std::pair(counts.spans, "span"), std::pair(counts.logs, "log record"),
-          std::pair(counts.metricPoints, "metric point")})
+          std::pair(counts.metricPoints, "metric point"), std::pair(counts.symbols, "symbol")})
         if (count > 0)
             text += (text.empty() ? "" : ", ") + countOf(count, noun);
     return text.empty() ? "nothing" : text;
@@ -36,11 +36,14 @@ void printImportJson(const ingest::ImportReport& imported) {
             .field("spans", counts.spans)
             .field("log_records", counts.logs)
             .field("metric_points", counts.metricPoints)
+            .field("symbols", counts.symbols)
             .endObject();
     printJson(json.endObject());
 }
 
 int runImport(const ImportArguments& arguments) {
+    if (arguments.sources.empty() && arguments.options.symbolFolders.empty())
+        return report({Errc::Usage, "a SOURCE or --symbols is required"});
     const auto workspace = store::Workspace::open(arguments.workspace, store::Access::Write);
     if (!workspace)
         return report(workspace.error());
@@ -63,7 +66,7 @@ Run defineImport(Flags& flags) {
     flags.text("-w,--workspace", "FILE", arguments->workspace, "Created if it does not exist",
                Flags::Need::Required);
     flags.positionals("SOURCE", arguments->sources,
-                      "Files, folders, workspaces, or - for standard input", Flags::Need::Required);
+                      "Files, folders, workspaces, URLs, or - for standard input");
     flags.flag("--json", arguments->json, "Print the counts as JSON");
     addImportFlags(flags, arguments->options);
     return [arguments] { return runImport(*arguments); };

@@ -29,6 +29,12 @@ void addImportFlags(Flags& flags, ingest::ImportOptions& options) {
     options.progress = downloadProgress();
     flags.parsed("--resource", "KEY=VALUE", addAttribute,
                  "Describe files that carry no resource; repeatable");
+    const auto addFolder = [&](std::string_view folder) {
+        options.symbolFolders.emplace_back(folder);
+        return Result<void>();
+    };
+    flags.parsed("--symbols", "DIR", addFolder,
+                 "Binaries and debug files for native frames; repeatable");
     flags.parsed("--revision", "1.N", setRevision, "Override the detected OTLP Profiles revision");
 }
 
@@ -41,9 +47,14 @@ int reportImport(const ingest::ImportReport& imported) {
 }
 
 void Reading::declare(Flags& flags) {
-    flags.positionals("SOURCE", sources, "Files, folders, workspaces, or - for standard input",
-                      Flags::Need::Required);
     flags.flag("--json", json, "Print JSON with exact values");
+    declareSources(flags);
+}
+
+void Reading::declareSources(Flags& flags) {
+    flags.positionals("SOURCE", sources,
+                      "Files, folders, workspaces, URLs, or - for standard input",
+                      Flags::Need::Required);
     addImportFlags(flags, import);
 }
 

@@ -13,7 +13,7 @@
 namespace spanfire::cli {
 
 void addSelectionFlags(Flags& flags, query::Selection& selection);
-/// `--resource` and `--revision`.
+/// `--resource`, `--symbols` and `--revision`.
 void addImportFlags(Flags& flags, ingest::ImportOptions& options);
 
 /// Prints an import's errors and warnings, and returns the exit status for them.
@@ -27,6 +27,8 @@ struct Reading {
 
     /// Declares SOURCE..., `--json` and the import flags. The selection's flags are apart.
     void declare(Flags& flags);
+    /// The same without `--json`.
+    void declareSources(Flags& flags);
 
     /// Loads the sources and, unless none could be read, asks the question, which prints its answer
     /// and gives an exit status. A source that failed makes that status 1.

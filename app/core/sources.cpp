@@ -75,8 +75,8 @@ ingest::ImportReport importSources(ingest::Ingest& ingest, const std::vector<std
 Result<Loaded> loadSources(const std::vector<std::string>& names,
                            const ingest::ImportOptions& options) {
     using store::Workspace;
-    const bool inPlace =
-        names.size() == 1 && options.resource.empty() && Workspace::isWorkspace(names[0]);
+    const bool inPlace = names.size() == 1 && options.resource.empty() &&
+                         options.symbolFolders.empty() && Workspace::isWorkspace(names[0]);
     const auto workspace =
         inPlace ? Workspace::open(names[0], store::Access::Read) : Workspace::temporary();
     SPANFIRE_TRY(workspace);

@@ -49,6 +49,8 @@ const std::vector<DockSpec>& dockTable() {
 void installFeatures(MainWindow& window) {
     installFileActions(window);
     installReceiver(window);
+    installExportActions(window);
+    installSymbolActions(window);
     installHelpActions(window);
 }
 

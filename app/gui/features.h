@@ -8,6 +8,10 @@ class MainWindow;
 void installFileActions(MainWindow& window);
 /// Listen, its settings, and its status.
 void installReceiver(MainWindow& window);
+/// File > Export selection.
+void installExportActions(MainWindow& window);
+/// Binaries without symbols, and folders that have them.
+void installSymbolActions(MainWindow& window);
 /// The palette, the list of keys and About.
 void installHelpActions(MainWindow& window);
 

@@ -3,11 +3,23 @@ spanfire_layer(spanfire_base base PUBLIC fmt::fmt tl::expected Threads::Threads
                PRIVATE PkgConfig::xxhash absl::time)
 spanfire_layer(spanfire_data data PUBLIC spanfire_base PRIVATE PkgConfig::xxhash)
 add_subdirectory(formats)
+find_library(IBERTY iberty REQUIRED) # Demangles both C++ and Rust.
+find_package(OpenSSL REQUIRED)
+pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
+spanfire_layer(spanfire_symbols symbols PUBLIC spanfire_data
+               PRIVATE PkgConfig::dw OpenSSL::Crypto ${IBERTY})
 spanfire_layer(spanfire_store store PUBLIC spanfire_data
                PRIVATE SQLite::SQLite3 PkgConfig::zstd absl::flat_hash_set)
-spanfire_layer(spanfire_ingest ingest PUBLIC spanfire_store spanfire_formats)
+spanfire_layer(spanfire_ingest ingest PUBLIC spanfire_store spanfire_formats spanfire_symbols)
 spanfire_layer(spanfire_reception reception PUBLIC spanfire_ingest)
 spanfire_layer(spanfire_query query PUBLIC spanfire_store
                PRIVATE PkgConfig::re2 absl::flat_hash_map)
 spanfire_layer(spanfire_analysis analysis PUBLIC spanfire_query PRIVATE absl::flat_hash_map)
 spanfire_layer(spanfire_layout layout PUBLIC spanfire_analysis)
+spanfire_layer(spanfire_exports exports PUBLIC spanfire_layout spanfire_ingest
+               PRIVATE spanfire_proto absl::strings absl::flat_hash_map)
+
+# The HTML export's page, as a string literal beside the other generated code.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS exports/flame_page.html)
+file(READ exports/flame_page.html page)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/proto/flame_page.inc CONTENT "R\"page(@page@)page\"" @ONLY)

@@ -22,6 +22,14 @@ struct Source {
     auto operator<=>(const Source&) const = default;
 };
 
+/// The functions at a location that came without any, as found in its binary.
+struct Symbol {
+    LocationId location{};
+    LinesId lines{};
+
+    SPANFIRE_FIELDS(Symbol, location, lines);
+};
+
 /// What one document or request decodes to. All of its ids belong to its own dictionary, and it
 /// is stored whole or not at all.
 struct Batch {
@@ -31,6 +39,7 @@ struct Batch {
     std::vector<Span> spans;
     std::vector<LogRecord> logs;
     std::vector<MetricPoint> metrics;
+    std::vector<Symbol> symbols;
 
     /// An OTLP Profiles message as it arrived, inflated, so that it can be decoded again.
     std::string original;

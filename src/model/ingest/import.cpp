@@ -5,6 +5,7 @@
 #include "model/formats/read.h"
 #include "model/ingest/input_files.h"
 #include "model/ingest/workspace_source.h"
+#include "model/symbols/symbolize.h"
 
 #include <algorithm>
 
@@ -40,6 +41,7 @@ struct FileOutcome {
     std::optional<Error> commitError;
 
     bool read = false;
+    bool lacksSymbols = false;
     std::optional<Error> readError;
     std::vector<std::string> warnings;
 };
@@ -77,6 +79,7 @@ private:
             return fail(*outcome_->commitError);
         for (const auto& warning : batch.warnings)
             warn(warning);
+        outcome_->lacksSymbols |= symbols::canGainSymbols(batch.dictionary);
         if (!options_->resource.empty())
             giveResource(batch, options_->resource);
         const auto done = [outcome = outcome_](const Result<store::Receipt>& receipt) {
@@ -115,6 +118,23 @@ void addOutcome(ImportReport& report, const std::string& name, const FileOutcome
         report.errors.push_back(*outcome.readError);
 }
 
+void addSymbols(Ingest& ingest, const ImportOptions& options, ImportReport& report) {
+    const auto snapshot = ingest.workspace().snapshot();
+    if (!snapshot)
+        return report.errors.push_back(snapshot.error());
+    auto found =
+        symbols::symbolize((*snapshot)->storedDictionary, options.symbolFolders, options.stop);
+    report.errors.insert(report.errors.end(), found.errors.begin(), found.errors.end());
+    const auto done = [&](const Result<store::Receipt>& receipt) {
+        if (receipt)
+            report.added += receipt->added;
+        else
+            report.errors.push_back(within("symbols: not stored", receipt.error()));
+    };
+    if (!found.batch.symbols.empty() && ingest.push(std::move(found.batch), done, options.stop))
+        ingest.drain();
+}
+
 } // namespace
 
 ImportReport importInputs(Ingest& ingest, std::span<const Input> inputs,
@@ -145,6 +165,8 @@ ImportReport importInputs(Ingest& ingest, std::span<const Input> inputs,
     ingest.drain();
     for (std::size_t at = 0; at < files.size(); ++at)
         addOutcome(report, files[at].input.name, outcomes[at]);
+    if (!options.symbolFolders.empty() || std::ranges::any_of(outcomes, &FileOutcome::lacksSymbols))
+        addSymbols(ingest, options, report);
     report.cancelled = options.stop.stop_requested();
     return report;
 }

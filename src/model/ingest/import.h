@@ -32,6 +32,9 @@ struct ImportOptions {
     /// Attributes for whatever carries no resource of its own.
     std::vector<std::pair<std::string, std::string>> resource;
     std::optional<formats::otlp::Revision> revision;
+    /// Binaries and debug files for native frames, also of what the workspace held before. The
+    /// system's build-id tree is searched in any case.
+    std::vector<std::string> symbolFolders;
     std::stop_token stop;
     std::function<void(const ImportProgress&)> progress; ///< Called on the importing thread.
 };

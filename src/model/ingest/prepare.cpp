@@ -13,7 +13,7 @@ namespace {
 using data::Fingerprints;
 
 /// Keeps the keys of different signals apart.
-enum class KeySalt : std::uint64_t { Span = 1, Log = 2, Metric = 3 };
+enum class KeySalt : std::uint64_t { Span = 1, Log = 2, Metric = 3, Symbol = 4 };
 
 /// Leaves the empty link first, then each link that is used, once and in order.
 void tidyLinks(data::Profile& profile) {
@@ -102,7 +102,8 @@ store::Entry prepare(data::Batch batch, store::Arrival arrival) {
     store::Entry entry{.arrival = arrival};
     for (const auto& span : batch.spans)
         entry.spanKeys.push_back(keyOf(span));
-    if (!batch.profiles.empty() || !batch.logs.empty() || !batch.metrics.empty()) {
+    if (!batch.profiles.empty() || !batch.logs.empty() || !batch.metrics.empty() ||
+        !batch.symbols.empty()) {
         const Fingerprints fingerprints(batch.dictionary);
         for (auto& profile : batch.profiles) {
             sortRows(profile);
@@ -110,6 +111,7 @@ store::Entry prepare(data::Batch batch, store::Arrival arrival) {
         }
         entry.logKeys = contentKeys(batch.logs, KeySalt::Log, fingerprints);
         entry.metricKeys = contentKeys(batch.metrics, KeySalt::Metric, fingerprints);
+        entry.symbolKeys = contentKeys(batch.symbols, KeySalt::Symbol, fingerprints);
     }
     auto packed = store::pack(batch.original);
     batch.original.swap(packed);

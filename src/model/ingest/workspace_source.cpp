@@ -14,7 +14,7 @@ Result<formats::ReadReport> readWorkspace(const std::filesystem::path& path,
 
     std::vector<data::Batch> batches;
     for (const auto& source : snapshot.sources)
-        batches.push_back({.source = source, .dictionary = snapshot.dictionary});
+        batches.push_back({.source = source, .dictionary = snapshot.storedDictionary});
     for (const auto& stored : snapshot.profiles)
         for (const auto source : stored.sources)
             batches[raw(source)].profiles.push_back(*stored.profile);
@@ -25,6 +25,7 @@ Result<formats::ReadReport> readWorkspace(const std::filesystem::path& path,
     distribute(snapshot.spans, &data::Batch::spans);
     distribute(snapshot.logs, &data::Batch::logs);
     distribute(snapshot.metrics, &data::Batch::metrics);
+    distribute(snapshot.symbols, &data::Batch::symbols);
     for (auto& batch : batches)
         SPANFIRE_TRY(sink(std::move(batch)));
     return {};

@@ -11,4 +11,7 @@ Result<SampleSet> selectSamplesOf(const Dataset& data, const Selection& selectio
                                   std::span<const Run> runs, const SampleOptions& options,
                                   std::stop_token stop);
 
+/// The selected rows with no tree, those whose value is zero included: what an export copies.
+Result<SampleSet> selectRows(const Dataset& data, const Selection& selection, std::stop_token stop);
+
 } // namespace spanfire::query

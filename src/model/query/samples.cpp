@@ -29,6 +29,8 @@ public:
         set_.approximate = true;
     }
 
+    void keepZeros() { keepsZeros_ = true; }
+
     void addAll() {
         for (const auto& column : set_.type->columns)
             for (std::uint32_t link = 0; link < data_.profile(column.profile).links.size(); ++link)
@@ -95,7 +97,7 @@ private:
         for (auto row = first; row < end; ++row) {
             if (row % 65536 == 0 && stop_.stop_requested())
                 break;
-            if (values[row] == 0 || !filter_.acceptsRow(rows.attributes[row]) ||
+            if ((values[row] == 0 && !keepsZeros_) || !filter_.acceptsRow(rows.attributes[row]) ||
                 (checksTime && !isInTime(row, group.span)) || !folder_.keeps(rows.stack[row]))
                 continue;
             Cost cost{values[row], counts ? std::max<std::int64_t>((*counts)[row], 1) : 1};
@@ -120,6 +122,7 @@ private:
     Combination combination_;
     std::optional<TimeRange> range_;
     std::optional<TimeWindows> windows_;
+    bool keepsZeros_ = false;
 
     const data::Profile* profile_ = nullptr;
     const ProfileFacts* facts_ = nullptr;
@@ -144,23 +147,36 @@ Result<SampleSet> scanWith(const Dataset& data, const Selection& selection,
     return feed(scan).and_then([&] { return scan.finish(); });
 }
 
+Result<void> addSelected(Scan& scan, const Dataset& data, const Selection& selection) {
+    if (selection.picksSpans() && !selection.byTime)
+        return pickRuns(data, selection).map([&](const auto& runs) {
+            for (const auto run : runs)
+                scan.add(run);
+        });
+    if (selection.picksSpans()) {
+        const auto picked = pickSpans(data, selection);
+        SPANFIRE_TRY(picked);
+        scan.keepOnly(TimeWindows(data, *picked));
+    }
+    scan.addAll();
+    return {};
+}
+
 } // namespace
 
 Result<SampleSet> selectSamples(const Dataset& data, const Selection& selection,
                                 const SampleOptions& options, std::stop_token stop) {
-    if (selection.picksSpans() && !selection.byTime)
-        return pickRuns(data, selection).and_then([&](const auto& runs) {
-            return selectSamplesOf(data, selection, runs, options, stop);
-        });
-    return scanWith(data, selection, options, stop, [&](Scan& scan) -> Result<void> {
-        if (selection.picksSpans()) {
-            const auto picked = pickSpans(data, selection);
-            SPANFIRE_TRY(picked);
-            scan.keepOnly(TimeWindows(data, *picked));
-        }
-        scan.addAll();
-        return {};
-    });
+    return scanWith(data, selection, options, stop,
+                    [&](Scan& scan) { return addSelected(scan, data, selection); });
+}
+
+Result<SampleSet> selectRows(const Dataset& data, const Selection& selection,
+                             std::stop_token stop) {
+    return scanWith(data, selection, {.keepSamples = true, .buildTree = false}, stop,
+                    [&](Scan& scan) {
+                        scan.keepZeros();
+                        return addSelected(scan, data, selection);
+                    });
 }
 
 Result<SampleSet> selectSamplesOf(const Dataset& data, const Selection& selection,

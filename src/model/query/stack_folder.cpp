@@ -24,6 +24,14 @@ std::string_view withoutArguments(std::string_view name) {
 
 } // namespace
 
+bool isFoundInFrame(const Pattern& pattern, const data::Dictionary& dictionary,
+                    const Frame& frame) {
+    const std::string_view texts[] = {frame.name, dictionary[dictionary[frame.function].file],
+                                      dictionary[dictionary[frame.mapping].file]};
+    return std::ranges::any_of(texts,
+                               [&](auto text) { return !text.empty() && pattern.isFoundIn(text); });
+}
+
 StackFolder::StackFolder(const Dataset& data, bool foldRecursion)
     : dictionary_(&data.dictionary()), frames_(&data.frames()), foldRecursion_(foldRecursion) {}
 
@@ -125,16 +133,10 @@ bool StackFolder::isDropped(FrameId frame) {
 std::uint32_t StackFolder::bitsOf(FrameId frame) {
     auto& bits = frameBits_[raw(frame)];
     if (!bits) {
-        const auto& details = (*frames_)[frame];
-        const auto& dictionary = *dictionary_;
-        const std::string_view texts[] = {details.name,
-                                          dictionary[dictionary[details.function].file],
-                                          dictionary[dictionary[details.mapping].file]};
         bits = 0;
         for (const auto& [pattern, bit] : patterns_)
-            for (const auto text : texts)
-                if (!text.empty() && pattern.isFoundIn(text))
-                    *bits |= bit;
+            if (isFoundInFrame(pattern, *dictionary_, (*frames_)[frame]))
+                *bits |= bit;
     }
     return *bits;
 }

@@ -11,6 +11,9 @@
 
 namespace spanfire::query {
 
+/// As in pprof, a stack filter searches the names of the function, its file and its library.
+bool isFoundInFrame(const Pattern& pattern, const data::Dictionary& dictionary, const Frame& frame);
+
 /// Turns stored stacks into nodes of a call tree, under a selection's stack filters and each
 /// profile's `drop_frames`. Every stack node is worked on once, however many samples share it.
 class StackFolder {

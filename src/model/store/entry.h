@@ -18,10 +18,11 @@ enum class Arrival { Imported, Received };
 struct Entry {
     data::Batch batch;
     Arrival arrival = Arrival::Imported;
-    std::vector<Key> profileKeys; ///< These four are parallel to the batch's records.
+    std::vector<Key> profileKeys; ///< These are parallel to the batch's records.
     std::vector<Key> spanKeys;
     std::vector<Key> logKeys;
     std::vector<Key> metricKeys;
+    std::vector<Key> symbolKeys;
 };
 
 struct Counts {
@@ -30,6 +31,7 @@ struct Counts {
     std::int64_t spans = 0;
     std::int64_t logs = 0;
     std::int64_t metricPoints = 0;
+    std::int64_t symbols = 0;
 
     Counts& operator+=(const Counts& more) {
         profiles += more.profiles;
@@ -37,6 +39,7 @@ struct Counts {
         spans += more.spans;
         logs += more.logs;
         metricPoints += more.metricPoints;
+        symbols += more.symbols;
         return *this;
     }
     bool operator==(const Counts&) const = default;

@@ -26,10 +26,12 @@ Result<std::vector<Record>> decodeRecords(std::string_view block) {
 template std::string encodeRecords(std::span<const data::Span>);
 template std::string encodeRecords(std::span<const data::LogRecord>);
 template std::string encodeRecords(std::span<const data::MetricPoint>);
+template std::string encodeRecords(std::span<const data::Symbol>);
 template std::string encodeRecords(std::span<const data::ProfileHeader>);
 template Result<std::vector<data::Span>> decodeRecords(std::string_view);
 template Result<std::vector<data::LogRecord>> decodeRecords(std::string_view);
 template Result<std::vector<data::MetricPoint>> decodeRecords(std::string_view);
+template Result<std::vector<data::Symbol>> decodeRecords(std::string_view);
 template Result<std::vector<data::ProfileHeader>> decodeRecords(std::string_view);
 
 } // namespace spanfire::store

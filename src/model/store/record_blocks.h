@@ -10,7 +10,7 @@
 
 namespace spanfire::store {
 
-/// For spans, log records, metric points and profile headers.
+/// For spans, log records, metric points, symbols and profile headers.
 template <class Record>
 std::string encodeRecords(std::span<const Record> records);
 

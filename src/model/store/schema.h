@@ -13,7 +13,13 @@ inline constexpr std::uint32_t kApplicationId = 0x53704669; // "SpFi"
 inline constexpr std::uint32_t kFormatVersion = 1;
 
 /// The `kind` column of the `block` table.
-enum class BlockKind : std::int64_t { Dictionary = 0, Spans = 1, Logs = 2, Metrics = 3 };
+enum class BlockKind : std::int64_t {
+    Dictionary = 0,
+    Spans = 1,
+    Logs = 2,
+    Metrics = 3,
+    Symbols = 4
+};
 
 Result<void> createSchema(Database& database);
 

@@ -33,7 +33,7 @@ Result<std::unique_ptr<SegmentWriter>> SegmentWriter::open(Database& database,
 }
 
 std::size_t SegmentWriter::gathered() const {
-    return spans_.keys.size() + logs_.keys.size() + metrics_.keys.size();
+    return spans_.keys.size() + logs_.keys.size() + metrics_.keys.size() + symbols_.keys.size();
 }
 
 std::int64_t SegmentWriter::writeOriginal(std::int64_t source, std::string_view packed) {
@@ -81,6 +81,7 @@ void SegmentWriter::flush(std::int64_t source) {
     flush(spans_, BlockKind::Spans, source);
     flush(logs_, BlockKind::Logs, source);
     flush(metrics_, BlockKind::Metrics, source);
+    flush(symbols_, BlockKind::Symbols, source);
 }
 
 } // namespace spanfire::store

@@ -25,6 +25,7 @@ public:
     void add(data::Span span, Key key) { spans_.add(std::move(span), key); }
     void add(data::LogRecord log, Key key) { logs_.add(log, key); }
     void add(data::MetricPoint point, Key key) { metrics_.add(std::move(point), key); }
+    void add(data::Symbol symbol, Key key) { symbols_.add(symbol, key); }
     std::size_t gathered() const;
 
     /// These return the new row's id. An `original` of zero is none.
@@ -58,6 +59,7 @@ private:
     Gathered<data::Span> spans_;
     Gathered<data::LogRecord> logs_;
     Gathered<data::MetricPoint> metrics_;
+    Gathered<data::Symbol> symbols_;
 };
 
 } // namespace spanfire::store

@@ -45,12 +45,16 @@ struct Dropped {
 /// snapshots, holds no transaction, and may be read from any thread.
 struct Snapshot {
     std::int64_t commit = 0;
-    data::Dictionary dictionary; ///< One for all segments.
+    /// One for all segments. Locations have the lines that `symbols` gives them.
+    data::Dictionary dictionary;
+    /// The same entries with the locations as they arrived, which is what makes up an identity.
+    data::Dictionary storedDictionary;
     std::vector<data::Source> sources;
     std::vector<StoredProfile> profiles;
     StoredRecords<data::Span> spans;
     StoredRecords<data::LogRecord> logs;
     StoredRecords<data::MetricPoint> metrics;
+    StoredRecords<data::Symbol> symbols;
     Dropped dropped;
 };
 

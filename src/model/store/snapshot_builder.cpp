@@ -50,6 +50,19 @@ Result<void> decodeOutline(const NewRows::Profile& stored, data::Profile& profil
     return {};
 }
 
+/// Of two symbols for one location, the later holds.
+data::Dictionary withSymbols(data::Dictionary dictionary, std::span<const data::Symbol> symbols) {
+    if (symbols.empty())
+        return dictionary;
+    auto& table = std::get<data::Dictionary::tableOf<data::LocationId>()>(dictionary.tables);
+    std::vector locations(table.items.begin(), table.items.end());
+    for (const auto& symbol : symbols)
+        locations[raw(symbol.location)].lines = symbol.lines;
+    table.items = {};
+    table.items.append(std::move(locations));
+    return dictionary;
+}
+
 } // namespace
 
 /// Each vector is parallel to the blocks or to the profiles of the new rows.
@@ -57,6 +70,7 @@ struct SnapshotBuilder::Decoded {
     std::vector<std::vector<data::Span>> spans;
     std::vector<std::vector<data::LogRecord>> logs;
     std::vector<std::vector<data::MetricPoint>> metrics;
+    std::vector<std::vector<data::Symbol>> symbols;
     std::vector<data::Profile> profiles;
     std::vector<std::vector<std::uint32_t>> linkRows;
 
@@ -65,6 +79,7 @@ struct SnapshotBuilder::Decoded {
         spans.resize(rows.blocks.size());
         logs.resize(rows.blocks.size());
         metrics.resize(rows.blocks.size());
+        symbols.resize(rows.blocks.size());
         profiles.resize(rows.profiles.size());
         linkRows.resize(rows.profiles.size());
         std::vector<Task> tasks{std::move(other)};
@@ -79,6 +94,8 @@ struct SnapshotBuilder::Decoded {
                 tasks.push_back(decodingInto(logs[at], block));
             else if (block.kind == BlockKind::Metrics)
                 tasks.push_back(decodingInto(metrics[at], block));
+            else if (block.kind == BlockKind::Symbols)
+                tasks.push_back(decodingInto(symbols[at], block));
             else if (block.kind != BlockKind::Dictionary)
                 return damaged("a block is of no known kind");
         }
@@ -110,14 +127,17 @@ Result<std::shared_ptr<const Snapshot>> SnapshotBuilder::extend(const NewRows& r
     SPANFIRE_TRY(adopt(rows, decoded.spans, snapshot_.spans));
     SPANFIRE_TRY(adopt(rows, decoded.logs, snapshot_.logs));
     SPANFIRE_TRY(adopt(rows, decoded.metrics, snapshot_.metrics));
+    SPANFIRE_TRY(adopt(rows, decoded.symbols, snapshot_.symbols));
     SPANFIRE_TRY(adoptProfiles(rows, decoded));
 
     if (merged_)
-        snapshot_.dictionary = merged_->dictionary();
+        snapshot_.storedDictionary = merged_->dictionary();
     else if (segments_.size() > 1)
         return damaged("rows belong to a segment that does not exist");
     else if (!segments_.empty())
-        snapshot_.dictionary = segments_.begin()->second.reader.dictionary();
+        snapshot_.storedDictionary = segments_.begin()->second.reader.dictionary();
+    snapshot_.dictionary =
+        withSymbols(snapshot_.storedDictionary, snapshot_.symbols.records.span());
     snapshot_.commit = rows.end.commit;
     snapshot_.dropped = rows.dropped;
     return std::make_shared<const Snapshot>(snapshot_);

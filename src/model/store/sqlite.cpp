@@ -144,6 +144,15 @@ Result<void> Database::status() {
     return std::exchange(status_, {});
 }
 
+Result<std::string> Database::fileBytes() {
+    sqlite3_int64 size = 0;
+    const std::unique_ptr<unsigned char, decltype(&sqlite3_free)> bytes(
+        sqlite3_serialize(connection_, "main", &size, 0), sqlite3_free);
+    if (!bytes)
+        return fail(Errc::TooLarge, "it does not fit in memory");
+    return std::string(bytes.get(), bytes.get() + size);
+}
+
 void Database::stopWaiting() {
     sqlite3_busy_timeout(connection_, 0);
 }

@@ -60,6 +60,9 @@ public:
     /// Reports and forgets the first failure.
     Result<void> status();
 
+    /// What a file that held the database would hold.
+    Result<std::string> fileBytes();
+
     /// Gives up at once, instead of waiting, when another connection holds a lock.
     void stopWaiting();
 

@@ -260,6 +260,12 @@ Result<std::vector<Original>> Workspace::originals() {
     return all;
 }
 
+Result<std::string> Workspace::fileBytes() {
+    const std::scoped_lock connection(state_->databaseMutex);
+    return state_->database->fileBytes().map_error(
+        [&](auto error) { return state_->named(error); });
+}
+
 Result<void> Workspace::saveAs(const fs::path& path) {
     const auto destination = resolvedPath(path);
     if (destination == state_->resolved)

@@ -56,6 +56,8 @@ public:
 
     /// Writes a compact copy. What was at the path is replaced only once the copy is whole.
     Result<void> saveAs(const std::filesystem::path& path);
+    /// A temporary workspace as the bytes of a file.
+    Result<std::string> fileBytes();
 
 private:
     struct State;

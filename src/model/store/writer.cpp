@@ -100,6 +100,7 @@ Receipt Writer::add(Entry& entry, SegmentWriter& segment, std::int64_t source) {
     addNew(entry.batch.spans, entry.spanKeys, &Counts::spans);
     addNew(entry.batch.logs, entry.logKeys, &Counts::logs);
     addNew(entry.batch.metrics, entry.metricKeys, &Counts::metricPoints);
+    addNew(entry.batch.symbols, entry.symbolKeys, &Counts::symbols);
     addProfiles(entry, segment, source, translate, receipt);
     return receipt;
 }

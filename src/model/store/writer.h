@@ -31,7 +31,7 @@ private:
     std::int64_t usedBytes();
 
     Database* database_;
-    absl::flat_hash_set<Key> known_; ///< Of spans, logs and metric points.
+    absl::flat_hash_set<Key> known_; ///< Of all records but profiles, which SQLite indexes.
     std::map<Arrival, std::unique_ptr<SegmentWriter>> open_;
 };
 

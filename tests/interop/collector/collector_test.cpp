@@ -6,6 +6,7 @@
 #include "net/harness/served.h"
 #include "net/harness/sockets.h"
 #include "support/datasets.h"
+#include "support/output.h"
 
 #include <gmock/gmock.h>
 
@@ -176,6 +177,23 @@ TEST_F(RealCollector, PassesOnARealProfileUnchanged) {
     };
     EXPECT_THAT(top(file), testing::HasSubstr("\"self\""));
     EXPECT_EQ(top(folder / "live.spanfire"), top(file));
+}
+
+TEST_F(RealCollector, ReadsWhatWeExport) {
+    Served served(folder / "live.spanfire");
+    Collector collector(configurationFor(served, Transport::Grpc));
+    const auto exported = [](const char* format) {
+        return outputOf(spanfireCommand({"export", demoDir(), "--format", format, "-o", "-"}));
+    };
+    collector.send(Signal::Profiles, exported("otlp"));
+    collector.send(Signal::Traces, exported("otlp-traces"));
+    collector.stop();
+    for (const auto* command : {"top", "spans"}) {
+        const auto answer = [&](const std::string& source) {
+            return outputOf(spanfireCommand({command, source, "--json", "--limit", "0"}));
+        };
+        EXPECT_TRUE(answer(folder / "live.spanfire") == answer(demoDir())) << command;
+    }
 }
 
 TEST_F(RealCollector, WritesFilesThatOpen) {

@@ -1,0 +1,59 @@
+#include "cli/reading.h"
+#include "model/exports/exports.h"
+
+#include <cstdio>
+
+namespace spanfire::cli {
+namespace {
+
+struct ExportArguments : Reading {
+    const exports::Format* format = nullptr;
+    std::string output;
+};
+
+Result<std::vector<std::string>> exportToOutput(const exports::Format& format,
+                                                const exports::Request& request) {
+    return format.write(request).map([&](const exports::Document& document) {
+        std::fwrite(document.bytes.data(), 1, document.bytes.size(), stdout);
+        return exports::notesOn(format, request, document);
+    });
+}
+
+int runExport(const ExportArguments& arguments) {
+    const auto* format =
+        arguments.format ? arguments.format : exports::formatOfFile(arguments.output);
+    if (!format)
+        return report(
+            {Errc::Usage, "--format is needed, since the output's name does not tell it"});
+    return arguments.answer([&](const query::Dataset& data) {
+        const exports::Request request{data, arguments.selection};
+        return (arguments.output == "-" ? exportToOutput(*format, request)
+                                        : exports::exportToFile(*format, request, arguments.output))
+            .map([](const auto& notes) {
+                for (const auto& note : notes)
+                    warn(note);
+                return kDone;
+            });
+    });
+}
+
+Run defineExport(Flags& flags) {
+    const auto arguments = std::make_shared<ExportArguments>();
+    std::string names;
+    for (const auto& format : exports::formats())
+        names += fmt::format("{}{}", names.empty() ? "" : ", ", format.name);
+    const auto setFormat = [&format = arguments->format](std::string_view name) {
+        return exports::findFormat(name).map([&](const auto* found) { format = found; });
+    };
+    arguments->declareSources(flags);
+    flags.parsed("--format", "FORMAT", setFormat, names);
+    flags.text("-o,--output", "FILE", arguments->output, "Or - for standard output",
+               Flags::Need::Required);
+    addSelectionFlags(flags, arguments->selection);
+    return [arguments] { return runExport(*arguments); };
+}
+
+const Command kExport(80, "export", "Write the selection in another format", defineExport);
+
+} // namespace
+} // namespace spanfire::cli

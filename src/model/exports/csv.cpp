@@ -1,0 +1,122 @@
+#include "model/analysis/operation_table.h"
+#include "model/base/text.h"
+#include "model/data/attributes.h"
+#include "model/exports/extract.h"
+#include "model/exports/writers.h"
+#include "model/query/logs.h"
+#include "model/query/spans.h"
+
+#include <absl/strings/str_replace.h>
+
+#include <cmath>
+
+namespace spanfire::exports {
+namespace {
+
+/// RFC 4180, with text always in quotes and numbers exact.
+class Csv {
+public:
+    template <class... Cell>
+    void row(const Cell&... cells) {
+        const char* separator = "";
+        ((bytes_ += std::exchange(separator, ","), add(cells)), ...);
+        bytes_ += "\r\n";
+    }
+
+    Document finish() { return {std::move(bytes_)}; }
+
+private:
+    void add(std::int64_t number) { bytes_ += std::to_string(number); }
+
+    /// A spreadsheet runs a cell that starts like a formula, even in quotes, unless an apostrophe
+    /// comes first.
+    void add(std::string_view text) {
+        const bool startsFormula = trim(text).find_first_of("=+-@") == 0;
+        bytes_ += startsFormula ? "\"'" : "\"";
+        bytes_ += absl::StrReplaceAll(validUtf8(text), {{"\"", "\"\""}});
+        bytes_ += '"';
+    }
+
+    std::string bytes_ = "\uFEFF"; ///< Without the mark, Excel does not take it for UTF-8.
+};
+
+/// "self cpu nanoseconds"
+std::string costTitle(const Request& request, std::string_view what) {
+    const auto* type = request.data.types().find(request.selection.type).value_or(nullptr);
+    return type ? fmt::format("{} {} {}", what, type->type.name, type->type.unit)
+                : std::string(what);
+}
+
+std::string hexOrNothing(SpanId id) {
+    return id == SpanId{} ? "" : toHex(id);
+}
+
+} // namespace
+
+Result<Document> writeFunctionsCsv(const Request& request) {
+    return extractTree(request).map([&](const query::SampleSet& samples) {
+        const auto& dictionary = request.data.dictionary();
+        const std::string mark = samples.approximate ? " (approximate)" : "";
+        Csv csv;
+        csv.row("function", "file", costTitle(request, "self") + mark,
+                costTitle(request, "total") + mark, "self samples", "total samples");
+        for (const auto& row : query::functionRows(samples.tree, request.data.frames())) {
+            const auto& frame = request.data.frames()[row.frame];
+            csv.row(frame.name, dictionary[dictionary[frame.function].file], row.self.value,
+                    row.total.value, row.self.samples, row.total.samples);
+        }
+        return csv.finish();
+    });
+}
+
+Result<Document> writeSpansCsv(const Request& request) {
+    return query::listSpans(request.data, request.selection, 0, request.stop)
+        .map([&](const auto& rows) {
+            const auto& dictionary = request.data.dictionary();
+            Csv csv;
+            csv.row("name", "service", "trace id", "span id", "parent span id", "status", "start",
+                    "duration nanoseconds", costTitle(request, "own"),
+                    costTitle(request, "with descendants"));
+            for (const auto& row : rows) {
+                const auto& span = request.data.spans()[row.span];
+                csv.row(dictionary[span.name], data::serviceName(dictionary, span.resource),
+                        toHex(span.trace), toHex(span.id), hexOrNothing(span.parent),
+                        nameOf(span.status), formatTime(span.startNs), span.durationNs(),
+                        row.own.value, row.withDescendants.value);
+            }
+            return csv.finish();
+        });
+}
+
+Result<Document> writeOperationsCsv(const Request& request) {
+    return analysis::operationTable(request.data, request.selection, request.stop)
+        .map([&](const auto& rows) {
+            Csv csv;
+            csv.row("operation", "service", "spans", "errors", "p50 nanoseconds", "p95 nanoseconds",
+                    "summed self time nanoseconds", costTitle(request, "summed"));
+            for (const auto& row : rows)
+                csv.row(row.name, row.service, row.count, row.errors, row.p50Ns, row.p95Ns,
+                        std::llround(row.selfNs), row.withDescendants.value);
+            return csv.finish();
+        });
+}
+
+Result<Document> writeLogsCsv(const Request& request) {
+    return query::selectLogs(request.data, request.selection, {}, request.stop)
+        .map([&](const auto& logs) {
+            const auto& dictionary = request.data.dictionary();
+            Csv csv;
+            csv.row("time", "severity", "service", "trace id", "span id", "body", "attributes");
+            for (const auto at : logs) {
+                const auto& log = request.data.snapshot().logs[at];
+                csv.row(formatTime(log.bestTimeNs()), query::severityName(dictionary, log),
+                        data::serviceName(dictionary, log.resource),
+                        log.trace ? toHex(log.trace) : "", hexOrNothing(log.span),
+                        query::logBody(dictionary, log),
+                        data::valueText(dictionary, data::Value::ofMap(log.attributes)));
+            }
+            return csv.finish();
+        });
+}
+
+} // namespace spanfire::exports

@@ -1,0 +1,218 @@
+#include "model/exports/extract.h"
+
+#include "model/base/text.h"
+#include "model/base/units.h"
+#include "model/data/dictionary_builder.h"
+#include "model/query/empty_reason.h"
+#include "model/query/memo.h"
+#include "model/query/pattern.h"
+#include "model/query/picking.h"
+#include "model/query/sample_scan.h"
+#include "model/query/spans.h"
+#include "model/query/stack_folder.h"
+
+#include <algorithm>
+#include <map>
+
+namespace spanfire::exports {
+namespace {
+
+tl::unexpected<Error> nothingSelected(const Request& request) {
+    const auto reason = query::whyEmpty(request.data, request.selection, request.stop);
+    return reason ? fail(Errc::NotFound, "nothing to export. {}", reason->text)
+                  : fail(reason.error());
+}
+
+/// What is kept of one stored profile.
+struct Kept {
+    std::vector<bool> rows;
+    std::map<std::uint32_t, std::vector<std::int64_t>> values; ///< By type, for every stored row.
+};
+
+void keepRows(std::map<std::uint32_t, Kept>& byProfile, const query::Dataset& data,
+              const query::SampleSet& set) {
+    for (const auto& group : set.groups) {
+        const auto rows = data.profile(group.run.profile).samples.size();
+        const auto column = std::ranges::lower_bound(set.type->columns, group.run.profile, {},
+                                                     &query::Column::profile);
+        auto& kept = byProfile[group.run.profile];
+        auto& values = kept.values[column->index];
+        kept.rows.resize(rows);
+        values.resize(rows);
+        for (const auto& sample : set.samplesOf(group)) {
+            kept.rows[sample.row] = true;
+            values[sample.row] = sample.cost.value;
+        }
+    }
+}
+
+/// One profile for each resource that the kept rows have.
+void addProfiles(data::Batch& batch, const query::Dataset& data, std::uint32_t at,
+                 const Kept& kept) {
+    const auto& stored = data.profile(at);
+    data::ProfileHeader header = stored;
+    header.types.clear();
+    for (const auto& [index, values] : kept.values)
+        header.types.push_back(stored.types[index]);
+    if (std::ranges::count(header.types, header.defaultType, &data::ValueType::type) == 0)
+        header.defaultType = {};
+
+    std::map<data::ResourceId, data::Profile> byResource;
+    const auto& from = stored.samples;
+    for (std::size_t row = 0; row < from.size(); ++row) {
+        if (!kept.rows[row])
+            continue;
+        const auto resource = data.links().resourceOf({at, from.link[row]});
+        auto& profile = byResource[resource];
+        auto& to = profile.samples;
+        if (to.size() == 0) {
+            static_cast<data::ProfileHeader&>(profile) = header;
+            profile.resource = resource;
+            to.values.resize(header.types.size());
+        }
+        if (const auto& link = stored.links[from.link[row]]; link != profile.links.back())
+            profile.links.push_back(link);
+        to.link.push_back(static_cast<std::uint32_t>(profile.links.size() - 1));
+        to.stack.push_back(from.stack[row]);
+        to.attributes.push_back(from.attributes[row]);
+        if (!from.timeNs.empty())
+            to.timeNs.push_back(from.timeNs[row]);
+        auto column = to.values.begin();
+        for (const auto& [index, values] : kept.values)
+            (column++)->push_back(values[row]);
+    }
+    for (auto& [resource, profile] : byResource) {
+        // The payload would bring back what the selection left out.
+        if (profile.samples.size() != from.size() || profile.types.size() != stored.types.size()) {
+            profile.payload.clear();
+            profile.payloadFormat = {};
+            profile.profileId.clear();
+        }
+        batch.profiles.push_back(std::move(profile));
+    }
+}
+
+/// Rebuilds stacks without the frames that `hide` matches.
+class FrameHider {
+public:
+    FrameHider(const query::Dataset& data, std::vector<query::Pattern> patterns)
+        : data_(data), patterns_(std::move(patterns)), builder_(data.dictionary()) {}
+
+    void apply(data::Batch& batch) {
+        for (auto& profile : batch.profiles)
+            for (auto& stack : profile.samples.stack)
+                stack = rebuilt(stack);
+        batch.dictionary = builder_.dictionary();
+    }
+
+private:
+    data::StackId rebuilt(data::StackId stack) {
+        auto& known = stacks_[raw(stack)];
+        if (!known) {
+            std::vector<data::LocationId> locations;
+            for (; stack != data::StackId{}; stack = data_.dictionary()[stack].parent)
+                if (const auto kept = rebuilt(data_.dictionary()[stack].location))
+                    locations.push_back(*kept);
+            known = builder_.stack(locations);
+        }
+        return *known;
+    }
+
+    std::optional<data::LocationId> rebuilt(data::LocationId id) {
+        const auto frames = data_.frames().of(id);
+        auto location = data_.dictionary()[id];
+        const auto lines = data_.dictionary()[location.lines];
+        std::vector<data::Line> kept;
+        for (std::size_t at = 0; at < lines.size(); ++at)
+            if (!isHidden(frames[lines.size() - 1 - at]))
+                kept.push_back(lines[at]);
+        if (kept.empty() && isHidden(frames[0]))
+            return std::nullopt;
+        location.lines = builder_.intern(kept);
+        return builder_.intern(location);
+    }
+
+    bool isHidden(query::FrameId frame) {
+        auto& hidden = frames_[raw(frame)];
+        if (!hidden)
+            hidden = std::ranges::any_of(patterns_, [&](const auto& pattern) {
+                return query::isFoundInFrame(pattern, data_.dictionary(), data_.frames()[frame]);
+            });
+        return *hidden;
+    }
+
+    const query::Dataset& data_;
+    std::vector<query::Pattern> patterns_;
+    data::DictionaryBuilder builder_;
+    query::Memo<std::optional<data::StackId>> stacks_;
+    query::Memo<std::optional<bool>> frames_;
+};
+
+} // namespace
+
+Result<data::Batch> extractProfiles(const Request& request, Readings readings) {
+    const auto& data = request.data;
+    const auto chosen = data.types().find(request.selection.type);
+    SPANFIRE_TRY(chosen);
+    std::map<std::uint32_t, Kept> byProfile;
+    for (const auto& entry : data.types().all()) {
+        if (!request.selection.type.empty() && &entry != *chosen)
+            continue;
+        auto selection = request.selection;
+        selection.type = entry.type.qualified();
+        if (readings == Readings::Each)
+            selection.kind = query::Kind::Delta;
+        const auto set = query::selectRows(data, selection, request.stop);
+        SPANFIRE_TRY(set);
+        keepRows(byProfile, data, *set);
+    }
+    if (byProfile.empty())
+        return nothingSelected(request);
+
+    data::Batch batch{.dictionary = data.dictionary()};
+    for (const auto& [at, kept] : byProfile)
+        addProfiles(batch, data, at, kept);
+    std::vector<query::Pattern> hidden;
+    for (const auto& expression : request.selection.hide)
+        SPANFIRE_TRY(
+            query::Pattern::compile(expression).map([&](auto made) { hidden.push_back(made); }));
+    if (!hidden.empty())
+        FrameHider(data, std::move(hidden)).apply(batch);
+    return batch;
+}
+
+Result<std::vector<data::Span>> extractSpans(const Request& request) {
+    const auto& tree = request.data.spans();
+    const auto& selection = request.selection;
+    auto indexes = query::selectSpans(request.data, selection, request.stop);
+    SPANFIRE_TRY(indexes);
+    if (!selection.own && (!selection.operation.empty() || selection.hasBand()))
+        *indexes = query::withDescendants(tree, *indexes);
+    std::vector<data::Span> spans;
+    spans.reserve(indexes->size());
+    for (const auto index : *indexes)
+        spans.push_back(tree[index]);
+    return spans;
+}
+
+Result<query::SampleSet> extractTree(const Request& request) {
+    auto samples = query::selectSamples(request.data, request.selection, {}, request.stop);
+    if (samples && samples->groups.empty())
+        return nothingSelected(request);
+    return samples;
+}
+
+std::string captionOf(const Request& request, const query::SampleSet& samples) {
+    auto caption =
+        fmt::format("{}: {} in {}", samples.type->type.name,
+                    formatValue(static_cast<double>(samples.total().value), samples.unit()),
+                    countOf(samples.total().samples, "sample"));
+    if (samples.approximate)
+        caption += fmt::format(", {}", query::kApproximateNote);
+    const char* separator = " | ";
+    for (const auto& word : query::toArguments(request.selection))
+        caption += std::exchange(separator, " ") + shellWord(word);
+    return caption;
+}
+
+} // namespace spanfire::exports

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "model/base/result.h"
+#include "model/data/dictionary.h"
+
+#include <otlp_common.pb.h>
+
+#include <string>
+
+namespace spanfire::exports {
+
+using KeyValues = google::protobuf::RepeatedPtrField<wire::otlp::KeyValue>;
+
+/// Fails past protobuf's limit of 2 GiB.
+Result<std::string> serialized(const google::protobuf::MessageLite& message);
+
+/// Fills the messages that all signals share. Protobuf strings must be UTF-8, so text is mended.
+class OtlpCommon {
+public:
+    explicit OtlpCommon(const data::Dictionary& dictionary) : dictionary_(dictionary) {}
+
+    std::string text(data::StringId id) const;
+    void fill(wire::otlp::AnyValue& to, const data::Value& value) const;
+    void fill(KeyValues& to, data::AttributesId attributes) const;
+
+    /// For a `ResourceSpans` or the like.
+    template <class Group>
+    void fillResource(Group& group, data::ResourceId id) const {
+        if (id != data::ResourceId{})
+            fill(*group.mutable_resource(), dictionary_[id]);
+        group.set_schema_url(text(dictionary_[id].schemaUrl));
+    }
+
+    /// For a `ScopeSpans` or the like.
+    template <class Group>
+    void fillScope(Group& group, data::ScopeId id) const {
+        if (id != data::ScopeId{})
+            fill(*group.mutable_scope(), dictionary_[id]);
+        group.set_schema_url(text(dictionary_[id].schemaUrl));
+    }
+
+private:
+    void fill(wire::otlp::Resource& to, const data::Resource& resource) const;
+    void fill(wire::otlp::InstrumentationScope& to, const data::Scope& scope) const;
+
+    const data::Dictionary& dictionary_;
+};
+
+} // namespace spanfire::exports

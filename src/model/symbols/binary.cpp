@@ -1,0 +1,78 @@
+#include "model/symbols/binary.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#define HAVE_DECL_BASENAME 1 // Or libiberty declares one that clashes with the C library's.
+#include <libiberty/demangle.h>
+
+namespace spanfire::symbols {
+
+std::unique_ptr<Binary> Binary::open(const std::vector<std::filesystem::path>& paths) {
+    auto binary = std::make_unique<Binary>();
+    for (const auto& path : paths) {
+        auto file = ElfFile::open(path);
+        if (!file)
+            continue;
+        std::ranges::copy(file->codeSegments(), std::back_inserter(binary->segments_));
+        std::ranges::copy(file->functions(), std::back_inserter(binary->functions_));
+        if (auto debugInfo = DebugInfo::open(*file))
+            binary->debugInfo_.push_back(std::move(debugInfo));
+        binary->files_.push_back(std::move(file));
+    }
+    // Of aliases the shortest comes last and is found: "malloc", not "__libc_malloc".
+    std::ranges::sort(binary->functions_, [](const auto& a, const auto& b) {
+        if (a.address != b.address)
+            return a.address < b.address;
+        const std::string_view first = a.name;
+        const std::string_view second = b.name;
+        return std::pair(second.size(), second) < std::pair(first.size(), first);
+    });
+    return binary->files_.empty() ? nullptr : std::move(binary);
+}
+
+std::uint64_t Binary::addressOf(std::uint64_t intoMapping, std::uint64_t mappingOffset) const {
+    constexpr std::uint64_t kPageBytes = 4096;
+    const auto offset = intoMapping + mappingOffset;
+    for (const auto& segment : segments_)
+        if (offset - segment.fileOffset < segment.fileSize)
+            return offset - segment.fileOffset + segment.address;
+    // A debug file alone has no offsets; the mapping is then taken to start at its code.
+    return segments_.empty() ? offset
+                             : segments_[0].address / kPageBytes * kPageBytes + intoMapping;
+}
+
+const char* Binary::symbolAt(std::uint64_t address) const {
+    auto after = std::ranges::upper_bound(functions_, address, {}, &ElfFile::Function::address);
+    if (after == functions_.begin())
+        return nullptr;
+    const auto& function = *std::prev(after);
+    return address - function.address < function.size ? function.name : nullptr;
+}
+
+std::vector<SourceFrame> Binary::framesAt(std::uint64_t address) {
+    std::vector<SourceFrame> frames;
+    for (const auto& debugInfo : debugInfo_)
+        if (frames.empty())
+            frames = debugInfo->framesAt(address);
+    // DWARF gives static and local functions no linkage name, so the symbol has more to say.
+    if (const std::string_view symbol = symbolAt(address) ? symbolAt(address) : "";
+        !symbol.empty()) {
+        frames.resize(std::max<std::size_t>(frames.size(), 1));
+        auto& outermost = frames.back();
+        if (outermost.systemName.empty() && (outermost.name.empty() || symbol.starts_with("_Z")))
+            outermost.systemName = symbol;
+    }
+    for (auto& frame : frames)
+        if (!frame.systemName.empty())
+            frame.name = demangle(frame.systemName);
+    return frames;
+}
+
+std::string demangle(const std::string& symbol) {
+    const std::unique_ptr<char, decltype(&std::free)> text(
+        cplus_demangle(symbol.c_str(), DMGL_AUTO | DMGL_ANSI), std::free);
+    return text ? text.get() : symbol;
+}
+
+} // namespace spanfire::symbols

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/symbols/debug_info.h"
+#include "model/symbols/elf_file.h"
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace spanfire::symbols {
+
+/// One build, from whichever of its files has each piece: code layout, symbols, DWARF.
+class Binary {
+public:
+    /// Null if none of the files can be read.
+    static std::unique_ptr<Binary> open(const std::vector<std::filesystem::path>& paths);
+
+    /// The binary's own address for a place in a mapping that starts at this offset of the file.
+    std::uint64_t addressOf(std::uint64_t intoMapping, std::uint64_t mappingOffset) const;
+
+    /// The innermost inlined function first; none if nothing is known of the address.
+    std::vector<SourceFrame> framesAt(std::uint64_t address);
+
+private:
+    const char* symbolAt(std::uint64_t address) const;
+
+    std::vector<std::unique_ptr<ElfFile>> files_;
+    std::vector<std::unique_ptr<DebugInfo>> debugInfo_;
+    std::vector<ElfFile::Segment> segments_;
+    std::vector<ElfFile::Function> functions_; ///< By address.
+};
+
+/// A C++ or Rust symbol as it was written, without parameters or hash; any other as it is.
+std::string demangle(const std::string& symbol);
+
+} // namespace spanfire::symbols

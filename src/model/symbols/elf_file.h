@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+struct Elf;
+
+namespace spanfire::symbols {
+
+/// An open executable, library or debug file.
+class ElfFile {
+public:
+    struct Segment {
+        std::uint64_t address = 0;
+        std::uint64_t fileOffset = 0;
+        std::uint64_t fileSize = 0; ///< Zero in a debug file, whose offsets then mean nothing.
+    };
+    struct Function {
+        std::uint64_t address = 0;
+        std::uint64_t size = 0;
+        const char* name = nullptr; ///< Lasts as long as the file.
+    };
+
+    /// Null if it cannot be read or is not ELF.
+    static std::unique_ptr<ElfFile> open(const std::filesystem::path& path);
+    ElfFile(const ElfFile&) = delete;
+    ElfFile& operator=(const ElfFile&) = delete;
+    ~ElfFile();
+
+    Elf* handle() const { return elf_; }
+    /// In hex; empty if it has none.
+    std::string gnuBuildId() const;
+    /// OpenTelemetry's id for any binary: a hash of its head, its tail and its length.
+    std::string headTailHash() const;
+    std::vector<Segment> codeSegments() const;
+    /// From its symbol tables.
+    std::vector<Function> functions() const;
+
+private:
+    ElfFile() = default;
+
+    int file_ = -1;
+    Elf* elf_ = nullptr;
+};
+
+} // namespace spanfire::symbols

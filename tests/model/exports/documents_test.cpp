@@ -1,0 +1,81 @@
+#include "model/exports/exporting.h"
+
+#include <gmock/gmock.h>
+#include <simdjson.h>
+
+namespace spanfire::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+std::shared_ptr<const query::Dataset> awkwardNames() {
+    Story story;
+    story.span({.id = 1, .name = " @SUM(A1)"});
+    story.log(0, "say \"hi\",\nthen go");
+    story.profile({{"main;Map<b id=\"k\">&</script>::größe", 50, 1},
+                   {"main;=cmd|calc\x01", 30},
+                   {"main;refund", -2},
+                   {"", 4}});
+    return datasetOf({story.batch()});
+}
+
+TEST(Documents, NamesStayTextInSvgAndHtml) {
+    const auto svg = must(exported(*awkwardNames(), "svg")).bytes;
+    EXPECT_THAT(
+        svg, HasSubstr("<title>Map&lt;b id=&quot;k&quot;&gt;&amp;&lt;/script&gt;::größe\n50 ns"));
+    EXPECT_THAT(svg, testing::AllOf(Not(HasSubstr("<b ")), Not(HasSubstr("\x01"))));
+    const auto page = must(exported(*awkwardNames(), "html")).bytes;
+    EXPECT_THAT(page, HasSubstr(R"(Map\u003cb id=\"k\">&\u003c/script>::größe)"));
+}
+
+TEST(Documents, CsvHoldsNoFormulaAndKeepsNumbersNumbers) {
+    const auto data = awkwardNames();
+    const auto functions = must(exported(*data, "csv")).bytes;
+    EXPECT_THAT(functions, HasSubstr("\"self cpu nanoseconds\""));
+    EXPECT_THAT(functions, HasSubstr("\r\n\"'=cmd|calc\x01\",\"\",30,30,1,1\r\n"));
+    EXPECT_THAT(functions, HasSubstr("\r\n\"refund\",\"\",-2,-2,1,1\r\n"));
+    EXPECT_THAT(must(exported(*data, "csv-spans")).bytes, HasSubstr("\r\n\"' @SUM(A1)\","));
+    EXPECT_THAT(must(exported(*data, "csv-operations")).bytes,
+                HasSubstr(",1,0,100000000,100000000,100000000,50\r\n"));
+    EXPECT_THAT(must(exported(*data, "csv-logs")).bytes, HasSubstr("\"say \"\"hi\"\",\nthen go\""));
+}
+
+TEST(Documents, StackListsSayWhatTheyCannotHold) {
+    const auto folded = must(exported(*awkwardNames(), "folded"));
+    EXPECT_EQ(folded.bytes,
+              "[no stack] 4\nmain;=cmd|calc\x01 30\nmain;Map<b id=\"k\">&</script>::größe 50\n");
+    EXPECT_THAT(folded.dropped, testing::Contains("stacks with a negative value"));
+
+    simdjson::dom::parser parser;
+    const auto profile =
+        parser.parse(must(exported(*awkwardNames(), "speedscope")).bytes)["profiles"].at(0);
+    EXPECT_EQ(std::string_view(profile["unit"]), "nanoseconds");
+    EXPECT_EQ(std::int64_t(profile["endValue"]), 84);
+}
+
+TEST(Documents, AMatchByTimeIsMarkedApproximate) {
+    const Words byTime{"--span", hex(1), "--by-time"};
+    for (const auto* format : {"svg", "html", "speedscope", "csv", "otlp-json"})
+        EXPECT_THAT(must(exported(*awkwardNames(), format, byTime)).bytes, HasSubstr("approximate"))
+            << format;
+}
+
+TEST(Documents, AFailedExportLeavesWhatWasThere) {
+    const TempDir folder;
+    const auto data = awkwardNames();
+    const auto write = [&](const std::filesystem::path& path, const Words& words) {
+        const auto selection = flags(words);
+        return errorOf(
+            exports::exportToFile(*exports::formatOfFile("x.svg"), {*data, selection}, path));
+    };
+    EXPECT_THAT(write(folder.write("out", "old"), {"--focus", "absent"}),
+                HasSubstr("nothing to export. The filter 'focus absent' removes all"));
+    EXPECT_EQ(readAll(folder / "out"), "old");
+    must(must(store::Workspace::temporary())->saveAs(folder / "work"));
+    EXPECT_THAT(write(folder / "work", {}), HasSubstr("never replaces one"));
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 2);
+}
+
+} // namespace
+} // namespace spanfire::test

@@ -1,0 +1,102 @@
+#include "model/query/samples.h"
+#include "support/results.h"
+#include "support/story.h"
+#include "views/harness/window_test.h"
+#include "views/time_strip/strip_canvas.h"
+
+#include <QComboBox>
+#include <QTest>
+
+namespace spanfire::test {
+namespace {
+
+class TimeStrip : public WindowTest {
+protected:
+    views::StripCanvas& canvas() { return find<views::StripCanvas>(view("strip")); }
+
+    void drag(QPointF from, QPointF to) {
+        QTest::mousePress(&canvas(), Qt::LeftButton, {}, from.toPoint());
+        QMouseEvent move(QEvent::MouseMove, to, canvas().mapToGlobal(to), Qt::NoButton,
+                         Qt::LeftButton, {});
+        QApplication::sendEvent(&canvas(), &move);
+        QTest::mouseRelease(&canvas(), Qt::LeftButton, {}, to.toPoint());
+        settle();
+    }
+
+    void choose(const QString& subject) {
+        auto& subjects = find<QComboBox>(view("strip"));
+        ASSERT_GE(subjects.findText(subject), 0);
+        emit subjects.activated(subjects.findText(subject));
+        settle();
+    }
+
+    /// A request each second: fast ones of 10 ms, and every fifth a slow one of a second.
+    static Story requests(int first, int end) {
+        Story story;
+        story.service("shop");
+        std::vector<SampleSpec> samples;
+        for (int at = first; at < end; ++at) {
+            const auto id = static_cast<std::uint64_t>(at) + 1;
+            const bool slow = at % 5 == 0;
+            story.span({id, 0, "request", at * kSecondNs, slow ? kSecondNs : 10 * kMs, id});
+            samples.push_back({slow ? "slow" : "fast", slow ? 100 : 1, id});
+        }
+        story.profile(samples, {.startNs = first * kSecondNs});
+        return story;
+    }
+};
+
+TEST_F(TimeStrip, ADragPoolsTheRequestsInside) {
+    receive(requests(0, 40).batch());
+    const auto& plot = canvas().plot();
+    drag({plot.xOf(kEpochNs + 7 * kSecondNs), plot.yOf(100 * kMs)},
+         {plot.xOf(kEpochNs + 22 * kSecondNs), 0});
+    const auto selection = state().selection();
+    EXPECT_FALSE(selection.maxDurationNs);
+    EXPECT_EQ(must(query::selectSamples(*state().data(), selection)).total(),
+              (query::Cost{300, 3}));
+
+    const double level = plot.area().center().y();
+    drag({plot.xOf(kEpochNs + 500 * kMs), level}, {plot.xOf(kEpochNs + 4500 * kMs), level});
+    EXPECT_FALSE(state().selection().hasBand());
+    EXPECT_EQ(must(query::selectSamples(*state().data(), state().selection())).total().value, 4);
+}
+
+TEST_F(TimeStrip, ADeployMarkerStartsAComparison) {
+    openDemo();
+    const auto labels = canvas().marks().deployLabels();
+    ASSERT_EQ(labels.size(), 1U);
+    click(canvas(), labels[0].center());
+    ASSERT_TRUE(state().comparison());
+    EXPECT_THAT(state().comparison()->nextLabel.toStdString(), testing::HasSubstr("4.2.0"));
+}
+
+TEST_F(TimeStrip, NewDataMovesTheViewOnlyWhileFollowing) {
+    receive(requests(0, 10).batch());
+    state().setFollows(true);
+    receive(requests(10, 20).batch());
+    const auto followed = canvas().plot().view();
+    EXPECT_GE(followed.lastNs, kEpochNs + 19 * kSecondNs);
+
+    trigger("strip.follow");
+    receive(requests(20, 30).batch());
+    EXPECT_EQ(canvas().plot().view(), followed);
+    trigger("strip.follow");
+    EXPECT_GE(canvas().plot().view().lastNs, kEpochNs + 29 * kSecondNs);
+}
+
+TEST_F(TimeStrip, AnExemplarLeadsToItsSpanAndSamples) {
+    auto story = requests(0, 10);
+    story.metric(kSecondNs, "queue <b>depth", 1);
+    story.metric(6 * kSecondNs, "queue <b>depth", 9).exemplars = {
+        {kEpochNs + 5 * kSecondNs, data::Value::ofInt(4), {0, 6}, SpanId{6}}};
+    receive(story.batch());
+    choose("queue <b>depth");
+    const auto& chart = std::get<query::Chart>(canvas().picture()->content);
+    click(canvas(), canvas().marks().placeOf(chart.exemplars.at(0)));
+    EXPECT_EQ(state().selection().span, SpanId{6});
+    EXPECT_THAT(textIn(view("flame")), testing::HasSubstr("100 ns"));
+}
+
+} // namespace
+} // namespace spanfire::test
