@@ -8,6 +8,7 @@ endif()
 # Commands register themselves, so they are compiled into the program, not into a library.
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp cli/*.h)
 add_executable(spanfire main.cpp ${commands})
+spanfire_unite_folders(spanfire)
 target_link_libraries(spanfire PRIVATE spanfire_core spanfire_layout
                       $<TARGET_NAME_IF_EXISTS:spanfire_gui>)
 set_source_files_properties(cli/command.cpp PROPERTIES

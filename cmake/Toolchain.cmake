@@ -14,6 +14,8 @@ add_compile_options(-fPIC -Wall -Wextra -Wshadow=local -Wno-missing-field-initia
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC 12 reports these inside std::string and std::optional once they are inlined.
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+    # And this for any anonymous namespace in a unity build.
+    add_compile_options(-Wno-subobject-linkage)
 else()
     add_compile_options(-Wno-unknown-warning-option)
 endif()
