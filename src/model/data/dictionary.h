@@ -57,14 +57,13 @@ struct Dictionary {
     static constexpr std::size_t kTableCount = std::tuple_size_v<Tables>;
 
     /// The position of an id type's table; `kTableCount` for any other type.
-    template <class Id, std::size_t At = 0>
+    template <class Id>
     static constexpr std::size_t tableOf() {
-        if constexpr (At == kTableCount)
-            return At;
-        else if constexpr (std::is_same_v<typename std::tuple_element_t<At, Tables>::Id, Id>)
-            return At;
-        else
-            return tableOf<Id, At + 1>();
+        return []<class... Each>(std::type_identity<std::tuple<Each...>>) {
+            std::size_t at = 0;
+            (void)((std::is_same_v<typename Each::Id, Id> || (++at, false)) || ...);
+            return at;
+        }(std::type_identity<Tables>());
     }
 
     template <class Id>
