@@ -10,14 +10,19 @@ root=$PWD
 
 files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 
+# A folder that passed is not read again until one of the files that it includes changes.
 tidy_folder() {
-    local unit="$build/lint/${1//\//-}.cpp" output
+    local unit="$build/lint/${1//\//-}.cpp" flags="$build/lint/flags.txt" inputs output
     printf '#include "%s"\n' "$root/$1"/*.cpp >"$unit"
-    if ! output=$(xargs -a "$build/lint/flags.txt" clang-tidy-19 --quiet --config-file="$root/.clang-tidy" \
+    inputs=$(xargs -a "$flags" c++ -MM "$unit" | tr -d '\\' | cut -d: -f2 |
+        xargs cat "$flags" "$root/.clang-tidy" | sha256sum)
+    [[ -f $unit.passed && $(<"$unit.passed") == "$inputs" ]] && return
+    if ! output=$(xargs -a "$flags" clang-tidy-19 --quiet --config-file="$root/.clang-tidy" \
         --header-filter="^$root/(app|src|tests)/" "$unit" -- 2>&1); then
         echo "$output" >&2
         return 1
     fi
+    echo "$inputs" >"$unit.passed"
     echo "clang-tidy: $1"
 }
 
@@ -29,4 +34,4 @@ export -f tidy_folder
 export build root
 # shellcheck disable=SC2016
 printf '%s\n' "${sources[@]}" | grep '\.cpp$' | xargs dirname | sort -u |
-    xargs -P "$(nproc)" -n 1 bash -c 'tidy_folder "$1"' tidy
+    xargs -P "$(nproc)" -n 1 bash -eo pipefail -c 'tidy_folder "$1"' tidy

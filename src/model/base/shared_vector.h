@@ -1,11 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cassert>
 #include <cstddef>
 #include <iterator>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace spanfire {
@@ -38,28 +38,31 @@ public:
         items_ = *storage_;
     }
 
-    /// The items must not lie in this array.
+    /// The items may lie in this array, as a substring of an interned string does.
     void append(std::span<const T> items) {
-        makeRoom(items.size());
-        storage_->insert(storage_->end(), items.begin(), items.end());
+        const auto outgrown = makeRoom(items.size());
+        storage_->resize(size() + items.size());
+        std::copy(items.begin(), items.end(), storage_->data() + size());
         items_ = *storage_;
     }
 
     void append(std::vector<T>&& items) {
         makeRoom(items.size());
-        std::ranges::move(items, std::back_inserter(*storage_));
+        storage_->insert(storage_->end(), std::make_move_iterator(items.begin()),
+                         std::make_move_iterator(items.end()));
         items_ = *storage_;
     }
 
-    void makeRoom(std::size_t more) {
+    /// Returns the storage that it leaves, if any, for a caller that still reads from it.
+    std::shared_ptr<const void> makeRoom(std::size_t more) {
         if (ownsEnd_ && size() + more <= storage_->capacity())
-            return;
+            return nullptr;
         auto grown = std::make_shared<std::vector<T>>();
         grown->reserve(std::max(size() + more, 2 * size()));
         grown->assign(items_.begin(), items_.end());
-        storage_ = std::move(grown);
-        items_ = *storage_;
+        items_ = *grown;
         ownsEnd_ = true;
+        return std::exchange(storage_, std::move(grown));
     }
 
 private:

@@ -31,8 +31,8 @@ std::size_t sequenceLength(std::string_view text) {
 
 std::optional<double> parseDouble(std::string_view text) {
     double value = 0;
-    const auto* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    const auto* end = std::to_address(text.end());
+    const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value);
     return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
 }
 

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,8 +13,8 @@ namespace spanfire {
 template <class Int>
 std::optional<Int> parseInt(std::string_view text, int base = 10) {
     Int value{};
-    const auto* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value, base);
+    const auto* end = std::to_address(text.end());
+    const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value, base);
     return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
 }
 

@@ -59,15 +59,7 @@ Id DictionaryBuilder::findOrAdd(const Entry& entry) {
     if (found)
         return Id{*found};
     const auto position = static_cast<std::uint32_t>(table.size());
-    if constexpr (Record<Entry>) {
-        table.append(entry);
-    } else if (std::less_equal{}(table.items.begin(), entry.data()) &&
-               std::less{}(entry.data(), table.items.end())) {
-        // Part of an existing entry, such as a substring, which growing the table would free.
-        table.append(std::vector(entry.begin(), entry.end()));
-    } else {
-        table.append(entry);
-    }
+    table.append(entry);
     index.insert(hash, position);
     return Id{position};
 }

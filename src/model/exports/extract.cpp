@@ -174,8 +174,9 @@ Result<data::Batch> extractProfiles(const Request& request, Readings readings) {
         addProfiles(batch, data, at, kept);
     std::vector<query::Pattern> hidden;
     for (const auto& expression : request.selection.hide)
-        SPANFIRE_TRY(
-            query::Pattern::compile(expression).map([&](auto made) { hidden.push_back(made); }));
+        SPANFIRE_TRY(query::Pattern::compile(expression).map([&](const auto& made) {
+            hidden.push_back(made);
+        }));
     if (!hidden.empty())
         FrameHider(data, std::move(hidden)).apply(batch);
     return batch;

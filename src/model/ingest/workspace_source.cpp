@@ -6,13 +6,15 @@ namespace spanfire::ingest {
 
 Result<formats::ReadReport> readWorkspace(const std::filesystem::path& path,
                                           const formats::BatchSink& sink) {
-    const auto loaded = store::Workspace::open(path, store::Access::Read).and_then([](auto opened) {
-        return opened->snapshot();
-    });
+    const auto loaded =
+        store::Workspace::open(path, store::Access::Read).and_then([](const auto& opened) {
+            return opened->snapshot();
+        });
     SPANFIRE_TRY(loaded);
     const auto& snapshot = **loaded;
 
     std::vector<data::Batch> batches;
+    batches.reserve(snapshot.sources.size());
     for (const auto& source : snapshot.sources)
         batches.push_back({.source = source, .dictionary = snapshot.storedDictionary});
     for (const auto& stored : snapshot.profiles)

@@ -31,7 +31,8 @@ Result<void> addPattern(Selection& selection, std::string_view value) {
 }
 
 Result<void> addMatcher(Selection& selection, std::string_view value) {
-    return parseMatcher(value).map([&](auto matcher) { selection.where.push_back(matcher); });
+    return parseMatcher(value).map(
+        [&](const auto& matcher) { selection.where.push_back(matcher); });
 }
 
 Result<SpanId> parseSpanId(std::string_view text) {

@@ -64,7 +64,7 @@ void StackFolder::enterProfile(const data::Profile& profile) {
     // As in pprof, an expression that does not compile prunes nothing.
     const auto compile = [&](data::StringId text, std::optional<Pattern>& target) {
         return text == data::StringId{} ||
-               Pattern::compile((*dictionary_)[text]).map([&](auto made) { target = made; });
+               Pattern::compile((*dictionary_)[text]).map([&](const auto& made) { target = made; });
     };
     if (isNew && compile(profile.keepFrames, rule_->keep))
         compile(profile.dropFrames, rule_->drop);

@@ -263,7 +263,7 @@ Result<std::vector<Original>> Workspace::originals() {
 Result<std::string> Workspace::fileBytes() {
     const std::scoped_lock connection(state_->databaseMutex);
     return state_->database->fileBytes().map_error(
-        [&](auto error) { return state_->named(error); });
+        [&](const Error& error) { return state_->named(error); });
 }
 
 Result<void> Workspace::saveAs(const fs::path& path) {

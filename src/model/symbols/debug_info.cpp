@@ -19,10 +19,11 @@ void addRanges(auto& ranges, Dwarf_Die& entry) {
 }
 
 std::optional<std::uint64_t> entryAt(const auto& ranges, std::uint64_t address) {
-    auto after = ranges.upper_bound(address);
-    if (after == ranges.begin() || address >= (--after)->second.first)
+    const auto after = ranges.upper_bound(address);
+    if (after == ranges.begin())
         return std::nullopt;
-    return after->second.second;
+    const auto& [end, entry] = std::prev(after)->second;
+    return address < end ? std::optional(entry) : std::nullopt;
 }
 
 std::vector<Dwarf_Die> childrenOf(Dwarf_Die entry) {
