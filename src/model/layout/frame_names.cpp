@@ -64,6 +64,11 @@ std::string_view packageOf(const query::Dataset& data, query::FrameId frame) {
     return library.empty() ? found.name : library;
 }
 
+std::string_view kindText(query::FrameKind kind) {
+    constexpr std::string_view kTexts[] = {"", "Kernel code", "Native code", "Runtime code"};
+    return kTexts[raw(kind)];
+}
+
 int hueOf(std::string_view name) {
     constexpr int kFirst = 24;
     constexpr int kCount = 17;

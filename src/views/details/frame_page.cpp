@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/base/units.h"
+#include "model/layout/frame_names.h"
 #include "model/query/line_costs.h"
 #include "views/details/source_folder.h"
 #include "views/widgets/labels.h"
@@ -118,6 +119,8 @@ DetailsSection originSection(const query::Dataset& data, const query::Frame& fra
         {"Binary", dictionary[frame.mapping].file},
         {"Build id", dictionary[frame.mapping].buildId}};
     DetailsSection section{"Origin"};
+    if (frame.kind != query::FrameKind::Unknown)
+        section.rows.push_back({.key = "Kind", .value = qs(layout::kindText(frame.kind))});
     for (const auto& [label, text] : facts)
         if (!dictionary[text].empty())
             section.rows.push_back({.key = label, .value = qs(dictionary[text])});

@@ -227,7 +227,10 @@ QString FlameCanvas::describe(layout::BoxIndex box) const {
     if (picture_.pathsAreCalls)
         text += line("\nSelf ", layout.selfOf(box));
     const auto& dictionary = picture_.data->dictionary();
-    const auto& function = dictionary[picture_.data->frames()[layout.frameOf(box)].function];
+    const auto& frame = picture_.data->frames()[layout.frameOf(box)];
+    const auto& function = dictionary[frame.function];
+    if (frame.kind != query::FrameKind::Unknown)
+        text += "\n" + qs(layout::kindText(frame.kind));
     if (const auto file = dictionary[function.file]; !file.empty())
         text += "\n" + qs(file) +
                 (function.startLine > 0 ? ":" + QString::number(function.startLine) : "");

@@ -4,7 +4,7 @@
 #include "model/formats/io/lines.h"
 #include "model/formats/read.h"
 #include "support/files.h"
-#include "support/process.h"
+#include "support/output.h"
 #include "support/results.h"
 
 #include <gmock/gmock.h>
@@ -17,13 +17,6 @@ namespace {
 
 /// Self and total by name. Functions that cost nothing are left out.
 using Costs = std::map<std::string, std::pair<std::int64_t, std::int64_t>>;
-
-std::string outputOf(const std::vector<std::string>& command) {
-    const auto done = run(command);
-    if (done.status != 0)
-        throw std::runtime_error(command[0] + " failed: " + done.err);
-    return done.out;
-}
 
 /// `go tool` would look for a rebuild on every call.
 const std::string& pprofProgram() {

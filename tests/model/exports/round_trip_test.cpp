@@ -107,7 +107,7 @@ TEST(RoundTrip, EveryFormatHoldsExactlyTheSelection) {
                        "^compilePattern$", "--ignore", "^writev$"};
     const auto wanted = functionsOf(demoDataset(), chosen);
     ASSERT_TRUE(wanted.contains("matchPromo"));
-    for (const auto* format : {"pprof", "otlp", "otlp-json", "workspace"})
+    for (const auto* format : {"pprof", "otlp", "otlp-json", "workspace", "folded", "speedscope"})
         EXPECT_EQ(functionsOf(*reread(demoDataset(), format, chosen)), wanted) << format;
 }
 
