@@ -69,7 +69,7 @@ TEST_F(CommandLine, TheStatusTellsWrongUsageFromFailure) {
         {{"import", good}, 2, "--workspace is required"},
         {{"export", good, "-o", "-"}, 2, "--format is needed"},
         {{"top", good, "--type", "heap"}, 1, "no sample type 'heap'"},
-        {{"top", folder / "missing"}, 1, "missing: No such file"},
+        {{"top", folder / "missing"}, 1, "missing: cannot open it: No such file"},
         {{"import", "-w", folder / "no/such.spanfire", good},
          1,
          "such.spanfire: cannot write there"},

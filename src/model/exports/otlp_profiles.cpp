@@ -188,9 +188,8 @@ private:
         });
     }
 
-    /// Even an empty function gets an entry, since position 0 would mean that there is none.
     std::int32_t function(data::FunctionId id) {
-        return functions_.of(raw(id) + 1, [&](auto) {
+        return functions_.of(id, [&](auto) {
             const auto& from = dictionary_[id];
             auto& to = *tables_.add_function_table();
             to.set_name_strindex(text(dictionary_[from.name]));
@@ -253,7 +252,7 @@ private:
     Numbering<std::string> strings_;
     Numbering<std::string> attributes_;
     Numbering<std::pair<TraceId, SpanId>> links_;
-    Numbering<std::uint32_t> functions_;
+    Numbering<data::FunctionId> functions_;
     Numbering<data::MappingId> mappings_;
     Numbering<data::LocationId> locations_;
     Numbering<data::StackId> stacks_;
