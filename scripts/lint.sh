@@ -14,7 +14,7 @@ files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 tidy_folder() {
     local unit="$build/lint/${1//\//-}.cpp" flags="$build/lint/flags.txt" inputs output
     printf '#include "%s"\n' "$root/$1"/*.cpp >"$unit"
-    inputs=$(xargs -a "$flags" c++ -MM "$unit" | tr -d '\\' | cut -d: -f2 |
+    inputs=$(xargs -a "$flags" c++ -MM "$unit" | sed 's/^[^ ]*://; s/[\]$//' |
         xargs cat "$flags" "$root/.clang-tidy" | sha256sum)
     [[ -f $unit.passed && $(<"$unit.passed") == "$inputs" ]] && return
     if ! output=$(xargs -a "$flags" clang-tidy-19 --quiet --config-file="$root/.clang-tidy" \

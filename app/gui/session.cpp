@@ -196,6 +196,10 @@ void Session::report(const std::vector<std::string>& sources,
                        .id = "import.warnings"});
     else if (imported.cancelled)
         state_.tell("Cancelled");
+    else if (imported.files == 0 && errors.isEmpty()) // Only a folder of symbols was given.
+        state_.tell(added.symbols > 0
+                        ? "Found " + qs(countOf(added.symbols, "new symbol"))
+                        : "No new symbols: nothing there has a build id that is missing");
     else if (added != store::Counts{})
         state_.tell("Read " + qs(countOf(imported.files, "file")));
     else if (imported.repeated != store::Counts{})

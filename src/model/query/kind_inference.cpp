@@ -65,7 +65,7 @@ void assignSeries(const store::Snapshot& snapshot, TypeEntry& entry) {
     }
 }
 
-/// Dumps of one run, as async-profiler writes them, start together and grow ever longer.
+/// Dumps of one run, as async-profiler writes them in OTLP, start together and grow ever longer.
 void markRepeatedDumps(const store::Snapshot& snapshot, TypeEntry& entry) {
     std::map<std::pair<std::uint32_t, std::int64_t>, std::vector<Column*>> byStart;
     const auto profileOf = [&](const Column* column) -> const data::Profile& {
@@ -73,8 +73,12 @@ void markRepeatedDumps(const store::Snapshot& snapshot, TypeEntry& entry) {
     };
     for (auto& column : entry.columns) {
         const auto& profile = profileOf(&column);
-        if (column.kind == Kind::Delta && isDate(profile.timeNs) && profile.durationNs > 0 &&
-            profile.samples.timeNs.empty() && profile.links.size() == 1 &&
+        const bool isOtlp =
+            std::ranges::any_of(snapshot.profiles[column.profile].sources, [&](auto source) {
+                return snapshot.sources[raw(source)].format == "otlp";
+            });
+        if (isOtlp && column.kind == Kind::Delta && isDate(profile.timeNs) &&
+            profile.durationNs > 0 && profile.samples.timeNs.empty() && profile.links.size() == 1 &&
             profile.types[column.index].temporality == data::Temporality::Unspecified)
             byStart[{column.series, profile.timeNs}].push_back(&column);
     }

@@ -3,6 +3,7 @@
 #include "model/query/filter.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace spanfire::query {
 namespace {
@@ -24,6 +25,19 @@ bool isInBand(const data::Span& span, const Selection& selection) {
            selection.timeRange().contains(span.startNs);
 }
 
+/// The outermost requests that satisfy `where`. If none does, as when a matcher describes the calls
+/// to another service, the outermost spans that do.
+Result<std::vector<SpanIndex>> requestsAmong(const Dataset& data, const Selection& selection,
+                                             std::vector<SpanIndex> spans) {
+    auto filter = Filter::compile(data, splitMatchers(data, selection.where).onSpans);
+    SPANFIRE_TRY(filter);
+    const auto isRequest = [&](auto span) { return data.spans().isRequest(span); };
+    std::erase_if(spans, [&](auto span) { return !filter->accepts(subjectOf(data, span)); });
+    if (std::ranges::any_of(spans, isRequest))
+        std::erase_if(spans, std::not_fn(isRequest));
+    return topmost(data.spans(), spans);
+}
+
 } // namespace
 
 Result<std::vector<SpanIndex>> pickSpans(const Dataset& data, const Selection& selection) {
@@ -43,16 +57,6 @@ Result<std::vector<SpanIndex>> pickSpans(const Dataset& data, const Selection& s
     if (selection.hasBand())
         std::erase_if(spans, [&](auto span) { return !isInBand(tree[span], selection); });
     return spans;
-}
-
-Result<std::vector<SpanIndex>> requestsAmong(const Dataset& data, const Selection& selection,
-                                             std::vector<SpanIndex> spans) {
-    auto filter = Filter::compile(data, splitMatchers(data, selection.where).onSpans);
-    SPANFIRE_TRY(filter);
-    std::erase_if(spans, [&](auto span) {
-        return !data.spans().isRequest(span) || !filter->accepts(subjectOf(data, span));
-    });
-    return topmost(data.spans(), spans);
 }
 
 SplitMatchers splitMatchers(const Dataset& data, const std::vector<Matcher>& matchers) {

@@ -13,10 +13,6 @@ namespace spanfire::query {
 /// missing stands for the orphans that name it as their parent.
 Result<std::vector<SpanIndex>> pickSpans(const Dataset& data, const Selection& selection);
 
-/// Of spans that are in depth-first order, the outermost requests that satisfy `where`.
-Result<std::vector<SpanIndex>> requestsAmong(const Dataset& data, const Selection& selection,
-                                             std::vector<SpanIndex> spans);
-
 struct SplitMatchers {
     std::vector<Matcher> onSpans;
     std::vector<Matcher> onSamples; ///< Those that need a key, or a source, that no span has.

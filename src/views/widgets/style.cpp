@@ -47,6 +47,7 @@ QTabBar::tab { background: transparent; color: $muted; border: none; padding: 4p
 QTabBar::tab:hover { color: $text; }
 QTabBar::tab:selected { background: $surface; color: $text; }
 QTableView, QTreeView, QListView, QScrollArea { border: none; outline: none; }
+QComboBoxListView { background: $surface; border: 1px solid $line; padding: 3px; }
 QHeaderView { background: $surface; }
 QHeaderView::section { background: $surface; color: $muted; border: none; padding: 2px 6px;
                        border-bottom: 1px solid $line; }
@@ -96,6 +97,18 @@ public:
                        const QWidget* widget) const override {
         return which == SP_LineEditClearButton ? icon(Icon::Close)
                                                : QProxyStyle::standardIcon(which, option, widget);
+    }
+
+    /// A long name in a combo box ends in an ellipsis instead of being cut.
+    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+        const auto* box = qstyleoption_cast<const QStyleOptionComboBox*>(option);
+        if (element != CE_ComboBoxLabel || !box)
+            return QProxyStyle::drawControl(element, option, painter, widget);
+        auto elided = *box;
+        const int room = subControlRect(CC_ComboBox, box, SC_ComboBoxEditField, widget).width();
+        elided.currentText = box->fontMetrics.elidedText(box->currentText, Qt::ElideMiddle, room);
+        QProxyStyle::drawControl(element, &elided, painter, widget);
     }
 
     void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option,

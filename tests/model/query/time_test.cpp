@@ -93,7 +93,10 @@ TEST(Kinds, RepeatedDumpsOfOneRunCountOnce) {
     Story story;
     story.profile({{"main", 10}}, {.durationNs = 10 * kSecondNs});
     story.profile({{"main", 25}}, {.durationNs = 20 * kSecondNs});
-    EXPECT_EQ(totalOf(*datasetOf({story.batch()})), 25);
+    auto batch = story.batch();
+    EXPECT_EQ(totalOf(*datasetOf({batch})), 35);
+    batch.source.format = "otlp";
+    EXPECT_EQ(totalOf(*datasetOf({batch})), 25);
 }
 
 TEST(Types, AmongSeveralProfilesTheDefaultIsCpuTime) {
@@ -161,6 +164,7 @@ TEST(OverTime, TheHeatmapCountsEachRequestOnce) {
     };
     EXPECT_EQ(countIn({}), 760);
     EXPECT_EQ(countIn({"--where", "service.version=4.2.0"}), 160);
+    EXPECT_EQ(countIn({"--where", "peer.service=inventory"}), 760); // No request, but its calls.
     EXPECT_EQ(countIn({"--operation", "POST /quote"}), 1520);
 }
 
