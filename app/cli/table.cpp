@@ -22,6 +22,7 @@ void writeLine(std::string_view text) {
 
 Table::Table(std::vector<Column> columns) : columns_(std::move(columns)) {
     std::vector<std::string> titles;
+    titles.reserve(columns_.size());
     for (const auto& column : columns_)
         titles.push_back(column.title);
     if (!std::ranges::all_of(titles, &std::string::empty))

@@ -20,8 +20,12 @@ BuildId buildIdOf(const data::Dictionary& dictionary, const data::Mapping& mappi
     return {hash ? lowerCase(dictionary[hash->value.text]) : "", true};
 }
 
-bool isBare(const data::Location& location) {
-    return location.lines == data::LinesId{} && location.mapping != data::MappingId{};
+/// Some producers give a native frame a line whose function is empty.
+bool isBare(const data::Dictionary& dictionary, const data::Location& location) {
+    return location.mapping != data::MappingId{} &&
+           std::ranges::all_of(dictionary[location.lines], [](const data::Line& line) {
+               return line.function == data::FunctionId{};
+           });
 }
 
 /// The eBPF profiler, which marks its frames with their type, sends the binary's own addresses.
@@ -50,7 +54,8 @@ data::LinesId internLines(data::DictionaryBuilder& builder,
 
 bool canGainSymbols(const data::Dictionary& dictionary) {
     return std::ranges::any_of(dictionary.table<data::LocationId>().items, [&](auto& location) {
-        return isBare(location) && !buildIdOf(dictionary, dictionary[location.mapping]).hex.empty();
+        return isBare(dictionary, location) &&
+               !buildIdOf(dictionary, dictionary[location.mapping]).hex.empty();
     });
 }
 
@@ -58,7 +63,7 @@ Symbolized symbolize(const data::Dictionary& dictionary, const std::vector<std::
                      std::stop_token stop) {
     std::map<BuildId, std::vector<data::LocationId>> wanted;
     for (std::uint32_t at = 0; at < dictionary.count<data::LocationId>(); ++at)
-        if (const auto& location = dictionary[data::LocationId{at}]; isBare(location))
+        if (const auto& location = dictionary[data::LocationId{at}]; isBare(dictionary, location))
             if (auto id = buildIdOf(dictionary, dictionary[location.mapping]); !id.hex.empty())
                 wanted[id].push_back(data::LocationId{at});
 
@@ -85,7 +90,7 @@ Symbolized symbolize(const data::Dictionary& dictionary, const std::vector<std::
 std::vector<MissingBinary> missingBinaries(const data::Dictionary& dictionary) {
     std::map<data::MappingId, std::int64_t> byMapping;
     for (const auto& location : dictionary.table<data::LocationId>().items)
-        if (isBare(location))
+        if (isBare(dictionary, location))
             ++byMapping[location.mapping];
     std::map<std::pair<std::string, std::string>, std::int64_t> byBuild;
     for (const auto& [id, count] : byMapping)

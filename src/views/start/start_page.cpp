@@ -12,7 +12,7 @@
 namespace spanfire::views {
 namespace {
 
-constexpr const char* kTagline = "This request was slow, or this release is. Which code did it?";
+constexpr const char* kTagline = "From a slow request, or a slow release, to the code behind it.";
 
 class StartCard : public QAbstractButton {
 public:

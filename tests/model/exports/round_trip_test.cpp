@@ -54,7 +54,6 @@ private:
         for (auto& line : lines)
             line = {builder_.intern(data::Function{word(), word(), word(), number(3)}), number(3),
                     number(2)};
-        std::erase(lines, data::Line{}); // In OTLP a line that says nothing is no line.
         const auto at = below(profile.mappings.size() + 1);
         return builder_.intern(
             data::Location{at == 0 ? data::MappingId{} : profile.mappings[at - 1],

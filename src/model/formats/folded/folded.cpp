@@ -20,7 +20,7 @@ struct FoldedLine {
     std::string_view count;
 };
 
-/// Frame names may contain spaces, so only the last one separates.
+/// The count is the last word; any spaces before it belong to names.
 FoldedLine split(std::string_view line) {
     const auto blank = line.find_last_of(" \t");
     if (blank == line.npos)

@@ -236,7 +236,6 @@ LocationId ProfileTables::decodeLocation(const Message& message) {
             attributes.push_back(
                 {builder.intern("profile.frame.type"), Value::ofString(string(f.integer()))});
     }
-    std::erase(lines, Line{});
     appendAttributes(indices, attributes);
     absorbPprofAttributes(builder.dictionary(), attributes, result);
     result.attributes = builder.attributes(attributes);
