@@ -1,5 +1,6 @@
 // One program for all targets; SPANFIRE_FUZZ_TARGET chooses. Besides not crashing, a parser must
 // give only batches that the layers above can trust.
+#include "fuzz/workspace_target.h"
 #include "model/formats/compression.h"
 #include "model/formats/cpuprofile/cpuprofile.h"
 #include "model/formats/folded/folded.h"
@@ -138,9 +139,14 @@ void fuzzAnyFile(std::string_view bytes) {
 using Target = void (*)(std::string_view);
 
 constexpr std::pair<std::string_view, Target> kTargets[] = {
-    {"pprof", fuzzPprof},     {"otlp-binary", fuzzOtlpBinary},     {"otlp-json", fuzzOtlpJson},
-    {"jfr", fuzzJfr},         {"text-profiles", fuzzTextProfiles}, {"other-json", fuzzOtherJson},
-    {"any-file", fuzzAnyFile}};
+    {"pprof", fuzzPprof},
+    {"otlp-binary", fuzzOtlpBinary},
+    {"otlp-json", fuzzOtlpJson},
+    {"jfr", fuzzJfr},
+    {"text-profiles", fuzzTextProfiles},
+    {"other-json", fuzzOtherJson},
+    {"any-file", fuzzAnyFile},
+    {"workspace", spanfire::test::fuzzWorkspace}};
 
 /// Without a choice, this lists the targets.
 Target chosenTarget() {
