@@ -5,6 +5,7 @@
 #include "model/query/sample_scan.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace spanfire::query {
 namespace {
@@ -76,9 +77,9 @@ Result<std::vector<SpanRow>> spanCosts(const Dataset& data, const Selection& sel
         if (!data.links().viaRoot(group.run))
             rowOf(group.span).own += group.cost;
     }
-    for (auto span = covered.rbegin(); span != covered.rend(); ++span)
-        if (const auto parent = tree.parent(*span); parent != kNoSpan)
-            rowOf(parent).withDescendants += rowOf(*span).withDescendants;
+    for (const auto span : std::views::reverse(covered))
+        if (const auto parent = tree.parent(span); parent != kNoSpan)
+            rowOf(parent).withDescendants += rowOf(span).withDescendants;
 
     std::vector<SpanRow> rows;
     rows.reserve(spans.size());
