@@ -32,8 +32,9 @@ struct Cost {
 /// A position in a call tree's columns.
 using Node = std::uint32_t;
 
-/// Merged stacks. Node 0 is the root, whose own cost is that of empty stacks, and a parent
-/// precedes its children, so no walk recurses. Siblings are in no particular order.
+/// Stacks joined where they start alike. The root, node 0, holds the cost of empty stacks. A
+/// child's number is above its parent's, so a plain loop visits the tree. Siblings are in no set
+/// order.
 struct CallTree {
     std::vector<Node> parent{0};
     std::vector<FrameId> frame{FrameId{}};

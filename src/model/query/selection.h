@@ -39,7 +39,7 @@ struct Matcher {
 Result<Matcher> parseMatcher(std::string_view text);
 std::string toText(const Matcher& matcher);
 
-/// The input of every query, the state of every view and the command line's flags.
+/// What the user is looking at: queries take it, views share it, and flags spell it.
 struct Selection {
     std::string type;         ///< "NAME" or "NAME:UNIT"; empty for the default.
     std::optional<Kind> kind; ///< Corrects the inferred kind.
