@@ -1,0 +1,27 @@
+#pragma once
+
+#include "bench/timed_window.h"
+
+#include <string>
+#include <vector>
+
+/// What a user does to the window, with the seconds that each step takes.
+namespace spanfire::bench {
+
+/// Clicks by turns on a trace in the Spans table and on one of its spans in the timeline.
+std::vector<double> timeClicks(TimedWindow& app);
+
+/// Zooms and pans the view's canvas with the wheel.
+std::vector<double> timeRepaints(TimedWindow& app, const QString& view);
+
+/// The longest stall until the sources are read and every view shows them.
+double timeImportStall(TimedWindow& app, const std::vector<std::string>& sources);
+
+/// The same while another process sends these files, which hold that many samples, to the window's
+/// receiver.
+double timeIngestStall(TimedWindow& app, const std::vector<std::string>& files,
+                       std::size_t samples);
+
+std::size_t samplesShown(TimedWindow& app);
+
+} // namespace spanfire::bench

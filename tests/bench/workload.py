@@ -1,0 +1,146 @@
+"""The standard workload, and the figures of the main table for one size of it."""
+import json
+import math
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import shapes
+from programs import MIB, Build, Run, best, expect, fresh, run
+
+GENERATOR = Path(os.environ.get("SPANFIRE_MAKE_LOAD",
+                                Path(__file__).resolve().parents[3] / "shared/tools/make-load"))
+
+
+@dataclass
+class Workload:
+    folder: Path
+    truth: Any
+
+    @staticmethod
+    def of(samples: int, cache: Path) -> "Workload":
+        folder = cache / f"load-{samples}"
+        if not (folder / "truth.json").exists():
+            if not GENERATOR.exists():
+                raise SystemExit(f"there is no {folder}/truth.json, and no generator at "
+                                 f"{GENERATOR}; see docs/performance.md")
+            shutil.rmtree(folder, ignore_errors=True)
+            subprocess.run(["python3", GENERATOR, folder, "--samples", str(samples)], check=True)
+        return Workload(folder, json.loads((folder / "truth.json").read_text()))
+
+    @property
+    def pprof(self) -> Path:
+        return self.folder / "one.pprof"
+
+    @property
+    def span(self) -> str:
+        return str(self.truth["spans_checked"][0]["span_id"])
+
+    def requests(self) -> list[Path]:
+        """In order of time, spans and profiles by turns."""
+        return sorted((self.folder / "otlp").iterdir(), key=lambda file: file.stem.split("-")[1])
+
+    def check_top(self, top: Run) -> Run:
+        expect("the total", top.json()["total"], self.truth["cpu_total_ns"])
+        expect("the top functions", top.json()["functions"], self.truth["top"])
+        return top
+
+    def check_counts(self, counts: Any) -> None:
+        for key in ("samples", "spans"):
+            expect(f"the number of {key}", counts[key], self.truth[key])
+
+
+@dataclass
+class Figure:
+    value: float
+    unit: str = "s"
+    mib: float | None = None
+
+
+def timed(measured: Run) -> Figure:
+    return Figure(measured.seconds, mib=measured.mib)
+
+
+def p99(times: list[float]) -> float:
+    return sorted(times)[math.ceil(0.99 * len(times)) - 1]
+
+
+def yardstick(load: Workload) -> Run:
+    pprof = run(["go", "tool", "-n", "pprof"]).output.strip()
+    return best(lambda: run([pprof, "-top", f"-tagfocus=span_id={load.span}", load.pprof]))
+
+
+def receive(build: Build, load: Workload, workspace: Path) -> Run:
+    """Its output is the time at which each request was acknowledged."""
+    with build.serve(workspace) as server:
+        sent = build.measure("send", server.grpc, "0", *load.requests())
+        mib = server.mib("VmHWM")
+    load.check_counts(build.spanfire("info", workspace, "--json").json())
+    return Run(sent.json()["acknowledged"][-1], mib, sent.output)
+
+
+def late_rate(received: Run) -> float:
+    """The rate of the last tenth of the requests, as a share of the first tenth's."""
+    times: list[float] = received.json()["acknowledged"]
+    tenth = len(times) // 10
+    return times[tenth - 1] / (times[-1] - times[-tenth - 1])
+
+
+def ingest_figures(build: Build, load: Workload, scratch: Path) -> dict[str, Figure]:
+    """Leaves otlp.spanfire in the scratch folder."""
+    one, otlp = scratch / "one.spanfire", scratch / "otlp.spanfire"
+    opened = load.check_top(best(
+        lambda: build.spanfire("import", "-w", fresh(one), load.pprof).then(
+            build.spanfire("top", one, "--json", "--limit", "5"))))
+    received = best(lambda: receive(build, load, otlp))
+    imported = best(lambda: build.spanfire("import", "-w", fresh(otlp), load.folder / "otlp",
+                                           "--json"))
+    load.check_counts(imported.json()["added"])
+    return {"pprof": timed(opened), "memory": Figure(opened.mib, "MiB"),
+            "size": Figure(one.stat().st_size / MIB, "MiB"), "files": timed(imported),
+            "grpc": timed(received), "late rate": Figure(late_rate(received))}
+
+
+def query_figures(build: Build, load: Workload, workspace: Path) -> dict[str, Figure]:
+    def ask(command: str, *flags: str) -> Run:
+        return best(lambda: build.spanfire(command, workspace, "--json", *flags))
+
+    for span in load.truth["spans_checked"]:
+        for flags, key in ((["--own"], "own_ns"), ([], "with_descendants_ns")):
+            top = build.spanfire("top", workspace, "--json", "--span", span["span_id"], *flags)
+            expect(f"{key} of span {span['span_id']}", top.json()["total"], span[key])
+    service = build.spanfire("info", workspace, "--json").json()["services"][0]
+    return {"top": timed(load.check_top(ask("top", "--limit", "5"))),
+            "span": timed(ask("top", "--span", load.span)),
+            "diff": timed(ask("diff", "--where", f"service.name={service}")),
+            "explain": timed(ask("explain"))}
+
+
+def window_figures(build: Build, load: Workload, workspace: Path, cache: Path) -> dict[str, Figure]:
+    def thrice(*arguments: str | Path) -> list[Run]:
+        return [build.measure(*arguments) for _ in range(3)]
+
+    def least_p99(runs: list[Run], key: str) -> Figure:
+        return Figure(min(p99(each.json()[key]) for each in runs))
+
+    def least_stall(runs: list[Run]) -> Figure:
+        expect("the samples shown", runs[0].json()["samples"], load.truth["samples"])
+        return Figure(min(each.json()["stall"] for each in runs), mib=max(r.mib for r in runs))
+
+    browsed = thrice("browse", workspace)
+    load.check_counts(browsed[0].json())
+    return {
+        "click": least_p99(browsed, "clicks"), "flame": least_p99(browsed, "repaints"),
+        "trace": least_p99(thrice("timeline", workspace, shapes.long_trace(cache)), "repaints"),
+        "import stall": least_stall(thrice("import", load.folder / "otlp")),
+        "ingest stall": least_stall(thrice("ingest", str(load.truth["samples"]), *load.requests())),
+        "window": Figure(max(each.mib for each in browsed), "MiB")}
+
+
+def figures(build: Build, load: Workload, scratch: Path, cache: Path) -> dict[str, Figure]:
+    found = ingest_figures(build, load, scratch)
+    found |= query_figures(build, load, scratch / "otlp.spanfire")
+    return found | window_figures(build, load, scratch / "otlp.spanfire", cache)
