@@ -13,6 +13,7 @@
 #include "model/formats/perf_script/perf_script.h"
 #include "model/formats/pprof/pprof.h"
 #include "model/formats/pprof_legacy/pprof_legacy.h"
+#include "model/formats/pyroscope/upload.h"
 #include "model/formats/speedscope/speedscope.h"
 #include "model/formats/zipkin/zipkin.h"
 
@@ -123,6 +124,25 @@ void fuzzOtherJson(std::string_view bytes) {
     readJsonWith(bytes, zipkin::read);
 }
 
+/// The input is taken as a URL's query, as a whole form, and as each part of one.
+void fuzzPyroscope(std::string_view bytes) {
+    const auto decode = [](const pyroscope::Upload& upload, std::string_view body) {
+        if (const auto batch = pyroscope::decodeUpload(upload, body, 1 << 20))
+            checkBatch(*batch);
+    };
+    const auto part = [](std::string_view name, std::string_view content) {
+        return fmt::format("--b\r\nContent-Disposition: form-data; name={}\r\n\r\n{}\r\n", name,
+                           content);
+    };
+    const pyroscope::Upload form{"name=a", "multipart/form-data; boundary=b"};
+    decode({"name=" + std::string(bytes)}, "main 1");
+    decode(form, bytes);
+    decode(form, part("profile", bytes) + "--b--");
+    decode(form, part("profile", "main 1") + part("sample_type_config", bytes) + "--b--");
+    decode({"name=a&format=jfr", form.contentType},
+           part("jfr", "") + part("labels", bytes) + "--b--");
+}
+
 /// Sniffing, compression, archives and text encodings.
 void fuzzAnyFile(std::string_view bytes) {
     constexpr std::size_t kLimitBytes = 1 << 20;
@@ -145,6 +165,7 @@ constexpr std::pair<std::string_view, Target> kTargets[] = {
     {"jfr", fuzzJfr},
     {"text-profiles", fuzzTextProfiles},
     {"other-json", fuzzOtherJson},
+    {"pyroscope", fuzzPyroscope},
     {"any-file", fuzzAnyFile},
     {"workspace", spanfire::test::fuzzWorkspace}};
 

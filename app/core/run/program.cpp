@@ -112,6 +112,9 @@ void pointAt(Program& program, const reception::Endpoints& endpoints, const std:
     if (protocol.empty())
         program.environment[prefix + "PROTOCOL"] = "http/protobuf";
     program.environment["OTEL_SERVICE_NAME"] = service;
+    // Pyroscope's SDKs put this before the address that their program gives them.
+    program.environment["PYROSCOPE_ADHOC_SERVER_ADDRESS"] = "http://" + endpoints.http->text();
+    program.environment.try_emplace("PYROSCOPE_APPLICATION_NAME", service);
     keepOffProxies(program, address.host);
 
     for (const auto* signal : {"TRACES", "LOGS", "METRICS"}) {

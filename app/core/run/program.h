@@ -31,7 +31,7 @@ std::filesystem::path executableOf(const Program& program);
 /// The name in the environment, or else that of the jar, script, module or program.
 std::string serviceNameOf(const Program& program);
 
-/// Sets the OTEL_ variables that make an SDK send to these endpoints, under this name.
+/// Sets the OTEL_ and PYROSCOPE_ variables that make an SDK send to these endpoints, under this name.
 void pointAt(Program& program, const reception::Endpoints& endpoints, const std::string& service);
 
 } // namespace spanfire::core

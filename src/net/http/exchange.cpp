@@ -15,6 +15,7 @@ using formats::otlp::Encoding;
 
 constexpr std::string_view kJsonType = "application/json";
 constexpr std::string_view kProtobufType = "application/x-protobuf";
+constexpr std::string_view kPyroscopePath = "/ingest";
 
 std::optional<Encoding> encodingNamed(std::string_view contentType) {
     const auto type = lowerCase(trim(contentType.substr(0, contentType.find(';'))));
@@ -67,6 +68,11 @@ std::string corsHeadersFor(const HttpHead& head) {
     return headers;
 }
 
+std::string_view queryOf(const HttpHead& head) {
+    const auto mark = head.target.find('?');
+    return mark == head.target.npos ? "" : head.target.substr(mark + 1);
+}
+
 /// The query may hold a secret, and is never quoted.
 std::string_view pathOf(const HttpHead& head) {
     auto path = head.target.substr(0, head.target.find('?'));
@@ -98,8 +104,13 @@ HttpExchange::HttpExchange(const std::string& peer, const HttpHead& head,
                            std::span<const std::string> allowedOrigins)
     : HttpExchange(peer) {
     envelope_.sender.agent = head.header("user-agent");
-    envelope_.signal = signalAt(reception::Transport::Http, pathOf(head));
-    envelope_.encoding = encodingNamed(head.header("content-type")).value_or(Encoding::Json);
+    if (pathOf(head) == kPyroscopePath) {
+        envelope_.signal = reception::Signal::Profiles;
+        envelope_.upload = {std::string(queryOf(head)), std::string(head.header("content-type"))};
+    } else {
+        envelope_.signal = signalAt(reception::Transport::Http, pathOf(head));
+        envelope_.encoding = encodingNamed(head.header("content-type")).value_or(Encoding::Json);
+    }
     headOnly_ = head.method == "HEAD";
 
     // Only browsers send an origin. Refusing outright also stops a page whose own host name has
@@ -123,16 +134,16 @@ std::optional<Reply> HttpExchange::route(const HttpHead& head) {
     }
     if (!envelope_.signal)
         return Reply{Verdict::NotFound,
-                     fmt::format("nothing at {}; send to /v1/traces, /v1/logs, /v1/metrics or "
-                                 "/v1development/profiles",
-                                 pathOf(head))};
+                     fmt::format("nothing at {}; send to /v1/traces, /v1/logs, /v1/metrics, "
+                                 "/v1development/profiles or {}",
+                                 pathOf(head), kPyroscopePath)};
     if (head.method == "OPTIONS" && !corsHeaders_.empty()) {
         kind_ = Kind::Preflight;
         return Reply{};
     }
     if (head.method != "POST")
-        return Reply{Verdict::WrongMethod, fmt::format("OTLP needs POST, not {}", head.method)};
-    if (!encodingNamed(head.header("content-type")))
+        return Reply{Verdict::WrongMethod, fmt::format("sending needs POST, not {}", head.method)};
+    if (!envelope_.upload && !encodingNamed(head.header("content-type")))
         return Reply{Verdict::UnsupportedType,
                      fmt::format("Content-Type is '{}'; expected {} or {}",
                                  head.header("content-type"), kProtobufType, kJsonType)};

@@ -18,7 +18,7 @@ struct HttpHead {
     std::function<std::string_view(const char*)> header;
 };
 
-/// What OTLP makes of one HTTP request, apart from moving its bytes.
+/// What the receiver makes of one HTTP request, apart from moving its bytes.
 class HttpExchange {
 public:
     /// For bytes that are no request at all.

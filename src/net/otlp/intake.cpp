@@ -176,6 +176,8 @@ Result<data::Batch> Intake::decode(const Envelope& envelope, std::string body) c
     // starts with its length, which can look like zlib's one telling byte.
     using formats::Compression;
     auto compression = formats::sniffCompression(body);
+    if (envelope.upload && compression == Compression::Zlib) // Folded stacks may look like it too.
+        compression = Compression::None;
     if (envelope.compression != Compression::None && compression != Compression::SnappyFramed)
         compression = envelope.compression;
     if (compression != Compression::None && !body.empty()) {
@@ -185,6 +187,8 @@ Result<data::Batch> Intake::decode(const Envelope& envelope, std::string body) c
         SPANFIRE_TRY(inflated);
         body = *std::move(inflated);
     }
+    if (envelope.upload)
+        return formats::pyroscope::decodeUpload(*envelope.upload, body, maxRequestBytes_);
     return formats::otlp::decodeRequest(envelope.signal.value(), envelope.encoding, body);
 }
 

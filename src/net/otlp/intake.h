@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/formats/compression.h"
+#include "model/formats/pyroscope/upload.h"
 #include "model/ingest/ingest.h"
 #include "model/reception/status.h"
 #include "net/auth/authenticator.h"
@@ -26,9 +27,11 @@ struct Envelope {
     formats::otlp::Encoding encoding = formats::otlp::Encoding::Protobuf;
     /// Used where the body's first bytes do not tell.
     formats::Compression compression = formats::Compression::None;
+    /// Set if the body is one of Pyroscope's uploads instead of OTLP.
+    std::optional<formats::pyroscope::Upload> upload;
 };
 
-/// Takes OTLP requests from either transport into a workspace, and keeps count. No call waits, bar
+/// Takes requests from either transport into a workspace, and keeps count. No call waits, bar
 /// `close`, and any thread may make it.
 class Intake {
 public:

@@ -2,7 +2,10 @@
 // for the vendors' events and for what no JVM would write.
 #include "support/loaded.h"
 
+#include "model/formats/pyroscope/upload.h"
+#include "support/form.h"
 #include "support/results.h"
+#include "support/wire.h"
 
 #include <gmock/gmock.h>
 
@@ -152,6 +155,33 @@ TEST(Jfr, SpanIdsOfPyroscopeAndDatadogLink) {
         EXPECT_EQ(datadog.bySpan(), (Stacks{{"ffffffffffffff85", 3}}));
         EXPECT_EQ(datadog.profile().links.back().localRoot, SpanId{0xa1});
     }
+}
+
+TEST(Jfr, AnUploadsChunksShareABatchAndItsLabelsAreLookedUp) {
+    const auto chunk = [](std::uint64_t span, std::uint64_t context) {
+        return JfrChunk("jdk.ExecutionSample", {{"spanId"}, {"contextId"}})
+            .event(jfrNumbers({span, context}))
+            .bytes();
+    };
+    const auto upload = [](const std::string& recording, const Wire& labels) {
+        return formats::pyroscope::decodeUpload(
+            {"name=shop&format=jfr&from=5&until=9", std::string(kFormType)},
+            formOf({{"jfr", recording}, {"labels", labels.binary()}}), 1 << 20);
+    };
+    const auto context = Wire().message(
+        1, Wire().varint(1, 7).message(2, Wire().message(1, Wire().varint(1, 1).varint(2, 2))));
+    const auto labels = Wire(context).messages(
+        2, {Wire().varint(1, 1).text(2, "tenant"), Wire().varint(1, 2).text(2, "acme")});
+    const auto recording = chunk(0xa1, 7) + chunk(0xa2, 0);
+
+    const Loaded loaded{{must(upload(recording, labels))}};
+    EXPECT_EQ(loaded.bySpan(), (Stacks{{"00000000000000a1", 1}, {"00000000000000a2", 1}}));
+    EXPECT_EQ(loaded.byAttribute("tenant"), (Stacks{{"acme", 1}, {"", 1}}));
+    EXPECT_EQ(loaded.stacks(), (Stacks{{"shop.Cart$$Lambda.add;memcpy", 2}}));
+    EXPECT_EQ(loaded.batch().profiles.at(1).timeNs, kChunkStartNs);
+    EXPECT_EQ(errorOf(upload(recording, context)), "labels: string 1 is used but never defined");
+    EXPECT_THAT(errorOf(upload(recording.substr(0, recording.size() - 1), labels)),
+                HasSubstr("chunk 2"));
 }
 
 TEST(Jfr, EachKindOfEventHasItsOwnTypes) {

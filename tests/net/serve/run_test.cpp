@@ -97,6 +97,7 @@ TEST(RunEnvironment, WhatTheUserSetIsKeptOrSaidToBeReplaced) {
     pointAt(program, {reception::Address{"127.0.0.1", 1}, reception::Address{"127.0.0.1", 2}}, "a");
     EXPECT_EQ(program.variable("OTEL_EXPORTER_OTLP_ENDPOINT"), "http://127.0.0.1:1");
     EXPECT_EQ(program.variable("OTEL_EXPORTER_OTLP_PROTOCOL"), "grpc");
+    EXPECT_EQ(program.variable("PYROSCOPE_ADHOC_SERVER_ADDRESS"), "http://127.0.0.1:2");
     EXPECT_EQ(program.variable("NO_PROXY"), "intranet,127.0.0.1");
     EXPECT_THAT(program.notes, ElementsAre(HasSubstr("replaced"), HasSubstr("logs will not come")));
 }

@@ -118,7 +118,8 @@ void readSetting(Chunk& chunk, Item event, Sampling& sampling) {
 
 class ChunkReader {
 public:
-    ChunkReader(std::string_view bytes, Sampling& sampling) : chunk_(bytes), sampling_(sampling) {}
+    ChunkReader(std::string_view bytes, Sampling& sampling, const Contexts& contexts)
+        : chunk_(bytes), sampling_(sampling), contexts_(contexts) {}
 
     Batch read() {
         chunk_.forEachEvent([&](Item event) {
@@ -226,6 +227,10 @@ private:
             if (const auto type = members[field])
                 add("class", constants_.className(type));
         addSpanLabels(members, labels);
+        if (const auto context = contexts_.find(chunk_.integer(members["contextId"]));
+            context != contexts_.end())
+            for (const auto& [key, value] : context->second)
+                labels.push_back(builder_.attribute(key, value));
         return builder_.attributes(labels);
     }
 
@@ -245,6 +250,7 @@ private:
 
     Chunk chunk_;
     Sampling& sampling_;
+    const Contexts& contexts_;
     DictionaryBuilder builder_;
     Constants constants_{chunk_, builder_};
     std::map<Measure, Profile> profiles_;
@@ -257,6 +263,10 @@ bool recognize(std::string_view head) {
 }
 
 void read(Input& input, Reading& reading) {
+    readWithContexts(input, reading, {});
+}
+
+void readWithContexts(Input& input, Reading& reading, const Contexts& contexts) {
     Sampling sampling;
     for (std::uint64_t number = 1; !input.atEnd(); ++number) {
         const auto bytes = at("chunk", number, [&] {
@@ -266,7 +276,7 @@ void read(Input& input, Reading& reading) {
                        : input.take(Chunk::sizeOf(header), "it");
         });
         reading.record("chunk", number, [&] {
-            if (auto batch = ChunkReader(bytes, sampling).read(); !batch.profiles.empty())
+            if (auto batch = ChunkReader(bytes, sampling, contexts).read(); !batch.profiles.empty())
                 reading.emit("jfr", std::move(batch));
         });
     }

@@ -1,0 +1,155 @@
+#include "model/formats/pyroscope/upload.h"
+
+#include "model/data/translator.h"
+#include "model/formats/folded/folded.h"
+#include "model/formats/io/encoding.h"
+#include "model/formats/io/inflater.h"
+#include "model/formats/io/sources.h"
+#include "model/formats/jfr/jfr.h"
+#include "model/formats/pprof/pprof.h"
+#include "model/formats/pyroscope/java_labels.h"
+#include "model/formats/pyroscope/multipart.h"
+#include "model/formats/pyroscope/parameters.h"
+#include "model/formats/pyroscope/sample_types.h"
+
+#include <algorithm>
+
+namespace spanfire::formats::pyroscope {
+namespace {
+
+using namespace data;
+
+/// The parts of a body, inflated. All but the profile may be missing.
+struct Parts {
+    std::string profile;
+    std::string typeConfig;
+    std::string javaLabels;
+};
+
+std::string inflatedPart(std::string_view bytes, std::size_t limitBytes) {
+    // Folded stacks may start with the two bytes of a zlib header, and no SDK sends zlib.
+    const auto compression = sniffCompression(bytes);
+    return compression == Compression::None || compression == Compression::Zlib
+               ? std::string(bytes)
+               : inflateOrRefuse(compression, bytes, limitBytes);
+}
+
+Parts partsOf(std::string_view contentType, std::string_view body, std::size_t limitBytes) {
+    if (!isForm(contentType))
+        return {.profile = inflatedPart(body, limitBytes)};
+    auto form = readForm(contentType, body);
+    if (!form.contains("profile") && !form.contains("jfr"))
+        malformed("the form has no part named 'profile' or 'jfr'");
+    return {inflatedPart(form[form.contains("profile") ? "profile" : "jfr"], limitBytes),
+            inflatedPart(form["sample_type_config"], limitBytes),
+            inflatedPart(form["labels"], limitBytes)};
+}
+
+std::string formatOf(std::string_view named, std::string_view profile) {
+    if (named == "pprof" || named == "jfr" || named == "folded")
+        return std::string(named);
+    if (!named.empty())
+        refuse(Errc::Unsupported, "format is {}; expected pprof, jfr or folded", excerpt(named));
+    if (jfr::recognize(profile))
+        return "jfr";
+    return looksBinary(profile.substr(0, 4096)) ? "pprof" : "folded";
+}
+
+/// Gathers what a reader gives in one dictionary; JFR gives a batch for each chunk.
+std::vector<Profile> readProfiles(std::string_view format, const Parts& parts,
+                                  DictionaryBuilder& builder) {
+    std::vector<Profile> profiles;
+    const ReadOptions options;
+    const BatchSink sink = [&](Batch batch) {
+        Translator translator(batch.dictionary, builder);
+        for (auto& profile : batch.profiles) {
+            translator.apply(profile);
+            profiles.push_back(std::move(profile));
+        }
+        return Result<void>();
+    };
+    Reading reading("", options, sink);
+    reading.emit(format, {}); // An idle program sends no samples, which in a file is an error.
+    Input input(memorySource(parts.profile));
+    if (format == "jfr")
+        jfr::readWithContexts(input, reading, readJavaLabels(parts.javaLabels));
+    else if (format == "pprof")
+        pprof::read(input, reading);
+    else
+        folded::read(input, reading);
+    // The SDKs do not read a reply that says 200, so a part that was left out would go unnoticed.
+    if (const auto report = reading.finish().value(); !report.errors.empty())
+        throw Refusal(report.errors.front());
+    return profiles;
+}
+
+/// Pyroscope's labels were long confined to letters, digits and underscores.
+std::string_view conventionalKey(std::string_view label) {
+    constexpr std::pair<std::string_view, std::string_view> kKeys[] = {
+        {"service_name", "service.name"},
+        {"service_namespace", "service.namespace"},
+        {"service_version", "service.version"},
+        {"service_instance_id", "service.instance.id"}};
+    for (const auto& [spelled, key] : kKeys)
+        if (label == spelled)
+            return key;
+    return label;
+}
+
+std::pair<ResourceId, ScopeId> originOf(const Parameters& parameters, DictionaryBuilder& builder) {
+    std::map<std::string_view, std::string_view> labels{{"service.name", parameters.application}};
+    for (const auto& [label, value] : parameters.labels)
+        labels[conventionalKey(label)] = value;
+    Scope scope;
+    std::vector<Attribute> attributes;
+    for (const auto& [key, value] : labels)
+        if (key == "otel.scope.name")
+            scope.name = builder.intern(value);
+        else if (key == "otel.scope.version")
+            scope.version = builder.intern(value);
+        else
+            attributes.push_back(builder.attribute(key, value));
+    return {builder.intern(Resource{.attributes = builder.attributes(attributes)}),
+            builder.intern(scope)};
+}
+
+/// A profile knows its time better than the URL, which some SDKs round. But Go's differences of
+/// the heap and of locks state only when they ended.
+void fillInTime(Profile& profile, const Parameters& parameters) {
+    const auto lengthNs = std::max<std::int64_t>(parameters.untilNs - parameters.fromNs, 0);
+    const bool lacksWindow =
+        profile.durationNs == 0 && lengthNs > 0 &&
+        std::ranges::count(profile.types, Temporality::Delta, &ValueType::temporality) > 0;
+    if (profile.timeNs != 0 && !lacksWindow)
+        return;
+    profile.timeNs = parameters.fromNs;
+    if (profile.durationNs == 0)
+        profile.durationNs = lengthNs;
+}
+
+} // namespace
+
+Result<Batch> decodeUpload(const Upload& upload, std::string_view body, std::size_t limitBytes) {
+    return guarded([&] {
+        auto parameters = readParameters(upload.query);
+        const auto parts = partsOf(upload.contentType, body, limitBytes);
+        Batch batch{.source = {.format = formatOf(parameters.format, parts.profile)}};
+        DictionaryBuilder builder;
+        batch.profiles = readProfiles(batch.source.format, parts, builder);
+        if (batch.source.format == "folded" && !batch.profiles.empty())
+            measureFolded(batch.profiles.front(), takeMeasure(parameters.application),
+                          parameters.sampleRate, builder);
+        if (batch.source.format == "pprof")
+            applyTypeConfig(batch.profiles.front(), parts.typeConfig, builder);
+        const auto [resource, scope] = originOf(parameters, builder);
+        for (auto& profile : batch.profiles) {
+            fillInTime(profile, parameters);
+            profile.resource = resource;
+            profile.scope = scope;
+        }
+        batch.dictionary = builder.dictionary();
+        return batch;
+    });
+}
+
+} // namespace spanfire::formats::pyroscope
