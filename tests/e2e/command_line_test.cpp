@@ -147,6 +147,25 @@ TEST_F(CommandLine, AWorkspaceCanBeReadButNotWrittenWhileItHasAWriter) {
     EXPECT_THAT(refused.err, HasSubstr("being written by process"));
 }
 
+TEST_F(CommandLine, RebuildingKeepsEveryAnswerAndNeverCreatesAWorkspace) {
+    const auto missing = run(spanfireCommand({"rebuild", "-w", workspace}));
+    EXPECT_EQ(missing.status, 1);
+    EXPECT_THAT(missing.err, HasSubstr("work.spanfire: No such file"));
+    EXPECT_TRUE(fs::is_empty(folder.path()));
+
+    const auto message = folder / "profiles.binpb";
+    ask({"export", demoDir(), "-o", message});
+    ask({"import", "-w", workspace, demoDir(), message});
+    const auto before = answersFor(workspace);
+    EXPECT_THAT(
+        ask({"rebuild", "-w", workspace, "--json"}),
+        testing::MatchesRegex(R"(."messages":1,"unchanged":[1-9].*"removed":0,"added":0..)"));
+    const auto misread = run(spanfireCommand({"rebuild", "-w", workspace, "--revision", "1.7"}));
+    EXPECT_EQ(misread.status, 1);
+    EXPECT_THAT(misread.err, HasSubstr("nothing was changed, since a message from"));
+    EXPECT_EQ(answersFor(workspace), before);
+}
+
 /// Each file was written by the release that introduced its format, and is never written again.
 TEST_F(CommandLine, AWorkspaceOfFormat1OpensWholeAndKnowsItsRecords) {
     fs::copy_file(sourceDir() / "tests/data/format-1.spanfire", workspace);

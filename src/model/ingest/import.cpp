@@ -12,8 +12,8 @@
 namespace spanfire::ingest {
 namespace {
 
-void giveResource(data::Batch& batch,
-                  const std::vector<std::pair<std::string, std::string>>& attributes) {
+data::ResourceId giveResource(data::Batch& batch,
+                              const std::vector<std::pair<std::string, std::string>>& attributes) {
     data::DictionaryBuilder builder(std::move(batch.dictionary));
     std::vector<data::Attribute> set;
     for (const auto& [key, value] : attributes) {
@@ -32,6 +32,7 @@ void giveResource(data::Batch& batch,
     give(batch.spans);
     give(batch.logs);
     give(batch.metrics);
+    return given;
 }
 
 /// What one file came to. The writer's thread fills in part of it.
@@ -80,8 +81,8 @@ private:
         for (const auto& warning : batch.warnings)
             warn(warning);
         outcome_->lacksSymbols |= symbols::canGainSymbols(batch.dictionary);
-        if (!options_->resource.empty())
-            giveResource(batch, options_->resource);
+        const auto given = options_->resource.empty() ? data::ResourceId{}
+                                                      : giveResource(batch, options_->resource);
         const auto done = [outcome = outcome_](const Result<store::Receipt>& receipt) {
             const std::scoped_lock lock(outcome->mutex);
             if (receipt) {
@@ -91,7 +92,7 @@ private:
                 outcome->commitError = receipt.error();
             }
         };
-        return ingest_->push(std::move(batch), done, options_->stop);
+        return ingest_->push(std::move(batch), done, options_->stop, given);
     }
 
     void warn(const std::string& warning) {

@@ -12,21 +12,22 @@ Ingest::Ingest(std::shared_ptr<store::Workspace> workspace, std::size_t queueByt
 Ingest::~Ingest() = default;
 
 Result<void> Ingest::offer(data::Batch batch, Done done) {
-    return enqueue(std::move(batch), store::Arrival::Received, std::move(done), {});
+    return enqueue(prepare(std::move(batch), store::Arrival::Received), std::move(done), {});
 }
 
-Result<void> Ingest::push(data::Batch batch, Done done, std::stop_token stop) {
-    return enqueue(std::move(batch), store::Arrival::Imported, std::move(done), stop);
+Result<void> Ingest::push(data::Batch batch, Done done, std::stop_token stop,
+                          data::ResourceId givenResource) {
+    auto entry = prepare(std::move(batch), store::Arrival::Imported);
+    entry.givenResource = givenResource;
+    return enqueue(std::move(entry), std::move(done), stop);
 }
 
-Result<void> Ingest::enqueue(data::Batch batch, store::Arrival arrival, Done done,
-                             std::stop_token stop) {
-    auto entry = prepare(std::move(batch), arrival);
+Result<void> Ingest::enqueue(store::Entry entry, Done done, std::stop_token stop) {
     const auto bytes = memoryBytes(entry);
     // One batch may be larger than the whole queue; it is taken when the queue is empty.
     const auto hasRoom = [&] { return heldBytes_ == 0 || heldBytes_ + bytes <= queueBytes_; };
     std::unique_lock lock(mutex_);
-    if (arrival == store::Arrival::Received && !hasRoom())
+    if (entry.arrival == store::Arrival::Received && !hasRoom())
         return fail(Errc::Busy, "the queue is full: {} are waiting to be written",
                     formatBytes(static_cast<double>(heldBytes_)));
     if (!changed_.wait(lock, stop, hasRoom) || stop.stop_requested())

@@ -33,8 +33,10 @@ public:
     /// `done` is called only if this succeeds.
     Result<void> offer(data::Batch batch, Done done);
 
-    /// For imported data: waits for room. `done` is called only if this succeeds.
-    Result<void> push(data::Batch batch, Done done, std::stop_token stop = {});
+    /// For imported data: waits for room. `done` is called only if this succeeds. `givenResource`
+    /// is the one that the caller gave to the records that stated none.
+    Result<void> push(data::Batch batch, Done done, std::stop_token stop = {},
+                      data::ResourceId givenResource = {});
 
     /// Waits until everything accepted so far has had its `done`.
     void drain();
@@ -48,8 +50,7 @@ private:
         std::size_t bytes = 0;
     };
 
-    Result<void> enqueue(data::Batch batch, store::Arrival arrival, Done done,
-                         std::stop_token stop);
+    Result<void> enqueue(store::Entry entry, Done done, std::stop_token stop);
     void commitUntil(std::stop_token stop);
 
     std::shared_ptr<store::Workspace> workspace_;

@@ -23,6 +23,8 @@ struct Entry {
     std::vector<Key> logKeys;
     std::vector<Key> metricKeys;
     std::vector<Key> symbolKeys;
+    /// What the user gave to records that state no resource, since the original lacks it.
+    data::ResourceId givenResource{};
 };
 
 struct Counts {

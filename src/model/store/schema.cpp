@@ -47,6 +47,7 @@ CREATE TABLE original (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     segment INTEGER NOT NULL REFERENCES segment ON DELETE CASCADE,
     source INTEGER NOT NULL REFERENCES source,
+    given_resource INTEGER NOT NULL, -- For profiles that state none; in the segment's dictionary.
     data BLOB NOT NULL
 ) STRICT;
 CREATE INDEX original_by_segment ON original (segment);
@@ -56,6 +57,8 @@ CREATE TABLE profile (
     segment INTEGER NOT NULL REFERENCES segment ON DELETE CASCADE,
     key INTEGER NOT NULL UNIQUE,
     original INTEGER, -- In the same segment.
+    samples INTEGER NOT NULL,
+    after_block INTEGER NOT NULL, -- The newest block when it was written.
     header BLOB NOT NULL,
     links BLOB NOT NULL
 ) STRICT;
@@ -77,7 +80,16 @@ CREATE TABLE profile_source (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     profile INTEGER NOT NULL REFERENCES profile ON DELETE CASCADE,
     source INTEGER NOT NULL REFERENCES source,
+    original INTEGER, -- The message that brought it from there, which retention may have dropped.
     UNIQUE (profile, source)
+) STRICT;
+
+-- Empty until forwarding is first used. It counts received records; of profiles, their samples.
+CREATE TABLE forwarding (
+    kind INTEGER PRIMARY KEY, -- As in block, with 0 for profiles.
+    settled_id INTEGER NOT NULL, -- Blocks or profiles up to this one need no more sending.
+    waiting INTEGER NOT NULL,
+    dropped INTEGER NOT NULL -- By retention, while they waited.
 ) STRICT;
 )sql";
 

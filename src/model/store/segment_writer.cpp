@@ -36,9 +36,10 @@ std::size_t SegmentWriter::gathered() const {
     return spans_.keys.size() + logs_.keys.size() + metrics_.keys.size() + symbols_.keys.size();
 }
 
-std::int64_t SegmentWriter::writeOriginal(std::int64_t source, std::string_view packed) {
-    database_->run("INSERT INTO original (segment, source, data) VALUES (?, ?, ?)",
-                   {id_, source, Blob{packed}});
+std::int64_t SegmentWriter::writeOriginal(std::int64_t source, std::string_view packed,
+                                          data::ResourceId givenResource) {
+    database_->run("INSERT INTO original VALUES (NULL, ?, ?, ?, ?)",
+                   {id_, source, std::int64_t{raw(givenResource)}, Blob{packed}});
     return database_->integer("SELECT last_insert_rowid()");
 }
 
@@ -46,10 +47,11 @@ std::int64_t SegmentWriter::writeProfile(const data::Profile& profile, Key key,
                                          std::int64_t original) {
     const data::ProfileHeader& header = profile;
     const auto id = database_->integer(
-        "INSERT INTO profile (segment, key, original, header, links) VALUES (?, ?, ?, ?, ?) "
-        "RETURNING id",
+        "INSERT INTO profile (segment, key, original, samples, after_block, header, links) "
+        "VALUES (?, ?, ?, ?, (SELECT coalesce(max(id), 0) FROM block), ?, ?) RETURNING id",
         {id_, static_cast<std::int64_t>(key), orNull(original != 0, original),
-         Blob{encodeRecords(std::span(&header, 1))}, Blob{encodeLinks(profile)}});
+         std::ssize(profile.samples), Blob{encodeRecords(std::span(&header, 1))},
+         Blob{encodeLinks(profile)}});
     std::vector<Chunk> chunks(chunkCount(profile.samples.size()));
     parallelFor(chunks.size(), [&](auto at) { chunks[at] = encodeChunk(profile.samples, at); });
     for (const auto& chunk : chunks)

@@ -29,7 +29,8 @@ public:
     std::size_t gathered() const;
 
     /// These return the new row's id. An `original` of zero is none.
-    std::int64_t writeOriginal(std::int64_t source, std::string_view packed);
+    std::int64_t writeOriginal(std::int64_t source, std::string_view packed,
+                               data::ResourceId givenResource);
     std::int64_t writeProfile(const data::Profile& profile, Key key, std::int64_t original);
 
     /// Writes the gathered records and the dictionary's new entries.

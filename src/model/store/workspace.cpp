@@ -247,17 +247,24 @@ Dropped Workspace::dropped() const {
     return state_->dropped;
 }
 
-Result<std::vector<Original>> Workspace::originals() {
-    const std::scoped_lock connection(state_->databaseMutex);
-    std::vector<Original> all;
-    state_->database->run("SELECT name, format, revision, data FROM original JOIN source "
-                          "ON source.id = original.source ORDER BY original.id",
-                          {}, [&](const Row& row) {
-                              all.push_back({{row.copy(0), row.copy(1), row.copy(2)}, row.copy(3)});
-                          });
-    if (const auto read = state_->database->status(); !read)
-        return fail(state_->named(read.error()));
-    return all;
+Result<void> Workspace::transact(Purpose purpose,
+                                 const std::function<Result<void>(Database&)>& work) {
+    auto& state = *state_;
+    if (purpose != Purpose::Read && !state.writable)
+        return fail(state.named({Errc::Io, "it is open for reading only"}));
+    const std::scoped_lock connection(state.databaseMutex);
+    auto& database = *state.database;
+    if (purpose == Purpose::Rewrite)
+        state.writer.reset(); // Its dictionaries would fall behind.
+    const bool skipsSync = purpose == Purpose::Note && state.lock;
+    if (skipsSync)
+        database.script("PRAGMA synchronous = NORMAL");
+    const auto done = database.transaction(purpose == Purpose::Read ? Database::Mode::Read
+                                                                    : Database::Mode::Write,
+                                           [&] { return work(database); });
+    if (skipsSync)
+        database.script("PRAGMA synchronous = FULL");
+    return done.map_error([&](const Error& error) { return state.named(error); });
 }
 
 Result<std::string> Workspace::fileBytes() {

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -17,10 +18,13 @@ enum class Access {
     Write, ///< Creates the file if needed. Fails with `Errc::Busy` if it has a writer.
 };
 
-/// An OTLP Profiles message as it arrived.
-struct Original {
-    data::Source source;
-    std::string packed; ///< For `unpack`.
+class Database;
+
+/// What a transaction is for.
+enum class Purpose {
+    Read,
+    Note,    ///< Bookkeeping that a power failure may undo, so it does not wait for the disk.
+    Rewrite, ///< Changes to what is stored.
 };
 
 /// One SQLite file. Any thread may call it; no call belongs on a UI thread.
@@ -52,7 +56,8 @@ public:
     void setMaxSize(std::uint64_t bytes);
     Dropped dropped() const;
 
-    Result<std::vector<Original>> originals();
+    /// For the store's other parts. Commits wait meanwhile; a failure undoes all of the work.
+    Result<void> transact(Purpose purpose, const std::function<Result<void>(Database&)>& work);
 
     /// Writes a compact copy. What was at the path is replaced only once the copy is whole.
     Result<void> saveAs(const std::filesystem::path& path);

@@ -1,6 +1,8 @@
 #include "model/store/writer.h"
 
 #include "model/base/time.h"
+#include "model/store/backlog.h"
+#include "model/store/provenance.h"
 
 #include <cstring>
 
@@ -33,7 +35,7 @@ Result<std::vector<Receipt>> Writer::append(std::span<Entry> entries, std::uint6
         const auto opened = segmentFor(first.arrival, segmentBytes);
         SPANFIRE_TRY(opened);
         auto& segment = **opened;
-        const auto source = sourceId(first.batch.source);
+        const auto source = sourceIdOf(*database_, first.batch.source);
         const auto bytesBefore = usedBytes();
         const auto sharesBlock = [&](const Entry& next) {
             const auto gathered = static_cast<std::int64_t>(segment.gathered()) * kRecordBytes;
@@ -48,6 +50,11 @@ Result<std::vector<Receipt>> Writer::append(std::span<Entry> entries, std::uint6
             database_->run("UPDATE segment SET bytes = bytes + ?, written_ns = ? WHERE id = ?",
                            {grown, nowNs(), segment.id()});
     }
+    Counts received;
+    for (std::size_t at = 0; at < entries.size(); ++at)
+        if (entries[at].arrival == Arrival::Received)
+            received += receipts[at].added;
+    addToBacklog(*database_, received);
     if (limit > 0)
         dropOldest(limit);
     if (database_->integer("SELECT total_changes()") != changesBefore)
@@ -70,15 +77,6 @@ Result<SegmentWriter*> Writer::segmentFor(Arrival arrival, std::int64_t segmentB
         segment = std::move(*opened);
     }
     return segment.get();
-}
-
-std::int64_t Writer::sourceId(const data::Source& source) {
-    const Database::Parameters columns{source.name, source.format, source.revision};
-    const auto id = database_->integer(
-        "SELECT id FROM source WHERE name = ? AND format = ? AND revision = ?", columns);
-    return id != 0 ? id
-                   : database_->integer("INSERT INTO source VALUES (NULL, ?, ?, ?) RETURNING id",
-                                        columns);
 }
 
 Receipt Writer::add(Entry& entry, SegmentWriter& segment, std::int64_t source) {
@@ -111,20 +109,19 @@ void Writer::addProfiles(Entry& entry, SegmentWriter& segment, std::int64_t sour
     for (std::size_t at = 0; at < entry.batch.profiles.size(); ++at) {
         auto profile = std::move(entry.batch.profiles[at]);
         const auto key = entry.profileKeys[at];
-        auto id = database_->integer("SELECT id FROM profile WHERE key = ?",
-                                     {static_cast<std::int64_t>(key)});
+        auto id = profileWithKey(*database_, key);
         (id == 0 ? receipt.added : receipt.repeated) +=
             {.profiles = 1, .samples = std::ssize(profile.samples)};
+        if (id != 0 && deliveryOf(*database_, id, source) != 0)
+            continue;
+        if (original == 0 && !entry.batch.original.empty())
+            original =
+                segment.writeOriginal(source, entry.batch.original, translate(entry.givenResource));
         if (id == 0) {
-            if (original == 0 && !entry.batch.original.empty())
-                original = segment.writeOriginal(source, entry.batch.original);
             translate.apply(profile);
             id = segment.writeProfile(profile, key, original);
         }
-        // Not INSERT OR IGNORE, which would use up an id and so change the file.
-        database_->run("INSERT INTO profile_source SELECT NULL, ?1, ?2 WHERE NOT EXISTS "
-                       "(SELECT 1 FROM profile_source WHERE profile = ?1 AND source = ?2)",
-                       {id, source});
+        addDelivery(*database_, id, source, original);
     }
 }
 
@@ -143,6 +140,7 @@ void Writer::dropOldest(std::int64_t maxBytes) {
             " dropped_bytes = dropped_bytes + bytes, dropped_until_ns = written_ns "
             "FROM segment WHERE id = ?",
             {oldest});
+        dropFromBacklog(*database_, oldest);
         database_->run("DELETE FROM segment WHERE id = ?", {oldest});
         dropped = true;
     }

@@ -22,7 +22,6 @@ public:
 
 private:
     Result<SegmentWriter*> segmentFor(Arrival arrival, std::int64_t segmentBytes);
-    std::int64_t sourceId(const data::Source& source);
     Receipt add(Entry& entry, SegmentWriter& segment, std::int64_t source);
     void addProfiles(Entry& entry, SegmentWriter& segment, std::int64_t source,
                      data::Translator& translate, Receipt& receipt);

@@ -1,5 +1,5 @@
 #include "model/data/fingerprints.h"
-#include "model/store/packing.h"
+#include "model/store/replay.h"
 #include "model/store/sqlite.h"
 #include "support/datasets.h"
 #include "support/story.h"
@@ -174,9 +174,12 @@ TEST_F(WorkspaceFile, SavingKeepsEverythingOfATemporaryWorkspace) {
     const auto snapshot = must(saved->snapshot());
     ASSERT_EQ(snapshot->spans.size(), 1U);
     EXPECT_EQ(contentOf(*snapshot, 0), contentOf(batch));
-    const auto originals = must(saved->originals());
-    ASSERT_EQ(originals.size(), 1U);
-    EXPECT_EQ(must(store::unpack(originals[0].packed)), "as it arrived");
+    std::vector<std::string> originals;
+    must(store::replayOriginals(*saved, [&](const store::Original& original) {
+        originals.push_back(original.bytes);
+        return std::optional<store::Entry>();
+    }));
+    EXPECT_THAT(originals, testing::ElementsAre("as it arrived"));
 }
 
 TEST_F(WorkspaceFile, RetentionDropsTheOldestReceivedDataOnly) {

@@ -207,4 +207,8 @@ DetectedRevision detectRevision(const Message& root) {
     return root.json ? DetectedRevision{detectJson(*root.json)} : detectBinary(root.bytes);
 }
 
+bool tellsItsRevision(std::string_view bytes) {
+    return guarded([&] { return !detectBinary(bytes).guessed; }).value_or(false);
+}
+
 } // namespace spanfire::formats::otlp

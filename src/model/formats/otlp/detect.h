@@ -19,4 +19,7 @@ struct DetectedRevision {
 
 DetectedRevision detectRevision(const Message& root);
 
+/// Whether a binary message fits exactly one revision.
+bool tellsItsRevision(std::string_view bytes);
+
 } // namespace spanfire::formats::otlp
