@@ -8,13 +8,17 @@
 
 namespace spanfire::test {
 
-/// Where the project in tests/interop/NAME/peer is installed, which the first call may have to do.
-inline std::filesystem::path preparedPeer(const std::string& name) {
-    const auto interop = sourceDir() / "tests/interop";
-    const auto finished = run({"bash", interop / "prepare_peer.sh", interop / name / "peer"});
+/// Where the project in this folder of ours is installed, which the first call may have to do.
+inline std::filesystem::path preparedProject(const std::string& folder) {
+    const auto finished =
+        run({"bash", sourceDir() / "tests/interop/prepare_peer.sh", sourceDir() / folder});
     if (finished.status != 0)
-        throw std::runtime_error("cannot prepare " + name + ":\n" + finished.err);
+        throw std::runtime_error("cannot prepare " + folder + ":\n" + finished.err);
     return trim(finished.out);
+}
+
+inline std::filesystem::path preparedPeer(const std::string& name) {
+    return preparedProject("tests/interop/" + name + "/peer");
 }
 
 } // namespace spanfire::test

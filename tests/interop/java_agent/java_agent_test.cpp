@@ -8,11 +8,11 @@ namespace {
 
 TEST(JavaAgent, RunAttachesItToAnUninstrumentedServiceAndKeepsWhatItFlushesAtExit) {
     const TempDir folder;
-    const auto peer = preparedPeer("java_agent");
     create_directory(folder / "my project");
-    create_symlink(std::filesystem::directory_iterator(peer / "lib")->path(),
+    create_symlink(preparedProject("examples/java") / "lib/opentelemetry-javaagent.jar",
                    folder / "my project/opentelemetry-javaagent.jar");
-    auto command = spanfireCommand({"run", "--", "java", peer / "Stock.java"});
+    auto command =
+        spanfireCommand({"run", "--", "java", sourceDir() / "tests/interop/java_agent/Stock.java"});
     command.insert(command.begin(), {"env", "-C", folder / "my project"});
 
     const auto finished = run(command, {{"JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1"}});

@@ -12,13 +12,14 @@ class NodeSdk : public testing::Test {
 protected:
     /// Runs the program in a shell into which the window's lines were pasted.
     void expectDelivery(const reception::Settings& settings, const std::string& moreLines = {},
-                        const Environment& environment = {}) const {
+                        Environment environment = {}) const {
+        environment["NODE_PATH"] = preparedProject("examples/node") / "node_modules";
         const auto script = reception::sdkEnvironment(settings) + moreLines;
         SCOPED_TRACE(script);
         const auto before = totalsOf(datasetIn(workspace));
-        const auto finished =
-            run({"sh", "-c", script + "exec node \"$0\"", preparedPeer("sdk") / "main.js"},
-                environment);
+        const auto finished = run(
+            {"sh", "-c", script + "exec node \"$0\"", sourceDir() / "tests/interop/sdk/signals.js"},
+            environment);
         EXPECT_EQ(finished.status, 0);
         EXPECT_EQ(finished.out + finished.err, "") << "the SDK complains";
 

@@ -1,13 +1,13 @@
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>spanfire.test</groupId>
-  <artifactId>java-agent-peer</artifactId>
+  <artifactId>pyroscope-java-peer</artifactId>
   <version>1</version>
   <dependencies>
     <dependency>
-      <groupId>io.opentelemetry.javaagent</groupId>
-      <artifactId>opentelemetry-javaagent</artifactId>
-      <version>2.34.0</version>
+      <groupId>io.pyroscope</groupId>
+      <artifactId>agent</artifactId>
+      <version>2.9.2</version>
     </dependency>
   </dependencies>
   <build>

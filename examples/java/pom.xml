@@ -1,0 +1,37 @@
+<!-- Only downloads the agent and its extension into lib: mvn dependency:copy-dependencies -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>spanfire.example</groupId>
+  <artifactId>shop</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency>
+      <groupId>io.opentelemetry.javaagent</groupId>
+      <artifactId>opentelemetry-javaagent</artifactId>
+      <version>2.34.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.pyroscope</groupId>
+      <artifactId>otel</artifactId>
+      <version>1.0.2</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <configuration>
+          <outputDirectory>lib</outputDirectory>
+          <stripVersion>true</stripVersion>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>
