@@ -91,8 +91,7 @@ int runProgram(const RunArguments& arguments) {
         warn(note);
     if (arguments.open)
         if (const auto opened = supervisor.startApart(
-                core::programHere({std::filesystem::read_symlink("/proc/self/exe"),
-                                   std::filesystem::absolute(path)}));
+                core::programHere({core::ownExecutable(), std::filesystem::absolute(path)}));
             !opened)
             warn(opened.error().message);
 

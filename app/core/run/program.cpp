@@ -83,6 +83,12 @@ fs::path executableOf(const Program& program) {
     return {};
 }
 
+fs::path ownExecutable() {
+    std::error_code unknown;
+    const auto path = fs::read_symlink("/proc/self/exe", unknown);
+    return unknown ? "spanfire" : path;
+}
+
 std::string serviceNameOf(const Program& program) {
     for (const auto& given : {program.variable("OTEL_SERVICE_NAME"),
                               nameInAttributes(program.variable("OTEL_RESOURCE_ATTRIBUTES"))})

@@ -28,10 +28,14 @@ Program programHere(std::vector<std::string> command);
 /// The file that the command starts; empty if there is none.
 std::filesystem::path executableOf(const Program& program);
 
+/// This process's own file; where the system does not say, its name, to be found on PATH.
+std::filesystem::path ownExecutable();
+
 /// The name in the environment, or else that of the jar, script, module or program.
 std::string serviceNameOf(const Program& program);
 
-/// Sets the OTEL_ and PYROSCOPE_ variables that make an SDK send to these endpoints, under this name.
+/// Sets the OTEL_ and PYROSCOPE_ variables that make an SDK send to these endpoints, under this
+/// name.
 void pointAt(Program& program, const reception::Endpoints& endpoints, const std::string& service);
 
 } // namespace spanfire::core
