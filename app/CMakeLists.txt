@@ -5,11 +5,14 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gui/CMakeLists.txt)
     add_subdirectory(gui)
 endif()
 
+spanfire_layer(spanfire_reference reference PUBLIC spanfire_base)
+target_include_directories(spanfire_reference PRIVATE .)
+
 # Commands register themselves, so they are compiled into the program, not into a library.
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp cli/*.h)
 add_executable(spanfire main.cpp ${commands})
 spanfire_unite_folders(spanfire)
-target_link_libraries(spanfire PRIVATE spanfire_core spanfire_layout
+target_link_libraries(spanfire PRIVATE spanfire_core spanfire_layout spanfire_reference
                       $<TARGET_NAME_IF_EXISTS:spanfire_gui>)
 set_source_files_properties(cli/command.cpp PROPERTIES
                             COMPILE_DEFINITIONS SPANFIRE_VERSION="${PROJECT_VERSION}")

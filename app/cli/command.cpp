@@ -32,15 +32,33 @@ std::string commandList() {
     return list;
 }
 
+Run declareCommand(const Registered& command, CLI::App& app, std::vector<std::string>& arguments) {
+    if (command.name.empty())
+        app.set_version_flag("--version", "spanfire " SPANFIRE_VERSION);
+    Flags flags(app, arguments);
+    return command.define(flags);
+}
+
+reference::OptionHelp describeOption(const CLI::Option& option) {
+    reference::OptionHelp help{.valueName = option.get_type_name(),
+                               .text = option.get_description(),
+                               .heading = option.get_group(),
+                               .required = option.get_required()};
+    if (option.get_positional())
+        help.names.push_back(option.get_name());
+    for (const auto& name : option.get_snames())
+        help.names.push_back("-" + name);
+    for (const auto& name : option.get_lnames())
+        help.names.push_back("--" + name);
+    return help;
+}
+
 int parseAndRun(const Registered& command, std::vector<std::string> arguments) {
     const auto name = command.name.empty() ? "spanfire" : fmt::format("spanfire {}", command.name);
     CLI::App app{std::string(command.summary), name};
-    if (command.name.empty()) {
-        app.set_version_flag("--version", "spanfire " SPANFIRE_VERSION);
+    if (command.name.empty())
         app.footer(commandList());
-    }
-    Flags flags(app, arguments);
-    const auto run = command.define(flags);
+    const auto run = declareCommand(command, app, arguments);
     try {
         std::ranges::reverse(arguments); // As CLI11 takes them.
         app.parse(std::move(arguments));
@@ -141,6 +159,23 @@ int runCommandLine(int argc, char** argv) {
     } catch (const std::bad_alloc&) {
         return report({Errc::TooLarge, "out of memory"});
     }
+}
+
+std::vector<reference::CommandHelp> describeCommands() {
+    std::vector<reference::CommandHelp> all;
+    for (const auto& command : registry()) {
+        CLI::App app;
+        std::vector<std::string> noArguments;
+        const auto unused = declareCommand(command, app, noArguments);
+        reference::CommandHelp help{.name = std::string(command.name),
+                                    .summary = std::string(command.summary),
+                                    .afterDashes = app.get_footer()};
+        for (const auto* option : app.get_options())
+            (option->get_positional() ? help.positionals : help.options)
+                .push_back(describeOption(*option));
+        all.push_back(std::move(help));
+    }
+    return all;
 }
 
 void warn(std::string_view message) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/base/result.h"
+#include "reference/command_help.h"
 
 #include <cstddef>
 #include <functional>
@@ -58,6 +59,9 @@ struct Command {
 };
 
 int runCommandLine(int argc, char** argv);
+
+/// What `--help` says of each command, in order.
+std::vector<reference::CommandHelp> describeCommands();
 
 /// One line on standard error.
 void warn(std::string_view message);
