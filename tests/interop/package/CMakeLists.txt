@@ -1,0 +1,2 @@
+spanfire_test(package_test . LABEL interop LINK spanfire_ingest)
+add_dependencies(package_test installer)
