@@ -3,7 +3,10 @@
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "model/data/dictionary_builder.h"
+#include "model/exports/link_completion.h"
 #include "model/query/empty_reason.h"
+#include "model/query/filter.h"
+#include "model/query/logs.h"
 #include "model/query/memo.h"
 #include "model/query/pattern.h"
 #include "model/query/picking.h"
@@ -47,8 +50,8 @@ void keepRows(std::map<std::uint32_t, Kept>& byProfile, const query::Dataset& da
 }
 
 /// One profile for each resource that the kept rows have.
-void addProfiles(data::Batch& batch, const query::Dataset& data, std::uint32_t at,
-                 const Kept& kept) {
+void addProfiles(data::Batch& batch, const query::Dataset& data, std::uint32_t at, const Kept& kept,
+                 LinkIds ids) {
     const auto& stored = data.profile(at);
     data::ProfileHeader header = stored;
     header.types.clear();
@@ -56,6 +59,11 @@ void addProfiles(data::Batch& batch, const query::Dataset& data, std::uint32_t a
         header.types.push_back(stored.types[index]);
     if (std::ranges::count(header.types, header.defaultType, &data::ValueType::type) == 0)
         header.defaultType = {};
+
+    auto links = stored.links;
+    for (std::uint32_t link = 0; link < links.size() && ids == LinkIds::Completed; ++link)
+        if (const auto span = data.links().spanOf({at, link}); span != query::kNoSpan)
+            links[link] = completed(links[link], data.spans()[span]);
 
     std::map<data::ResourceId, data::Profile> byResource;
     const auto& from = stored.samples;
@@ -70,7 +78,7 @@ void addProfiles(data::Batch& batch, const query::Dataset& data, std::uint32_t a
             profile.resource = resource;
             to.values.resize(header.types.size());
         }
-        if (const auto& link = stored.links[from.link[row]]; link != profile.links.back())
+        if (const auto& link = links[from.link[row]]; link != profile.links.back())
             profile.links.push_back(link);
         to.link.push_back(static_cast<std::uint32_t>(profile.links.size() - 1));
         to.stack.push_back(from.stack[row]);
@@ -148,9 +156,24 @@ private:
     query::Memo<std::optional<bool>> frames_;
 };
 
+/// Metrics belong to no span, so they go with the matchers and the time range alone.
+Result<std::vector<data::MetricPoint>> extractMetrics(const Request& request) {
+    std::vector<data::MetricPoint> kept;
+    auto filter = query::Filter::compile(request.data, request.selection.where);
+    SPANFIRE_TRY(filter);
+    const auto& points = request.data.snapshot().metrics;
+    for (std::size_t at = 0; at < points.size() && !request.selection.picksSpans(); ++at)
+        if (const auto& point = points[at];
+            request.selection.timeRange().contains(point.timeNs) &&
+            filter->accepts(
+                {{&points.sources[at], 1}, point.attributes, point.scope, point.resource}))
+            kept.push_back(point);
+    return kept;
+}
+
 } // namespace
 
-Result<data::Batch> extractProfiles(const Request& request, Readings readings) {
+Result<data::Batch> extractProfiles(const Request& request, Readings readings, LinkIds links) {
     const auto& data = request.data;
     const auto chosen = data.types().find(request.selection.type);
     SPANFIRE_TRY(chosen);
@@ -171,7 +194,7 @@ Result<data::Batch> extractProfiles(const Request& request, Readings readings) {
 
     data::Batch batch{.dictionary = data.dictionary()};
     for (const auto& [at, kept] : byProfile)
-        addProfiles(batch, data, at, kept);
+        addProfiles(batch, data, at, kept, links);
     std::vector<query::Pattern> hidden;
     for (const auto& expression : request.selection.hide)
         SPANFIRE_TRY(query::Pattern::compile(expression).map([&](const auto& made) {
@@ -194,6 +217,22 @@ Result<std::vector<data::Span>> extractSpans(const Request& request) {
     for (const auto index : *indexes)
         spans.push_back(tree[index]);
     return spans;
+}
+
+Result<data::Batch> extractEverything(const Request& request, LinkIds links) {
+    SPANFIRE_TRY(request.data.types().find(request.selection.type));
+    auto batch = extractProfiles(request, Readings::Each, links);
+    if (!batch && batch.error().code == Errc::NotFound) // Other signals may still be selected.
+        batch = data::Batch{.dictionary = request.data.dictionary()};
+    SPANFIRE_TRY(batch);
+    SPANFIRE_TRY(extractSpans(request).map([&](auto spans) { batch->spans = std::move(spans); }));
+    SPANFIRE_TRY(
+        extractMetrics(request).map([&](auto points) { batch->metrics = std::move(points); }));
+    const auto logs = query::selectLogs(request.data, request.selection, {}, request.stop);
+    SPANFIRE_TRY(logs);
+    for (const auto at : *logs)
+        batch->logs.push_back(request.data.snapshot().logs[at]);
+    return batch;
 }
 
 Result<query::SampleSet> extractTree(const Request& request) {

@@ -11,12 +11,21 @@ enum class Readings {
     Combined, ///< As the views combine them, so that the values can simply be added.
 };
 
+enum class LinkIds {
+    AsStored,
+    Completed, ///< With the trace id of their span, where a label gave none.
+};
+
 /// The selected rows as profiles of their own: of the selection's type, else of every type. Adopted
 /// resources become stated ones, and hidden frames are gone. Fails if no row is selected.
-Result<data::Batch> extractProfiles(const Request& request, Readings readings);
+Result<data::Batch> extractProfiles(const Request& request, Readings readings,
+                                    LinkIds links = LinkIds::AsStored);
 
 /// The selected spans with their descendants, depth first.
 Result<std::vector<data::Span>> extractSpans(const Request& request);
+
+/// The selected records of all four signals, of which there may be none.
+Result<data::Batch> extractEverything(const Request& request, LinkIds links = LinkIds::AsStored);
 
 /// The selected samples with their tree. Fails, with the reason, if there are none.
 Result<query::SampleSet> extractTree(const Request& request);

@@ -5,6 +5,7 @@
 
 #include <otlp_common.pb.h>
 
+#include <map>
 #include <string>
 
 namespace spanfire::exports {
@@ -45,5 +46,41 @@ private:
 
     const data::Dictionary& dictionary_;
 };
+
+/// Gives each resource and scope of a message one group, such as a `ScopeSpans`.
+template <class ByResource, class ByScope>
+class ScopeGroups {
+public:
+    ScopeGroups(const OtlpCommon& common, google::protobuf::RepeatedPtrField<ByResource>& all,
+                ByScope* (ByResource::*addScope)())
+        : common_(common), all_(all), addScope_(addScope) {}
+
+    template <class Record>
+    ByScope& of(const Record& record) {
+        auto& resource = resources_[record.resource];
+        if (!resource)
+            common_.fillResource(*(resource = all_.Add()), record.resource);
+        auto& scope = scopes_[{record.resource, record.scope}];
+        if (!scope)
+            common_.fillScope(*(scope = (resource->*addScope_)()), record.scope);
+        return *scope;
+    }
+
+private:
+    const OtlpCommon& common_;
+    google::protobuf::RepeatedPtrField<ByResource>& all_;
+    ByScope* (ByResource::*addScope_)();
+    std::map<data::ResourceId, ByResource*> resources_;
+    std::map<std::pair<data::ResourceId, data::ScopeId>, ByScope*> scopes_;
+};
+
+/// For a log record or an exemplar, which need not belong to a span.
+template <class Message>
+void setSpanContext(Message& to, TraceId trace, SpanId span) {
+    if (trace)
+        to.set_trace_id(toBytes(trace));
+    if (span != SpanId{})
+        to.set_span_id(toBytes(span));
+}
 
 } // namespace spanfire::exports

@@ -4,6 +4,7 @@
 #include "model/exports/numbering.h"
 #include "model/exports/otlp_common.h"
 #include "model/exports/otlp_json.h"
+#include "model/exports/otlp_messages.h"
 #include "model/exports/writers.h"
 #include "model/query/empty_reason.h"
 
@@ -22,9 +23,10 @@ using Indices = google::protobuf::RepeatedField<std::int32_t>;
 /// into the `pprof.*` attributes of the semantic conventions.
 class OtlpProfilesWriter {
 public:
-    OtlpProfilesWriter(const data::Dictionary& dictionary, bool approximate)
+    OtlpProfilesWriter(const data::Dictionary& dictionary, bool approximate,
+                       otlp::ProfilesData& message, std::set<std::string>& dropped)
         : dictionary_(dictionary), common_(dictionary), approximate_(approximate),
-          tables_(*message_.mutable_dictionary()) {
+          message_(message), tables_(*message.mutable_dictionary()), dropped_(dropped) {
         tables_.add_mapping_table();
         tables_.add_location_table();
         tables_.add_function_table();
@@ -56,9 +58,6 @@ public:
         for (const auto type : order)
             addPart(*scope.add_profiles(), profile, type, type == order.front());
     }
-
-    const otlp::ProfilesData& message() const { return message_; }
-    std::vector<std::string> dropped() const { return {dropped_.begin(), dropped_.end()}; }
 
 private:
     void describeOrder(otlp::InstrumentationScope& scope, const data::Profile& profile,
@@ -245,7 +244,7 @@ private:
     const data::Dictionary& dictionary_;
     OtlpCommon common_;
     bool approximate_;
-    otlp::ProfilesData message_;
+    otlp::ProfilesData& message_;
     otlp::ProfilesDictionary& tables_;
     std::map<data::ResourceId, otlp::ResourceProfiles*> resources_;
     absl::flat_hash_map<data::AttributesId, std::vector<std::int32_t>> sets_;
@@ -256,23 +255,32 @@ private:
     Numbering<data::MappingId> mappings_;
     Numbering<data::LocationId> locations_;
     Numbering<data::StackId> stacks_;
-    std::set<std::string> dropped_;
+    std::set<std::string>& dropped_;
 };
 
 Result<Document> writeProfilesAs(const Request& request,
                                  Result<std::string> (*encode)(const otlp::ProfilesData&)) {
     const auto batch = extractProfiles(request, Readings::Each);
     SPANFIRE_TRY(batch);
-    OtlpProfilesWriter writer(batch->dictionary,
-                              request.selection.byTime && request.selection.picksSpans());
-    for (const auto& profile : batch->profiles)
-        writer.add(profile);
-    return encode(writer.message()).map([&](auto bytes) {
-        return Document{std::move(bytes), writer.dropped()};
-    });
+    std::set<std::string> dropped;
+    const auto message =
+        profilesMessage(batch->dictionary, batch->profiles,
+                        request.selection.byTime && request.selection.picksSpans(), dropped);
+    return encode(message).map(
+        [&](auto bytes) { return Document{std::move(bytes), {dropped.begin(), dropped.end()}}; });
 }
 
 } // namespace
+
+otlp::ProfilesData profilesMessage(const data::Dictionary& dictionary,
+                                   std::span<const data::Profile> profiles, bool approximate,
+                                   std::set<std::string>& dropped) {
+    otlp::ProfilesData message;
+    OtlpProfilesWriter writer(dictionary, approximate, message, dropped);
+    for (const auto& profile : profiles)
+        writer.add(profile);
+    return message;
+}
 
 Result<Document> writeOtlpProfiles(const Request& request) {
     return writeProfilesAs(request, [](const otlp::ProfilesData& all) { return serialized(all); });

@@ -1,11 +1,9 @@
 #include "model/exports/extract.h"
 #include "model/exports/otlp_common.h"
+#include "model/exports/otlp_messages.h"
 #include "model/exports/writers.h"
 
-#include <otlp_traces.pb.h>
-
 #include <algorithm>
-#include <map>
 
 namespace spanfire::exports {
 namespace {
@@ -60,25 +58,25 @@ void fillSpan(wire::otlp::Span& to, const data::Span& span, const OtlpCommon& co
 
 } // namespace
 
+wire::otlp::TracesData tracesMessage(const data::Dictionary& dictionary,
+                                     std::span<const data::Span> spans) {
+    const OtlpCommon common(dictionary);
+    wire::otlp::TracesData message;
+    ScopeGroups groups(common, *message.mutable_resource_spans(),
+                       &wire::otlp::ResourceSpans::add_scope_spans);
+    for (const auto& span : spans)
+        fillSpan(*groups.of(span).add_spans(), span, common);
+    return message;
+}
+
 Result<Document> writeOtlpTraces(const Request& request) {
     const auto spans = extractSpans(request);
     SPANFIRE_TRY(spans);
     if (spans->empty())
         return fail(Errc::NotFound, "nothing to export. No span matches the selection.");
-    const OtlpCommon common(request.data.dictionary());
-    wire::otlp::TracesData message;
-    std::map<data::ResourceId, wire::otlp::ResourceSpans*> resources;
-    std::map<std::pair<data::ResourceId, data::ScopeId>, wire::otlp::ScopeSpans*> scopes;
-    for (const auto& span : *spans) {
-        auto& resource = resources[span.resource];
-        if (!resource)
-            common.fillResource(*(resource = message.add_resource_spans()), span.resource);
-        auto& scope = scopes[{span.resource, span.scope}];
-        if (!scope)
-            common.fillScope(*(scope = resource->add_scope_spans()), span.scope);
-        fillSpan(*scope->add_spans(), span, common);
-    }
-    return serialized(message).map([](auto bytes) { return Document{std::move(bytes)}; });
+    return serialized(tracesMessage(request.data.dictionary(), *spans)).map([](auto bytes) {
+        return Document{std::move(bytes)};
+    });
 }
 
 } // namespace spanfire::exports

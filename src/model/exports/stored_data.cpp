@@ -3,54 +3,19 @@
 #include "model/exports/writers.h"
 #include "model/ingest/ingest.h"
 #include "model/query/filter.h"
-#include "model/query/logs.h"
 
 #include <set>
 
 /// The exports that hand on data as it is stored.
 namespace spanfire::exports {
-namespace {
-
-/// Metrics belong to no span, so they go with the matchers and the time range alone.
-Result<std::vector<data::MetricPoint>> extractMetrics(const Request& request) {
-    std::vector<data::MetricPoint> kept;
-    auto filter = query::Filter::compile(request.data, request.selection.where);
-    SPANFIRE_TRY(filter);
-    const auto& points = request.data.snapshot().metrics;
-    for (std::size_t at = 0; at < points.size() && !request.selection.picksSpans(); ++at)
-        if (const auto& point = points[at];
-            request.selection.timeRange().contains(point.timeNs) &&
-            filter->accepts(
-                {{&points.sources[at], 1}, point.attributes, point.scope, point.resource}))
-            kept.push_back(point);
-    return kept;
-}
-
-Result<data::Batch> extractEverything(const Request& request) {
-    SPANFIRE_TRY(request.data.types().find(request.selection.type));
-    auto batch = extractProfiles(request, Readings::Each);
-    if (!batch && batch.error().code == Errc::NotFound) // Other signals may still be selected.
-        batch = data::Batch{.dictionary = request.data.dictionary()};
-    SPANFIRE_TRY(batch);
-    batch->source = {"selection", "spanfire"};
-    SPANFIRE_TRY(extractSpans(request).map([&](auto spans) { batch->spans = std::move(spans); }));
-    SPANFIRE_TRY(
-        extractMetrics(request).map([&](auto points) { batch->metrics = std::move(points); }));
-    const auto logs = query::selectLogs(request.data, request.selection, {}, request.stop);
-    SPANFIRE_TRY(logs);
-    for (const auto at : *logs)
-        batch->logs.push_back(request.data.snapshot().logs[at]);
-    if (batch->profiles.empty() && batch->spans.empty() && batch->logs.empty() &&
-        batch->metrics.empty())
-        return fail(Errc::NotFound, "nothing to export. No record matches the selection.");
-    return batch;
-}
-
-} // namespace
 
 Result<Document> writeWorkspace(const Request& request) {
     auto batch = extractEverything(request);
     SPANFIRE_TRY(batch);
+    if (batch->profiles.empty() && batch->spans.empty() && batch->logs.empty() &&
+        batch->metrics.empty())
+        return fail(Errc::NotFound, "nothing to export. No record matches the selection.");
+    batch->source = {"selection", "spanfire"};
     const auto workspace = store::Workspace::temporary();
     SPANFIRE_TRY(workspace);
     Result<store::Receipt> receipt;

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "model/data/batch.h"
+#include "model/formats/otlp/request.h"
+
+#include <optional>
+#include <set>
+#include <string>
+
+namespace spanfire::exports {
+
+struct OtlpRequest {
+    std::string body;
+    std::int64_t records = 0; ///< Spans, samples, log records or data points.
+    bool divisible = false;   ///< A lower limit would give a smaller one.
+};
+
+/// Cuts one signal of a batch into OTLP export requests, one at a time, so that the limit may fall
+/// on the way. A profile is cut only if it does not fit by itself.
+class RequestCutter {
+public:
+    /// Takes that signal's records out of the batch. Profiles that are `approximate` say so.
+    RequestCutter(formats::otlp::Signal signal, formats::otlp::Encoding encoding,
+                  data::Batch& batch, bool approximate = false);
+
+    bool done() const { return first_ == size(); }
+    /// Records that have not been passed.
+    std::int64_t remaining() const { return remaining_; }
+
+    /// The first request; the same again as long as it fits. It is larger than the limit only if it
+    /// is not divisible, and lasts until the next call.
+    Result<const OtlpRequest*> front(std::size_t limitBytes);
+    /// Passes the records of `front`.
+    void pop();
+
+    /// What the requests so far could not hold, as sentences.
+    const std::set<std::string>& notes() const { return notes_; }
+
+private:
+    std::size_t size() const;
+    std::size_t weightOf(std::size_t at) const;
+    std::int64_t recordsIn(std::size_t count) const;
+    bool firstIsDivisible() const;
+    void divideFirst(double timesTooLarge);
+    Result<std::string> encode(std::size_t count);
+
+    formats::otlp::Signal signal_;
+    formats::otlp::Encoding encoding_;
+    bool approximate_;
+    data::Batch batch_;
+    std::size_t first_ = 0;
+    std::int64_t remaining_ = 0;
+    double bytesPerWeight_; ///< As the latest request had them.
+    std::optional<OtlpRequest> front_;
+    std::size_t frontCount_ = 0;
+    std::set<std::string> notes_;
+};
+
+} // namespace spanfire::exports
