@@ -1,6 +1,7 @@
 #include "model/store/new_rows.h"
 
 #include "model/store/packing.h"
+#include "model/store/profile_rows.h"
 
 namespace spanfire::store {
 namespace {
@@ -25,11 +26,7 @@ void readTables(Database& database, NewRows& rows) {
                          {end.profile, row.integer(1), row.copy(2), row.copy(3)});
                  });
     for (auto& profile : rows.profiles)
-        database.run(
-            R"(SELECT stacks, attributes, times, "values" FROM chunk WHERE profile = ? ORDER BY id)",
-            {profile.id}, [&](const Row& row) {
-                profile.chunks.push_back({{}, row.copy(0), row.copy(1), row.copy(2), row.copy(3)});
-            });
+        readChunks(database, profile);
     database.run("SELECT id, profile, source FROM profile_source WHERE id > ? ORDER BY id",
                  {end.profileSource}, [&](const Row& row) {
                      end.profileSource = row.integer(0);

@@ -2,6 +2,7 @@
 
 #include "model/base/parallel.h"
 #include "model/store/packing.h"
+#include "model/store/profile_rows.h"
 #include "model/store/record_blocks.h"
 
 namespace spanfire::store {
@@ -22,32 +23,6 @@ Task decodingInto(std::vector<Record>& records, const NewRows::Block& block) {
     return [&] {
         return decodeRecords<Record>(block.data).map([&](auto all) { records = std::move(all); });
     };
-}
-
-/// Everything but the chunks, whose columns get their size.
-Result<void> decodeOutline(const NewRows::Profile& stored, data::Profile& profile,
-                           std::vector<std::uint32_t>& linkRows) {
-    auto headers = decodeRecords<data::ProfileHeader>(stored.header);
-    SPANFIRE_TRY(headers);
-    auto starts = decodeLinks(stored.links, profile);
-    SPANFIRE_TRY(starts);
-    linkRows = std::move(*starts);
-    const std::size_t rows = linkRows.back();
-    if (headers->size() != 1 || chunkCount(rows) != stored.chunks.size())
-        return damaged("a profile is incomplete");
-    static_cast<data::ProfileHeader&>(profile) = std::move(headers->front());
-
-    auto& samples = profile.samples;
-    samples.stack.resize(rows);
-    samples.attributes.resize(rows);
-    samples.timeNs.resize(rows == 0 || stored.chunks[0].times.empty() ? 0 : rows);
-    samples.values.resize(profile.types.size());
-    for (auto& column : samples.values)
-        column.resize(rows);
-    samples.link.reserve(rows);
-    for (std::uint32_t link = 0; link < profile.links.size(); ++link)
-        samples.link.resize(linkRows[link + 1], link);
-    return {};
 }
 
 /// Of two symbols for one location, the later holds.

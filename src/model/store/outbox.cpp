@@ -1,0 +1,304 @@
+#include "model/store/outbox.h"
+
+#include "model/store/dictionary_blocks.h"
+#include "model/store/packing.h"
+#include "model/store/profile_rows.h"
+#include "model/store/record_blocks.h"
+#include "model/store/schema.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+namespace spanfire::store {
+namespace {
+
+/// How much is copied while commits wait; a single row may be larger.
+constexpr std::int64_t kHelpingBytes = 512 << 10;
+constexpr std::int64_t kHelpingRows = 1024;
+constexpr std::int64_t kHelpingSamples = 100'000;
+
+/// Copies the rows of the next parcel.
+class ParcelRows {
+public:
+    ParcelRows(Database& database, Parcel& parcel) {
+        const auto settled = settledId(database, parcel.kind);
+        const bool isProfiles = parcel.kind == RecordKind::Profiles;
+        parcel.isLast = true;
+        for (auto id = following(database, parcel.kind, settled); id != 0;
+             id = following(database, parcel.kind, id)) {
+            const auto segment =
+                database.integer(isProfiles ? "SELECT segment FROM profile WHERE id = ?"
+                                            : "SELECT segment FROM block WHERE id = ?",
+                                 {id});
+            if (parcel.lastId != 0 && (segment != parcel.segment || isFull(parcel))) {
+                parcel.isLast = false;
+                break;
+            }
+            parcel.segment = segment;
+            parcel.lastId = id;
+            isProfiles ? copyProfile(database, parcel) : copyBlock(database, parcel);
+        }
+    }
+
+    /// The batch must have its dictionary.
+    Result<void> decodeInto(data::Batch& batch, RecordKind kind) const {
+        for (const auto& stored : profiles_) {
+            auto profile = decodeProfile(stored, batch.dictionary);
+            SPANFIRE_TRY(profile);
+            batch.profiles.push_back(*std::move(profile));
+        }
+        return kind == RecordKind::Spans  ? decodeBlocks(batch.spans, batch.dictionary)
+               : kind == RecordKind::Logs ? decodeBlocks(batch.logs, batch.dictionary)
+                                          : decodeBlocks(batch.metrics, batch.dictionary);
+    }
+
+private:
+    /// One look into an index for each segment, however many other rows lie between.
+    static std::int64_t following(Database& database, RecordKind kind, std::int64_t id) {
+        if (kind == RecordKind::Profiles)
+            return database.integer("SELECT min((SELECT min(id) FROM profile WHERE segment = "
+                                    "segment.id AND id > ?)) FROM segment WHERE received",
+                                    {id});
+        return database.integer("SELECT min((SELECT min(id) FROM block WHERE segment = segment.id "
+                                "AND kind = ? AND id > ?)) FROM segment WHERE received",
+                                {raw(kind), id});
+    }
+
+    bool isFull(const Parcel& parcel) const {
+        return bytes_ >= kHelpingBytes || parcel.records >= kHelpingSamples ||
+               std::ssize(blocks_) + std::ssize(profiles_) >= kHelpingRows;
+    }
+
+    void copyBlock(Database& database, Parcel& parcel) {
+        database.run("SELECT length(keys), data FROM block WHERE id = ?", {parcel.lastId},
+                     [&](const Row& row) {
+                         parcel.records += row.integer(0) / std::int64_t{sizeof(Key)};
+                         bytes_ += std::ssize(blocks_.emplace_back(row.copy(1)));
+                     });
+    }
+
+    void copyProfile(Database& database, Parcel& parcel) {
+        database.run("SELECT samples, after_block, header, links FROM profile WHERE id = ?",
+                     {parcel.lastId}, [&](const Row& row) {
+                         parcel.records += row.integer(0);
+                         parcel.lastBlock = row.integer(1);
+                         if (profiles_.empty())
+                             parcel.firstBlock = parcel.lastBlock;
+                         profiles_.push_back(
+                             {parcel.lastId, parcel.segment, row.copy(2), row.copy(3)});
+                         bytes_ += std::ssize(row.bytes(2)) + std::ssize(row.bytes(3));
+                     });
+        if (!profiles_.empty())
+            readChunks(database, profiles_.back());
+    }
+
+    template <class Record>
+    Result<void> decodeBlocks(std::vector<Record>& all, const data::Dictionary& dictionary) const {
+        for (const auto& block : blocks_) {
+            auto records = decodeRecords<Record>(block);
+            SPANFIRE_TRY(records);
+            if (!idsExist(dictionary, *records))
+                return damaged("records name entries that their dictionary lacks");
+            std::ranges::move(*records, std::back_inserter(all));
+        }
+        return {};
+    }
+
+    std::vector<std::string> blocks_;
+    std::vector<NewRows::Profile> profiles_;
+    std::int64_t bytes_ = 0;
+};
+
+/// The blocks of spans from `first` to `last`, and some more on either side.
+std::vector<std::int64_t> spanBlocksAround(Database& database, std::int64_t first,
+                                           std::int64_t last) {
+    constexpr std::int64_t kBlocksEachWay = 4096;
+    constexpr std::int64_t kKeyBytesEachWay = 50'000 * sizeof(Key);
+    std::vector<std::int64_t> ids;
+    const auto collect = [&](std::string_view range, std::int64_t from, std::int64_t to,
+                             std::int64_t room) {
+        database.run(fmt::format("SELECT id, length(keys) FROM block WHERE kind = ? AND {}", range),
+                     {raw(BlockKind::Spans), from, to}, [&](const Row& row) {
+                         if (room > 0)
+                             ids.push_back(row.integer(0));
+                         room -= row.integer(1);
+                     });
+    };
+    constexpr std::string_view kRising = "id > ? AND id <= ? ORDER BY id";
+    collect("id > ? AND id <= ? ORDER BY id DESC", first - kBlocksEachWay, first, kKeyBytesEachWay);
+    collect(kRising, first, last, std::numeric_limits<std::int64_t>::max());
+    collect(kRising, last, last + kBlocksEachWay, kKeyBytesEachWay);
+    return ids;
+}
+
+} // namespace
+
+/// Those of the segments that are being forwarded, each read on from where it was.
+class Outbox::Dictionaries {
+public:
+    explicit Dictionaries(Workspace& workspace) : workspace_(workspace) {}
+
+    /// With all that is committed. Nothing if retention has dropped the segment.
+    Result<std::optional<data::Dictionary>> of(std::int64_t segment, RecordKind user) {
+        const std::scoped_lock lock(mutex_);
+        inUse_[raw(user)] = segment;
+        std::erase_if(read_, [&](const auto& each) { return !isInUse(each.first); });
+        const auto current = catchUp(segment, read_[segment]);
+        if (current && *current)
+            return read_[segment].reader.dictionary();
+        read_.erase(segment);
+        return current.map([](bool) { return std::optional<data::Dictionary>(); });
+    }
+
+    /// The newest is kept in any case, since more will come for it.
+    void release(RecordKind user) {
+        const std::scoped_lock lock(mutex_);
+        inUse_[raw(user)] = 0;
+        while (read_.size() > 1 && !isInUse(read_.begin()->first))
+            read_.erase(read_.begin());
+    }
+
+private:
+    struct Progress {
+        DictionaryReader reader;
+        std::int64_t lastBlock = 0;
+    };
+
+    bool isInUse(std::int64_t segment) const { return std::ranges::count(inUse_, segment) > 0; }
+
+    /// False if the segment is gone.
+    Result<bool> catchUp(std::int64_t segment, Progress& progress) {
+        for (;;) {
+            bool exists = false;
+            std::vector<std::string> blocks;
+            const auto copied = workspace_.transact(Purpose::Read, [&](Database& database) {
+                exists = database.integer("SELECT 1 FROM segment WHERE id = ?", {segment}) != 0;
+                blocks = copyGrowth(database, segment, progress.lastBlock);
+                return Result<void>();
+            });
+            SPANFIRE_TRY(copied);
+            if (blocks.empty())
+                return exists;
+            for (const auto& block : blocks)
+                SPANFIRE_TRY(progress.reader.append(block));
+        }
+    }
+
+    static std::vector<std::string> copyGrowth(Database& database, std::int64_t segment,
+                                               std::int64_t& lastBlock) {
+        std::vector<std::string> blocks;
+        for (std::int64_t bytes = 0; bytes < kHelpingBytes && std::ssize(blocks) < kHelpingRows;) {
+            const auto before = lastBlock;
+            database.run("SELECT id, data FROM block WHERE segment = ? AND kind = ? AND id > ? "
+                         "ORDER BY id LIMIT 1",
+                         {segment, raw(BlockKind::Dictionary), before}, [&](const Row& row) {
+                             lastBlock = row.integer(0);
+                             bytes += std::ssize(blocks.emplace_back(row.copy(1)));
+                         });
+            if (lastBlock == before)
+                break;
+        }
+        return blocks;
+    }
+
+    Workspace& workspace_;
+    std::mutex mutex_;
+    std::map<std::int64_t, Progress> read_;
+    std::array<std::int64_t, std::tuple_size_v<Backlogs>> inUse_{};
+};
+
+Outbox::Outbox(Workspace& workspace)
+    : workspace_(workspace), dictionaries_(std::make_unique<Dictionaries>(workspace)) {}
+
+Outbox::~Outbox() = default;
+
+Result<std::unique_ptr<Outbox>> Outbox::open(Workspace& workspace) {
+    const auto opened = workspace.transact(Purpose::Note, [](Database& database) {
+        openBacklog(database);
+        return Result<void>();
+    });
+    return opened.map([&] { return std::unique_ptr<Outbox>(new Outbox(workspace)); });
+}
+
+Result<std::optional<Parcel>> Outbox::next(RecordKind kind) {
+    for (;;) {
+        Parcel parcel{.kind = kind};
+        std::optional<ParcelRows> rows;
+        const auto copied = workspace_.transact(Purpose::Read, [&](Database& database) {
+            rows.emplace(database, parcel);
+            return Result<void>();
+        });
+        SPANFIRE_TRY(copied);
+        if (parcel.lastId == 0) {
+            dictionaries_->release(kind);
+            return std::nullopt;
+        }
+        const auto dictionary = dictionaries_->of(parcel.segment, kind);
+        SPANFIRE_TRY(dictionary);
+        if (!*dictionary)
+            continue;
+        parcel.batch.dictionary = **dictionary;
+        SPANFIRE_TRY(rows->decodeInto(parcel.batch, kind));
+        return parcel;
+    }
+}
+
+Result<void> Outbox::settle(const Parcel& parcel) {
+    return workspace_.transact(Purpose::Note, [&](Database& database) {
+        settleBacklog(database, parcel.kind, parcel.segment, parcel.lastId, parcel.records);
+        return Result<void>();
+    });
+}
+
+Result<Backlogs> Outbox::backlogs() {
+    Backlogs all;
+    const auto read = workspace_.transact(Purpose::Read, [&](Database& database) {
+        all = readBacklogs(database);
+        return Result<void>();
+    });
+    return read.map([&] { return all; });
+}
+
+Result<std::vector<data::Span>> Outbox::spansAround(Parcel& parcel,
+                                                    const std::function<bool(SpanId)>& wanted) {
+    std::vector<std::int64_t> ids;
+    const auto listed = workspace_.transact(Purpose::Read, [&](Database& database) {
+        ids = spanBlocksAround(database, parcel.firstBlock, parcel.lastBlock);
+        return Result<void>();
+    });
+    SPANFIRE_TRY(listed);
+    const auto dictionary = dictionaries_->of(parcel.segment, parcel.kind);
+    SPANFIRE_TRY(dictionary);
+    if (*dictionary)
+        parcel.batch.dictionary = **dictionary;
+
+    std::vector<data::Span> found;
+    for (const auto id : ids) {
+        std::string block;
+        bool isHome = false;
+        const auto copied = workspace_.transact(Purpose::Read, [&](Database& database) {
+            database.run("SELECT segment, data FROM block WHERE id = ?", {id}, [&](const Row& row) {
+                isHome = row.integer(0) == parcel.segment;
+                block = row.copy(1);
+            });
+            return Result<void>();
+        });
+        SPANFIRE_TRY(copied);
+        if (block.empty()) // Dropped meanwhile.
+            continue;
+        const auto spans = decodeRecords<data::Span>(block);
+        SPANFIRE_TRY(spans);
+        for (const auto& span : *spans) {
+            if (!wanted(span.id))
+                continue;
+            const bool known = isHome && idsExist(parcel.batch.dictionary, span.resource);
+            found.push_back({.trace = span.trace,
+                             .id = span.id,
+                             .resource = known ? span.resource : data::ResourceId{}});
+        }
+    }
+    return found;
+}
+
+} // namespace spanfire::store

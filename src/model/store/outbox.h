@@ -1,0 +1,56 @@
+#pragma once
+
+#include "model/store/backlog.h"
+#include "model/store/workspace.h"
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace spanfire::store {
+
+/// Received records of one kind that are next in line, all from one segment.
+struct Parcel {
+    RecordKind kind = RecordKind::Spans;
+    data::Batch batch;
+    bool isLast = false; ///< Nothing waited behind it.
+
+    std::int64_t segment = 0;
+    std::int64_t lastId = 0;
+    std::int64_t records = 0;
+    /// For profiles: the newest blocks when the first and the last of them arrived.
+    std::int64_t firstBlock = 0;
+    std::int64_t lastBlock = 0;
+};
+
+/// Reads what a workspace has received in the order of arrival, from where forwarding left off.
+/// Unlike a snapshot it keeps no records, and it holds up a commit only while it copies a few
+/// compressed rows. Each kind may have a thread of its own.
+class Outbox {
+public:
+    /// The workspace must be writable, and outlive the outbox.
+    static Result<std::unique_ptr<Outbox>> open(Workspace& workspace);
+    ~Outbox();
+
+    /// The same records again, until they are settled. Nothing if none wait.
+    Result<std::optional<Parcel>> next(RecordKind kind);
+    /// Notes in the workspace that the parcel needs no more sending.
+    Result<void> settle(const Parcel& parcel);
+
+    Result<Backlogs> backlogs();
+
+    /// The wanted ones among the spans that arrived around a parcel's profiles, with only their ids
+    /// and resource. The parcel's dictionary grows to hold these; one of another segment is lost.
+    Result<std::vector<data::Span>> spansAround(Parcel& parcel,
+                                                const std::function<bool(SpanId)>& wanted);
+
+private:
+    class Dictionaries;
+    explicit Outbox(Workspace& workspace);
+
+    Workspace& workspace_;
+    std::unique_ptr<Dictionaries> dictionaries_;
+};
+
+} // namespace spanfire::store
