@@ -5,12 +5,13 @@
 
 namespace spanfire::cli {
 
-void addSelectionFlags(Flags& flags, query::Selection& selection) {
+void addSelectionFlags(Flags& flags, query::Selection& selection, std::string_view except) {
     flags.heading("Selection");
     for (const auto& flag : query::selectionFlags())
-        flags.parsed(
-            flag.name, flag.valueName,
-            [&](std::string_view value) { return flag.apply(selection, value); }, flag.help);
+        if (flag.name != except)
+            flags.parsed(
+                flag.name, flag.valueName,
+                [&](std::string_view value) { return flag.apply(selection, value); }, flag.help);
     flags.heading("Options");
 }
 

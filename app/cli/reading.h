@@ -12,7 +12,8 @@
 /// What the commands that read sources have in common.
 namespace spanfire::cli {
 
-void addSelectionFlags(Flags& flags, query::Selection& selection);
+/// `except` names one that the command declares itself.
+void addSelectionFlags(Flags& flags, query::Selection& selection, std::string_view except = {});
 /// `--resource`, `--symbols` and `--revision`.
 void addImportFlags(Flags& flags, ingest::ImportOptions& options);
 

@@ -3,8 +3,8 @@
 namespace spanfire::cli {
 
 void addReceiverFlags(Flags& flags, reception::Settings& settings) {
-    flags.heading("Receiver");
     for (const auto& option : reception::options()) {
+        flags.heading(option.isForForwarding() ? "Forwarding" : "Receiver");
         const auto usual = option.text({});
         flags.parsed(
             option.flag, option.valueName,
@@ -13,6 +13,12 @@ void addReceiverFlags(Flags& flags, reception::Settings& settings) {
                           : fmt::format("{} (default {})", option.help, usual));
     }
     flags.heading("Options");
+}
+
+Result<void> checkReceiverFlags(const reception::Settings& settings) {
+    if (settings.forward.url.empty() && settings.forward != reception::Destination{})
+        return fail(Errc::Usage, "the flags for forwarding need --forward URL");
+    return reception::validate(settings);
 }
 
 } // namespace spanfire::cli

@@ -8,4 +8,7 @@ namespace spanfire::cli {
 /// The flags that `serve` and the window's `--listen` share.
 void addReceiverFlags(Flags& flags, reception::Settings& settings);
 
+/// After parsing. Forwarding's other flags would do nothing without its URL.
+Result<void> checkReceiverFlags(const reception::Settings& settings);
+
 } // namespace spanfire::cli

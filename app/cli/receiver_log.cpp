@@ -36,6 +36,12 @@ void ReceiverLog::update() {
     if (const auto dropped = serving_.workspace().dropped();
         dropped != std::exchange(dropped_, dropped))
         warn(reception::describe(dropped));
+    forwarding_.update(status.forwarded);
+}
+
+void ReceiverLog::close() {
+    update();
+    forwarding_.close(serving_.receiver().status().forwarded);
 }
 
 } // namespace spanfire::cli

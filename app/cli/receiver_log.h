@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/forwarding_log.h"
 #include "core/serving.h"
 
 #include <chrono>
@@ -20,11 +21,14 @@ public:
 
     /// Prints what is new since the last call.
     void update();
+    /// Prints all that is left to say of a receiver that has stopped.
+    void close();
 
 private:
     const core::Serving& serving_;
     std::int64_t refused_ = 0;
     store::Dropped dropped_;
+    ForwardingLog forwarding_;
     std::map<std::string, std::chrono::steady_clock::time_point> toldAt_; ///< By reason.
 };
 

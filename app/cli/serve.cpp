@@ -25,6 +25,8 @@ sigset_t holdStopSignals() {
 }
 
 int serve(const ServeArguments& arguments) {
+    if (const auto valid = checkReceiverFlags(arguments.settings); !valid)
+        return report(valid.error());
     const auto stopSignals = holdStopSignals();
     const auto serving = core::Serving::start(arguments.settings, arguments.workspace);
     if (!serving)
@@ -35,9 +37,10 @@ int serve(const ServeArguments& arguments) {
     const timespec pause{.tv_nsec = 250'000'000};
     while (sigtimedwait(&stopSignals, nullptr, &pause) < 0)
         log.update();
-    log.update();
     // A second signal ends the process at once, which loses nothing that was acknowledged.
     pthread_sigmask(SIG_UNBLOCK, &stopSignals, nullptr);
+    (*serving)->receiver().stop();
+    log.close();
     return kDone;
 }
 

@@ -61,7 +61,7 @@ Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch) 
     return [launch] {
         if (!launch->listen && launch->receiver != reception::Settings{})
             return report({Errc::Usage, "the receiver's flags need --listen"});
-        if (const auto valid = reception::validate(launch->receiver); !valid)
+        if (const auto valid = checkReceiverFlags(launch->receiver); !valid)
             return report(valid.error());
         launch->onListening = announceListening;
         int status = kDone;

@@ -2,6 +2,7 @@
 
 #include "net/grpc/grpc_server.h"
 #include "net/http/http_server.h"
+#include "net/sending/forwarder.h"
 
 #include <algorithm>
 #include <csignal>
@@ -19,6 +20,25 @@ Result<void> takePort(std::optional<reception::Address>& address, net::Port& por
         port = std::move(opened);
         address = port.address;
     });
+}
+
+/// `own` has the ports that were taken.
+Result<std::vector<net::Target>> forwardingTargets(const reception::Settings& own) {
+    if (own.forward.url.empty())
+        return {};
+    auto targets = net::resolveTargets(own.forward);
+    SPANFIRE_TRY(targets);
+    const auto& url = targets->front().url;
+    for (const auto& address : {own.endpoints.grpc, own.endpoints.http}) {
+        if (!address || address->port != url.port)
+            continue;
+        const bool takesLoopback =
+            address->host == "0.0.0.0" || address->host == "::" ||
+            (reception::isLoopback(address->host) && url.host == "localhost");
+        if (address->host == url.host || (takesLoopback && reception::isLoopback(url.host)))
+            return fail(Errc::Usage, "it would forward to itself, at {}", address->text());
+    }
+    return targets;
 }
 
 void prepareProcess(const reception::Settings& settings) {
@@ -42,6 +62,8 @@ struct Receiver::Parts {
     std::unique_ptr<net::Authenticator> authenticator;
     net::Port grpcPort;
     net::Port httpPort;
+    std::vector<net::Target> targets;
+    std::unique_ptr<net::Forwarder> forwarder;
     std::optional<net::Intake> intake;
     std::unique_ptr<net::GrpcServer> grpc;
     std::unique_ptr<net::HttpServer> http;
@@ -57,14 +79,21 @@ Result<std::unique_ptr<Receiver>> Receiver::open(reception::Settings settings) {
         [&](auto created) { parts->authenticator = std::move(created); }));
     SPANFIRE_TRY(takePort(settings.endpoints.grpc, parts->grpcPort));
     SPANFIRE_TRY(takePort(settings.endpoints.http, parts->httpPort));
+    SPANFIRE_TRY(
+        forwardingTargets(settings).map([&](auto found) { parts->targets = std::move(found); }));
     parts->settings = std::move(settings);
     return std::unique_ptr<Receiver>(new Receiver(std::move(parts)));
 }
 
 Result<void> Receiver::start(ingest::Ingest& ingest) {
-    auto& [settings, tls, authenticator, grpcPort, httpPort, intake, grpc, http] = *parts_;
+    auto& [settings, tls, authenticator, grpcPort, httpPort, targets, forwarder, intake, grpc,
+           http] = *parts_;
     prepareProcess(settings);
     ingest.workspace().setMaxSize(settings.maxWorkspaceBytes);
+    if (!targets.empty())
+        SPANFIRE_TRY(net::Forwarder::start(targets, ingest.workspace()).map([this](auto started) {
+            parts_->forwarder = std::move(started);
+        }));
     intake.emplace(ingest, std::move(authenticator), settings.maxRequestBytes);
     if (grpcPort.socket) {
         auto started = net::GrpcServer::start(std::move(grpcPort), settings, tls, *intake);
@@ -77,9 +106,15 @@ Result<void> Receiver::start(ingest::Ingest& ingest) {
 }
 
 Receiver::~Receiver() {
+    stop();
+}
+
+void Receiver::stop() {
     // gRPC cannot shut down while a call is unanswered, and answers come from the writer.
     if (parts_->intake)
         parts_->intake->close();
+    if (parts_->forwarder)
+        parts_->forwarder->finish();
 }
 
 const reception::Settings& Receiver::settings() const {
@@ -87,7 +122,10 @@ const reception::Settings& Receiver::settings() const {
 }
 
 reception::Status Receiver::status() const {
-    return parts_->intake ? parts_->intake->status() : reception::Status{};
+    auto status = parts_->intake ? parts_->intake->status() : reception::Status{};
+    if (parts_->forwarder)
+        status.forwarded = parts_->forwarder->status();
+    return status;
 }
 
 reception::Endpoints withFreePorts(reception::Endpoints endpoints) {

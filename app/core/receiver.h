@@ -8,7 +8,8 @@
 
 namespace spanfire::core {
 
-/// Both OTLP transports, writing to one workspace. Any thread may read its status.
+/// Both OTLP transports, writing to one workspace, and the forwarding from there. Any thread may
+/// read its status.
 ///
 /// It starts in two steps, so that a busy port or a bad key file is found before a workspace is
 /// created or locked for it.
@@ -20,7 +21,9 @@ public:
     /// Starts taking requests, once. The ingest must outlive the receiver.
     Result<void> start(ingest::Ingest& ingest);
 
-    /// Stores and answers what was accepted; senders of anything else will try again.
+    /// Stores and answers what was accepted; senders of anything else will try again. Forwarding
+    /// gets a few seconds more. Destroying the receiver does the same.
+    void stop();
     ~Receiver();
 
     /// As given, but with the addresses that were taken.

@@ -14,6 +14,7 @@ public:
     static Result<std::unique_ptr<Serving>> start(reception::Settings settings,
                                                   const std::filesystem::path& workspace);
 
+    Receiver& receiver() { return *receiver_; }
     const Receiver& receiver() const { return *receiver_; }
     const store::Workspace& workspace() const { return ingest_->workspace(); }
 

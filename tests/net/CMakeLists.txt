@@ -8,3 +8,5 @@ spanfire_layer(net_harness harness PUBLIC spanfire_core test_support
 spanfire_test(receiver_test receiver LINK net_harness spanfire_proto)
 spanfire_test(serve_test serve LINK net_harness SQLite::SQLite3)
 add_dependencies(serve_test spanfire)
+spanfire_test(sending_test sending LINK net_harness spanfire_proto)
+add_dependencies(sending_test spanfire)

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/base/units.h"
+#include "model/reception/option_values.h"
 
 #include <ranges>
 
@@ -18,26 +19,11 @@ Option addressOption(Option option, std::optional<Address> Endpoints::* member) 
 }
 
 Option textOption(Option option, std::string Settings::* member) {
-    option.apply = [member](Settings& settings, std::string_view text) -> Result<void> {
-        // An unset shell variable must not switch a protection off.
-        if (text.empty())
-            return fail(Errc::Usage, "the value is empty");
-        settings.*member = text;
-        return {};
+    option.apply = [member](Settings& settings, std::string_view text) {
+        return takeText(settings.*member, text);
     };
     option.text = [member](const Settings& settings) { return settings.*member; };
     return option;
-}
-
-std::string exactSize(std::uint64_t bytes) {
-    if (bytes == 0)
-        return {};
-    static constexpr std::pair<std::uint64_t, std::string_view> kUnits[] = {
-        {1 << 30, "GiB"}, {1'000'000'000, "GB"}, {1 << 20, "MiB"}, {1'000'000, "MB"}};
-    for (const auto& [size, name] : kUnits)
-        if (bytes % size == 0)
-            return fmt::format("{}{}", bytes / size, name);
-    return std::to_string(bytes);
 }
 
 Option sizeOption(Option option, std::uint64_t Settings::* member) {
@@ -77,10 +63,8 @@ Result<void> setMaxConnections(Settings& settings, std::string_view text) {
     return {};
 }
 
-} // namespace
-
-std::span<const Option> options() {
-    static const std::vector<Option> all{
+std::vector<Option> receivingOptions() {
+    return {
         addressOption({"--grpc", "HOST:PORT", "gRPC address",
                        "Where to take OTLP over gRPC; port 0 takes a free one, 'off' disables"},
                       &Endpoints::grpc),
@@ -116,6 +100,28 @@ std::span<const Option> options() {
          "Close further connections while a transport has this many", setMaxConnections,
          [](const Settings& settings) { return std::to_string(settings.maxConnections); }},
     };
+}
+
+Option forwardingOption(const DestinationOption& option) {
+    return {option.forwardFlag,
+            option.valueName,
+            option.label,
+            option.help,
+            [&option](Settings& settings, std::string_view text) {
+                return option.apply(settings.forward, text);
+            },
+            [&option](const Settings& settings) { return option.text(settings.forward); }};
+}
+
+} // namespace
+
+std::span<const Option> options() {
+    static const auto all = [] {
+        auto list = receivingOptions();
+        for (const auto& option : destinationOptions())
+            list.push_back(forwardingOption(option));
+        return list;
+    }();
     return all;
 }
 
@@ -130,6 +136,8 @@ Result<void> validate(const Settings& settings) {
         {settings.oidcIssuer.empty() != settings.oidcAudience.empty(),
          "--oidc-issuer and --oidc-audience go together"},
         {settings.maxRequestBytes == 0, "--max-request-size must be above zero"},
+        {settings.forward.tlsCert.empty() != settings.forward.tlsKey.empty(),
+         "--forward-tls-cert and --forward-tls-key go together"},
     };
     for (const auto& [holds, message] : conflicts)
         if (holds)

@@ -2,6 +2,7 @@
 
 #include "model/base/result.h"
 #include "model/reception/address.h"
+#include "model/reception/destination.h"
 
 #include <chrono>
 #include <cstdint>
@@ -26,6 +27,7 @@ struct Settings {
     std::uint64_t maxRequestBytes = std::uint64_t{64} << 20; ///< As sent, and once inflated.
     std::uint64_t maxWorkspaceBytes = 0;                     ///< Zero keeps everything.
     std::size_t maxConnections = 256;                        ///< For each transport.
+    Destination forward; ///< Without a URL, nothing is forwarded.
 
     /// Longer than Go's HTTP client keeps an idle connection, so that the sender closes first.
     std::chrono::milliseconds idleTimeout = std::chrono::seconds(120);
@@ -47,6 +49,8 @@ struct Option {
     std::function<Result<void>(Settings&, std::string_view)> apply;
     /// What `apply` reads back; empty for a setting that is not used.
     std::function<std::string(const Settings&)> text;
+
+    bool isForForwarding() const { return flag.starts_with("--forward"); }
 };
 
 std::span<const Option> options();

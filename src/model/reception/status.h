@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/formats/otlp/request.h"
+#include "model/reception/delivery.h"
 
 #include <array>
 #include <cstdint>
@@ -64,6 +65,7 @@ struct Status {
     /// The latest, newest first. Refusals are apart, so that good traffic does not push them out.
     std::deque<Exchange> accepted;
     std::deque<Exchange> refusals;
+    Deliveries forwarded; ///< Empty unless it forwards.
 
     Arrivals& of(Signal signal) { return arrivals[static_cast<std::size_t>(signal)]; }
     const Arrivals& of(Signal signal) const { return arrivals[static_cast<std::size_t>(signal)]; }

@@ -101,4 +101,19 @@ Result<std::optional<Tls>> loadTls(const reception::Settings& settings) {
     return tls;
 }
 
+Result<ClientTls> loadClientTls(const std::string& authoritiesFile,
+                                const std::string& certificateFile, const std::string& keyFile) {
+    std::string authorities;
+    if (!authoritiesFile.empty())
+        SPANFIRE_TRY(readCertificates(authoritiesFile, authorities));
+    Tls own{.context = {SSL_CTX_new(TLS_client_method()), SSL_CTX_free}};
+    if (!own.context)
+        return fail(Errc::Io, "cannot set up TLS: {}", openSslReason());
+    if (!certificateFile.empty()) {
+        SPANFIRE_TRY(useCertificates(own, certificateFile));
+        SPANFIRE_TRY(useKey(own, keyFile));
+    }
+    return ClientTls{std::move(authorities), std::move(own.certificates), std::move(own.key)};
+}
+
 } // namespace spanfire::net

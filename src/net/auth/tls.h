@@ -22,4 +22,15 @@ struct Tls {
 /// Nothing if the settings ask for no TLS. Errors name the file at fault.
 Result<std::optional<Tls>> loadTls(const reception::Settings& settings);
 
+/// What a client trusts and shows, as PEM. Any may be empty.
+struct ClientTls {
+    std::string authorities;
+    std::string certificates;
+    std::string key;
+};
+
+/// Reads the files that are named, and checks that the key fits the certificate.
+Result<ClientTls> loadClientTls(const std::string& authoritiesFile,
+                                const std::string& certificateFile, const std::string& keyFile);
+
 } // namespace spanfire::net

@@ -2,11 +2,8 @@
 
 #include "model/base/text.h"
 #include "model/base/units.h"
-#include "model/reception/address.h"
+#include "net/client/curl_handle.h"
 
-#include <curl/curl.h>
-
-#include <array>
 #include <cstdlib>
 #include <memory>
 
@@ -17,7 +14,7 @@ using Clock = std::chrono::steady_clock;
 
 std::string partOf(CURLU* url, CURLUPart part) {
     char* text = nullptr;
-    curl_url_get(url, part, &text, 0);
+    curl_url_get(url, part, &text, part == CURLUPART_PORT ? CURLU_DEFAULT_PORT : 0);
     const std::unique_ptr<char, decltype(&curl_free)> owned(text, curl_free);
     return text ? text : "";
 }
@@ -26,23 +23,16 @@ std::string partOf(CURLU* url, CURLUPart part) {
 class Transfer {
 public:
     Transfer(const std::string& text, const Url& url, const FetchOptions& options)
-        : options_(options) {
-        set(CURLOPT_URL, text.c_str());
-        set(CURLOPT_USERAGENT, "spanfire");
-        set(CURLOPT_ACCEPT_ENCODING, "");
-        set(CURLOPT_NOSIGNAL, 1L);
-        set(CURLOPT_TIMEOUT_MS, static_cast<long>(options.timeout.count()));
-        set(CURLOPT_FOLLOWLOCATION, options.followRedirects ? 1L : 0L);
-        set(CURLOPT_MAXREDIRS, 10L);
-        set(CURLOPT_REDIR_PROTOCOLS_STR, url.secure ? "https" : "http,https");
-        set(CURLOPT_ERRORBUFFER, detail_.data());
-        set(CURLOPT_WRITEFUNCTION, &Transfer::append);
-        set(CURLOPT_WRITEDATA, this);
-        if (reception::isLoopback(url.host))
-            set(CURLOPT_PROXY, "");
+        : options_(options), easy_(text, url) {
+        easy_.set(CURLOPT_TIMEOUT_MS, static_cast<long>(options.timeout.count()));
+        easy_.set(CURLOPT_FOLLOWLOCATION, options.followRedirects ? 1L : 0L);
+        easy_.set(CURLOPT_MAXREDIRS, 10L);
+        easy_.set(CURLOPT_REDIR_PROTOCOLS_STR, url.secure ? "https" : "http,https");
+        easy_.set(CURLOPT_WRITEFUNCTION, &Transfer::append);
+        easy_.set(CURLOPT_WRITEDATA, this);
         if (const char* authorities = std::getenv("SSL_CERT_FILE"); authorities && *authorities) {
-            set(CURLOPT_CAINFO, authorities);
-            set(CURLOPT_CAPATH, nullptr);
+            easy_.set(CURLOPT_CAINFO, authorities);
+            easy_.set(CURLOPT_CAPATH, nullptr);
         }
         curl_multi_add_handle(multi_.get(), easy_.get());
     }
@@ -67,11 +57,6 @@ public:
     }
 
 private:
-    template <class Value>
-    void set(CURLoption option, Value value) {
-        curl_easy_setopt(easy_.get(), option, value);
-    }
-
     static std::size_t append(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
         auto& transfer = *static_cast<Transfer*>(self);
         if (size > transfer.options_.limitBytes - transfer.body_.size())
@@ -98,7 +83,7 @@ private:
             return fail(Errc::TooLarge, "the answer is larger than {}",
                         formatBytes(static_cast<double>(options_.limitBytes)));
         if (code != CURLE_OK)
-            return fail(Errc::Io, "{}", detail_[0] ? detail_.data() : curl_easy_strerror(code));
+            return fail(Errc::Io, "{}", easy_.explain(code));
         long status = 0;
         curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
         if (status / 100 == 2)
@@ -112,11 +97,10 @@ private:
 
     const FetchOptions& options_;
     std::string body_;
-    std::array<char, CURL_ERROR_SIZE> detail_{};
     Clock::time_point heard_ = Clock::now();
+    CurlHandle easy_; ///< First, since it starts libcurl.
     std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(),
                                                                  curl_multi_cleanup};
-    std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
 };
 
 } // namespace
@@ -136,6 +120,7 @@ Result<Url> parseUrl(const std::string& text) {
     curl_url_set(parts.get(), CURLUPART_PASSWORD, nullptr, 0);
     Url url{.secure = partOf(parts.get(), CURLUPART_SCHEME) == "https",
             .host = partOf(parts.get(), CURLUPART_HOST),
+            .port = parseInt<std::uint16_t>(partOf(parts.get(), CURLUPART_PORT)).value_or(0),
             .path = partOf(parts.get(), CURLUPART_PATH),
             .query = partOf(parts.get(), CURLUPART_QUERY),
             .shown = partOf(parts.get(), CURLUPART_URL)};
@@ -145,9 +130,6 @@ Result<Url> parseUrl(const std::string& text) {
 }
 
 Result<std::string> fetch(const std::string& url, const FetchOptions& options) {
-    static const auto started = curl_global_init(CURL_GLOBAL_DEFAULT);
-    if (started != CURLE_OK)
-        return fail(Errc::Io, "{}", curl_easy_strerror(started));
     const auto parsed = parseUrl(url);
     SPANFIRE_TRY(parsed);
     return Transfer(url, *parsed, options).run();

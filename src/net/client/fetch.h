@@ -15,7 +15,8 @@ namespace spanfire::net {
 /// The parts of an http(s) URL that Spanfire looks at.
 struct Url {
     bool secure = false;
-    std::string host; ///< Without brackets.
+    std::string host;       ///< Without brackets.
+    std::uint16_t port = 0; ///< The scheme's, if none is given.
     std::string path;
     std::string query;
     std::string shown; ///< The whole URL less its user and password.

@@ -1,9 +1,9 @@
 #include "net/grpc/grpc_server.h"
 
+#include "net/grpc/grpc_library.h"
 #include "net/otlp/routes.h"
 #include "net/socket/listener.h"
 
-#include <grpc/support/log.h>
 #include <grpcpp/alarm.h>
 #include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/security/server_credentials.h>
@@ -11,7 +11,6 @@
 #include <grpcpp/server_builder.h>
 
 #include <atomic>
-#include <cstdlib>
 #include <map>
 
 namespace spanfire::net {
@@ -38,16 +37,6 @@ std::string peerOf(const grpc::CallbackServerContext& context) {
         if (const auto at = peer.find(escape); at != peer.npos)
             peer.replace(at, 3, bracket);
     return peer;
-}
-
-std::string bytesOf(const grpc::ByteBuffer& message) {
-    std::vector<grpc::Slice> slices;
-    std::string bytes;
-    bytes.reserve(message.Length());
-    if (message.Dump(&slices).ok())
-        for (const auto& slice : slices)
-            bytes.append(reinterpret_cast<const char*>(slice.begin()), slice.size());
-    return bytes;
 }
 
 /// One unary call. It keeps itself alive until gRPC is done with it.
@@ -246,9 +235,7 @@ Result<std::unique_ptr<GrpcServer>> GrpcServer::start(Port port,
                                                       const reception::Settings& settings,
                                                       const std::optional<Tls>& tls,
                                                       Intake& intake) {
-    // gRPC logs an error for each zstd or snappy call. What matters is in the receiver's status.
-    if (!std::getenv("GRPC_VERBOSITY"))
-        gpr_set_log_function([](gpr_log_func_args* /*entry*/) {});
+    silenceGrpcLog();
     auto server = std::make_unique<RunningGrpcServer>(settings, intake);
     SPANFIRE_TRY(server->serve(std::move(port), tls));
     return server;

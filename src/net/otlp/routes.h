@@ -28,6 +28,11 @@ inline constexpr std::array<Route, 5> kRoutes{{
      "/opentelemetry.proto.collector.profiles.v1experimental.ProfilesService/Export"},
 }};
 
+/// The one to send to: the first four are in the order of the signals.
+inline const Route& routeOf(reception::Signal signal) {
+    return kRoutes[static_cast<std::size_t>(signal)];
+}
+
 inline std::optional<reception::Signal> signalAt(reception::Transport transport,
                                                  std::string_view path) {
     for (const auto& route : kRoutes)

@@ -52,7 +52,11 @@ void ReceiverOverview::refresh() {
     const auto& settings = receiver_.listening();
     const auto advice = reception::adviceOn(receiver_.status());
     showText(headline_, settings ? qs(advice.headline) : listeningText(receiver_));
-    showText(addresses_, settings ? listeningText(receiver_) : QString());
+    const auto& forwarded = receiver_.status().forwarded;
+    auto places = settings ? listeningText(receiver_) : QString();
+    if (settings && !settings->forward.url.empty())
+        places += ", and forwarding to " + qs(settings->forward.url);
+    showText(addresses_, places);
     showText(check_, settings ? sentence(advice.check)
                               : "Listen to take OTLP from a Collector or straight from an SDK.");
     QStringList warnings;
@@ -61,6 +65,10 @@ void ReceiverOverview::refresh() {
             warnings << sentence(warning);
     if (const auto& dropped = receiver_.app().data()->snapshot().dropped; dropped.segments > 0)
         warnings << sentence(reception::describe(dropped));
+    for (const auto& obstacle : settings ? obstaclesOf(forwarded) : std::vector<std::string>())
+        warnings << sentence(obstacle);
+    for (const auto& [topic, loss] : lossesOf(forwarded))
+        warnings << sentence(loss);
     showText(warnings_, warnings.join('\n'));
     listen_->setText(settings ? "Stop" : "Listen");
 }

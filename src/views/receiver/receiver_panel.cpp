@@ -125,6 +125,29 @@ TableRows exchangeRows(const std::deque<reception::Exchange>& exchanges) {
     return rowsOf(std::move(lines));
 }
 
+std::vector<TableColumn> forwardingColumns() {
+    return {{"Signal", 9},
+            {"Sent", 11, true, "Spans, samples, log records or data points, since listening began"},
+            {"Waiting", 11, true, "In the workspace; they are sent after a restart too"},
+            {"Rejected", 10, true, "Left out of requests that the backend took, by its own count"},
+            {"Refused", 10, true, "In requests that the backend will never take"},
+            {"Dropped", 10, true, "By the workspace's size limit, before they were sent"},
+            {"State"}};
+}
+
+TableRows forwardingRows(const reception::Deliveries& forwarded) {
+    std::vector<Line> lines;
+    for (const auto& [signal, delivery] : forwarded) {
+        const std::string_view progress = delivery.waiting > 0 ? "Sending" : "Up to date";
+        lines.push_back({lines.size(),
+                         {textField(nameOf(signal)), countField(delivery.sent),
+                          countField(delivery.waiting), countField(delivery.rejected, true),
+                          countField(delivery.refused, true), countField(delivery.dropped, true),
+                          textField(delivery.obstacle.empty() ? progress : delivery.obstacle)}});
+    }
+    return rowsOf(std::move(lines));
+}
+
 std::vector<TableColumn> serviceColumns() {
     return {{"Service", 20},
             {"Spans", 9, true},
@@ -176,13 +199,15 @@ ReceiverPanel::ReceiverPanel(const ReceiverState& receiver, QWidget* parent)
       arrivals_(namedTable(receiver.app(), "arrivals", arrivalColumns())),
       requests_(namedTable(receiver.app(), "requests", exchangeColumns("Stored"))),
       refusals_(namedTable(receiver.app(), "refusals", exchangeColumns("Reason"))),
-      services_(namedTable(receiver.app(), "services", serviceColumns())), tabs_(new QTabWidget),
-      reason_(plainLabel()) {
+      services_(namedTable(receiver.app(), "services", serviceColumns())),
+      forwarding_(namedTable(receiver.app(), "forwarding", forwardingColumns())),
+      tabs_(new QTabWidget), reason_(plainLabel()) {
     setObjectName("receiverPanel");
     setWindowTitle("Receiver");
     tabs_->addTab(services_, "Services");
     tabs_->addTab(requests_, "Latest requests");
     tabs_->addTab(refusals_, "Refusals");
+    tabs_->addTab(forwarding_, "Forwarding");
     tabs_->setDocumentMode(true);
 
     auto* column = new QVBoxLayout(this);
@@ -204,7 +229,10 @@ void ReceiverPanel::showEvent(QShowEvent* event) {
     arrivals_->setFixedHeight(
         arrivals_->horizontalHeader()->sizeHint().height() + 2 * arrivals_->frameWidth() +
         std::ssize(reception::kSignals) * arrivals_->verticalHeader()->defaultSectionSize());
-    if (!event->spontaneous() && !receiver_.status().refusals.empty())
+    if (!event->spontaneous() && receiver_.listening() &&
+        !obstaclesOf(receiver_.status().forwarded).empty())
+        tabs_->setCurrentWidget(forwarding_);
+    else if (!event->spontaneous() && !receiver_.status().refusals.empty())
         tabs_->setCurrentWidget(refusals_);
     QDialog::showEvent(event);
 }
@@ -232,6 +260,9 @@ void ReceiverPanel::refresh() {
                       status.refused > 0
                           ? qs(fmt::format("Refusals ({})", formatCount(status.refused)))
                           : "Refusals");
+    forwarding_->setRows(forwardingRows(status.forwarded));
+    tabs_->setTabVisible(tabs_->indexOf(forwarding_),
+                         receiver_.listening() && !status.forwarded.empty());
     services_->setRows(serviceRows(receiver_.coverage()),
                        [&app = receiver_.app(), services = receiver_.coverage()](std::size_t row) {
                            if (!services[row].service.empty())

@@ -11,8 +11,8 @@ namespace spanfire::views {
 
 class TableView;
 
-/// What arrived for each signal, the latest requests and refusals, and link coverage by service.
-/// It stays open beside the window.
+/// What arrived for each signal, the latest requests and refusals, link coverage by service, and
+/// how forwarding goes. It stays open beside the window.
 class ReceiverPanel : public QDialog {
 public:
     ReceiverPanel(const ReceiverState& receiver, QWidget* parent);
@@ -29,6 +29,7 @@ private:
     TableView* requests_;
     TableView* refusals_;
     TableView* services_;
+    TableView* forwarding_;
     QTabWidget* tabs_;
     QLabel* reason_;
     std::optional<reception::Exchange> picked_; ///< A refusal; else the latest one is explained.

@@ -9,6 +9,7 @@
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QTabWidget>
 
 namespace spanfire::views {
 namespace {
@@ -16,9 +17,17 @@ namespace {
 /// The model's messages name flags, and here each flag is a labelled field.
 QString withLabels(std::string_view message) {
     auto text = qs(message);
-    for (const auto& option : reception::options())
-        text.replace(qs(option.flag), "“" + qs(option.label) + "”");
+    // Backwards, since the first flag of forwarding starts each of the later ones.
+    const auto options = reception::options();
+    for (auto option = options.rbegin(); option != options.rend(); ++option)
+        text.replace(qs(option->flag), "“" + qs(option->label) + "”");
     return sentence(text.toStdString());
+}
+
+QFormLayout* addPage(QTabWidget& tabs, const QString& title) {
+    auto* page = new QWidget;
+    tabs.addTab(page, title);
+    return new QFormLayout(page);
 }
 
 } // namespace
@@ -29,20 +38,28 @@ ReceiverSettingsDialog::ReceiverSettingsDialog(const reception::Settings& settin
     setObjectName("receiverSettings");
     setWindowTitle("Receiver settings");
     setAttribute(Qt::WA_DeleteOnClose);
-    auto* form = new QFormLayout(this);
+    auto* column = new QVBoxLayout(this);
+    auto* tabs = new QTabWidget;
+    column->addWidget(tabs);
+    auto* receiving = addPage(*tabs, "Receiving");
+    auto* forwarding = addPage(*tabs, "Forwarding");
     for (const auto& option : reception::options()) {
         auto* field = fields_.emplace_back(new QLineEdit);
         const auto usual = option.text({});
         field->setObjectName(qs(option.flag));
         field->setAccessibleName(qs(option.label));
-        field->setPlaceholderText(qs(usual.empty() ? "off" : usual));
+        field->setPlaceholderText(qs(!usual.empty() ? usual
+                                     : option.isForForwarding() && option.valueName != "URL"
+                                         ? "default"
+                                         : "off"));
         field->setToolTip(plainTooltip(sentence(option.help), qs(option.flag)));
         field->setMinimumWidth(fontMetrics().horizontalAdvance('0') * 44);
         connect(field, &QLineEdit::textChanged, this, [this] { showRemarks(false); });
+        auto* form = option.isForForwarding() ? forwarding : receiving;
         form->addRow(qs(option.label),
                      option.valueName == "FILE" ? withFileButton(field, qs(option.label)) : field);
     }
-    form->addRow(remarks_);
+    column->addWidget(remarks_);
 
     using Box = QDialogButtonBox;
     auto* buttons = new Box(Box::Ok | Box::Cancel | Box::RestoreDefaults);
@@ -51,7 +68,7 @@ ReceiverSettingsDialog::ReceiverSettingsDialog(const reception::Settings& settin
     connect(buttons, &Box::rejected, this, &QDialog::reject);
     connect(buttons->button(Box::RestoreDefaults), &QPushButton::clicked, this,
             [this] { fill({}); });
-    form->addRow(buttons);
+    column->addWidget(buttons);
     fill(settings);
 }
 

@@ -4,6 +4,8 @@
 #include "model/reception/wording.h"
 #include "views/widgets/labels.h"
 
+#include <algorithm>
+
 namespace spanfire::views {
 namespace {
 
@@ -29,6 +31,20 @@ QStringList trafficParts(const reception::Status& status) {
     if (status.refused > 0)
         parts << qs(formatCount(status.refused)) + " refused";
     return parts;
+}
+
+/// Empty while all goes well.
+QString forwardingTrouble(const reception::Deliveries& forwarded) {
+    const auto any = [&](auto holds) {
+        return std::ranges::any_of(forwarded, [&](const auto& each) { return holds(each.second); });
+    };
+    if (any([](const auto& signal) { return !signal.obstacle.empty(); }))
+        return "forwarding held up";
+    if (any([](const auto& signal) {
+            return signal.refused + signal.rejected + signal.dropped > 0;
+        }))
+        return "not all forwarded";
+    return {};
 }
 
 /// Empty where linking is not in question.
@@ -63,14 +79,18 @@ void ReceiverSummary::refresh() {
     if (const auto& settings = receiver_.listening())
         parts = QStringList{"Listening " + shortAddresses(settings->endpoints)} +
                 trafficParts(receiver_.status());
+    const auto trouble =
+        receiver_.listening() ? forwardingTrouble(receiver_.status().forwarded) : QString();
+    if (!trouble.isEmpty())
+        parts << trouble;
     if (const auto linked = linkedShare(receiver_.coverage()); !linked.isEmpty())
         parts << linked;
     if (receiver_.app().data()->snapshot().dropped.segments > 0)
         parts << "oldest data dropped";
     setText(plainButtonText(parts.join("  ·  ")));
-    setIcon(!receiver_.listening()           ? QIcon()
-            : receiver_.status().refused > 0 ? views::icon(Icon::Warning)
-                                             : views::icon(Icon::Listen));
+    setIcon(!receiver_.listening()                                 ? QIcon()
+            : receiver_.status().refused > 0 || !trouble.isEmpty() ? views::icon(Icon::Warning)
+                                                                   : views::icon(Icon::Listen));
 }
 
 } // namespace spanfire::views

@@ -1,6 +1,7 @@
 #include "interop/prepared_peer.h"
 #include "model/reception/sender_setup.h"
 #include "net/harness/client.h"
+#include "net/harness/every_field.h"
 #include "net/harness/keys.h"
 #include "net/harness/requests.h"
 #include "net/harness/served.h"
@@ -38,6 +39,13 @@ public:
 
     void send(Signal signal, const std::string& body) const {
         EXPECT_EQ(Client(Transport::Http, endpoints_).send(signal, body).status, 200);
+    }
+
+    /// The flags with which `send` reaches it, or else `serve`.
+    std::vector<std::string> flagsFor(const std::string& protocol, bool forwarding = false) const {
+        const auto& address = protocol == "grpc" ? endpoints_.grpc : endpoints_.http;
+        return {forwarding ? "--forward" : "--to", "http://" + address->text(),
+                forwarding ? "--forward-protocol" : "--protocol", protocol};
     }
 
     void sendEverySignal() const {
@@ -199,6 +207,57 @@ TEST_F(RealCollector, ReadsWhatWeExport) {
             return outputOf(spanfireCommand({command, source, "--json", "--limit", "0"}));
         };
         EXPECT_TRUE(answer(folder / "live.spanfire") == answer(demoDir())) << command;
+    }
+}
+
+TEST_F(RealCollector, TakesWhatWeSendAndWeFindItsLimits) {
+    const auto fields = folder / "fields.spanfire";
+    storeBatches(must(store::Workspace::open(fields, store::Access::Write)), {everyField()});
+    // Past the limits that are set below, as one request.
+    const auto large = folder.write(
+        "large", requestOf(Signal::Traces, {.first = 100, .count = 300, .paddingBytes = 10'000}));
+    const auto all = folder / "all.spanfire";
+    outputOf(spanfireCommand({"import", "-w", all, fields, large, demoDir()}));
+    const auto answers = [](const std::string& source) {
+        return outputOf(spanfireCommand({"spans", source, "--json", "--limit", "0"})) +
+               outputOf(spanfireCommand(
+                   {"top", source, "--json", "--limit", "0", "--where", "service.version=4.2.0"}));
+    };
+    for (const std::string protocol : {"grpc", "http/protobuf", "http/json"}) {
+        SCOPED_TRACE(protocol);
+        const TempDir own;
+        Served served(own / "live.spanfire");
+        Collector collector(replaced(
+            replaced(configurationFor(served, Transport::Grpc), "size_mib: 64", "size_mib: 1"),
+            "67108864", "1048576"));
+        auto words = collector.flagsFor(protocol);
+        words.insert(words.begin(), {"send", all});
+        const auto sent = run(spanfireCommand(words));
+        EXPECT_EQ(sent.status, 0);
+        EXPECT_EQ(sent.err, "");
+        collector.stop();
+        EXPECT_EQ(recordHashes(datasetIn(own / "live.spanfire").snapshot()),
+                  recordHashes(datasetIn(all).snapshot()));
+        EXPECT_TRUE(answers(own / "live.spanfire") == answers(all));
+    }
+}
+
+TEST_F(RealCollector, TakesWhatWeForward) {
+    for (const std::string protocol : {"grpc", "http/protobuf", "http/json"}) {
+        const TempDir own;
+        Served last(own / "last.spanfire");
+        Collector collector(configurationFor(last, Transport::Grpc));
+        Served first(own / "first.spanfire", collector.flagsFor(protocol, true));
+        for (const auto signal : reception::kSignals)
+            Client(Transport::Http, first.endpoints)
+                .send(signal, requestOf(signal, {.count = kCount}));
+        waitUntil([&] {
+            return totalsOf(datasetIn(own / "last.spanfire")) ==
+                   Totals{kCount, kCount, kCount, kCount};
+        });
+        EXPECT_EQ(first.stop().err, "");
+        collector.stop();
+        expectEverySignal(datasetIn(own / "last.spanfire"));
     }
 }
 

@@ -41,7 +41,18 @@ TEST(Settings, EveryOptionReadsBackWhatItWrites) {
                          .corsOrigins = {"http://a", "*"},
                          .maxRequestBytes = 1234,
                          .maxWorkspaceBytes = std::uint64_t{3} << 30,
-                         .maxConnections = 7};
+                         .maxConnections = 7,
+                         .forward = {"https://b",
+                                     Protocol::HttpJson,
+                                     false,
+                                     "t2",
+                                     "h",
+                                     "c2",
+                                     "p",
+                                     "k2",
+                                     std::chrono::milliseconds(1500),
+                                     99,
+                                     {Signal::Logs, Signal::Traces}}};
     Settings read;
     for (const auto& option : options())
         must(option.apply(read, option.text(given)));
@@ -91,8 +102,15 @@ TEST(SenderSetup, TheManualShowsWhatTheWindowCopies) {
     const auto manual = test::readAll(test::sourceDir() / "docs/receiver.md");
     EXPECT_THAT(manual, HasSubstr("```yaml\n" + collectorConfiguration({}) + "```"));
     EXPECT_THAT(manual, HasSubstr("```sh\n" + sdkEnvironment({}) + "```"));
-    for (const auto& option : options())
-        EXPECT_THAT(manual, HasSubstr(fmt::format("`{} {}`", option.flag, option.valueName)));
+    for (const auto& option : options()) {
+        if (!option.isForForwarding()) {
+            EXPECT_THAT(manual, HasSubstr(fmt::format("`{} {}`", option.flag, option.valueName)));
+        }
+    }
+    const auto sending = test::readAll(test::sourceDir() / "docs/sending.md");
+    for (const auto& option : destinationOptions())
+        EXPECT_THAT(sending, HasSubstr(fmt::format("`{} {}` | `{}`", option.sendFlag,
+                                                   option.valueName, option.forwardFlag)));
 }
 
 TEST(SenderSetup, AWildcardAddressBecomesOneThatCanBeSentTo) {

@@ -211,5 +211,35 @@ TEST_F(ReceiverWindow, DroppedDataIsSaid) {
     EXPECT_THAT(summary(), HasSubstr("oldest data dropped"));
 }
 
+TEST_F(ReceiverWindow, ForwardingIsSetInTheSettingsAndItsStateIsShown) {
+    const Served backend(folder / "backend.spanfire");
+    listen();
+    trigger(views::kReceiverSettingsAction);
+    auto& dialog = find<QDialog>(window(), "receiverSettings");
+    const auto url = "http://" + backend.endpoints.http->text();
+    find<QLineEdit>(dialog, "--forward").setText(url.c_str());
+    find<QLineEdit>(dialog, "--forward-tls-key").setText("alone.pem");
+    dialog.accept();
+    EXPECT_THAT(textIn(dialog), HasSubstr("“Client certificate” and “Client key” go together"));
+    find<QLineEdit>(dialog, "--forward-tls-key").clear();
+    dialog.accept();
+    settle();
+
+    backend.limitFileSize(4096);
+    send(Signal::Traces, {.count = 3});
+    waitUntil([&] { return summary().find("forwarding held up") != std::string::npos; });
+    auto& table = panelTable("forwarding");
+    EXPECT_TRUE(table.isVisible());
+    EXPECT_EQ(cellText(table, 0, 2), "3");
+    EXPECT_THAT(cellText(table, 0, 6).toStdString(), HasSubstr("HTTP 503"));
+    EXPECT_THAT(textIn(window()), HasSubstr("Cannot send traces: " + url));
+
+    backend.limitFileSize(std::nullopt);
+    waitUntil([&] { return cellText(table, 0, 6) == "Up to date"; });
+    EXPECT_EQ(cellText(table, 0, 1), "3");
+    EXPECT_THAT(summary(), Not(HasSubstr("held up")));
+    EXPECT_EQ(totalsOf(datasetIn(folder / "backend.spanfire"))[0], 3);
+}
+
 } // namespace
 } // namespace spanfire::test

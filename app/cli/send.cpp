@@ -1,0 +1,155 @@
+#include "net/sending/send.h"
+
+#include "cli/reading.h"
+#include "cli/table.h"
+#include "model/base/units.h"
+#include "model/exports/extract.h"
+#include "model/query/empty_reason.h"
+#include "model/reception/address.h"
+#include "model/reception/status.h"
+
+#include <algorithm>
+#include <csignal>
+
+namespace spanfire::cli {
+namespace {
+
+using reception::Delivery;
+
+struct SendArguments : Reading {
+    reception::Destination destination;
+    net::SendOptions options;
+};
+
+void printDeliveriesAsJson(const reception::Deliveries& deliveries) {
+    JsonWriter json;
+    json.beginObject().key("signals").beginArray();
+    for (const auto& [signal, delivery] : deliveries)
+        json.beginObject()
+            .field("signal", nameOf(signal))
+            .field("url", delivery.url)
+            .field("requests", delivery.requests)
+            .field("sent", delivery.sent)
+            .field("rejected", delivery.rejected)
+            .field("refused", delivery.refused)
+            .field("unsent", delivery.waiting)
+            .endObject();
+    printJson(json.endArray().endObject());
+}
+
+void printDeliveries(const reception::Deliveries& deliveries) {
+    std::map<std::string, reception::Deliveries> byUrl;
+    for (const auto& each : deliveries)
+        byUrl[each.second.url].insert(each);
+    for (const auto& [url, some] : byUrl)
+        if (const auto sent = listRecords(some, &Delivery::sent); !sent.empty())
+            printLine(fmt::format("Sent to {}: {}", url, sent));
+}
+
+/// Returns the exit status.
+int reportShortfalls(const reception::Deliveries& deliveries) {
+    for (const auto& [topic, line] : lossesOf(deliveries))
+        warn(line);
+    for (const auto& line : obstaclesOf(deliveries))
+        warn(line);
+    if (const auto unsent = listRecords(deliveries, &Delivery::waiting); !unsent.empty())
+        warn("not sent: " + unsent);
+    const bool whole = std::ranges::all_of(deliveries, [](const auto& each) {
+        return each.second.rejected + each.second.refused + each.second.waiting == 0;
+    });
+    return whole ? kDone : kFailed;
+}
+
+void warnOfMissingEndpoints(const data::Batch& batch, const reception::Destination& destination,
+                            const std::vector<net::Target>& targets) {
+    const std::array counts{batch.spans.size(), batch.profiles.size(), batch.logs.size(),
+                            batch.metrics.size()};
+    for (const auto signal : reception::kSignals)
+        if (counts[raw(signal)] > 0 && destination.takes(signal) &&
+            std::ranges::count(targets, signal, &net::Target::signal) == 0)
+            warn(fmt::format("warning: {} are not sent, since they have no endpoint",
+                             nameOf(signal)));
+}
+
+Result<int> sendSelection(const SendArguments& arguments, const query::Dataset& data,
+                          const std::vector<net::Target>& targets) {
+    const auto& selection = arguments.selection;
+    auto batch = exports::extractEverything({data, selection}, exports::LinkIds::Completed);
+    SPANFIRE_TRY(batch);
+    warnOfMissingEndpoints(*batch, arguments.destination, targets);
+    auto options = arguments.options;
+    options.approximate = selection.byTime && selection.picksSpans();
+    options.onRetry = [](const std::string& obstacle, std::chrono::nanoseconds pause) {
+        warn(fmt::format("{}; trying again in {}", obstacle,
+                         formatDuration(static_cast<double>(pause.count()))));
+    };
+    const auto deliveries = net::sendBatch(*std::move(batch), targets, options);
+    if (deliveries.empty())
+        return fail(Errc::NotFound, "nothing to send. No record matches the selection.");
+    if (options.approximate)
+        warn(query::kApproximateNote);
+    arguments.json ? printDeliveriesAsJson(deliveries) : printDeliveries(deliveries);
+    return reportShortfalls(deliveries);
+}
+
+int runSend(const SendArguments& arguments) {
+    const auto targets = net::resolveTargets(arguments.destination);
+    if (!targets)
+        return report(targets.error());
+    for (const auto& warning : net::exposureWarnings(*targets))
+        warn("warning: " + warning);
+    std::signal(SIGPIPE, SIG_IGN); // A backend that hangs up is an error to report.
+    return arguments.answer(
+        [&](const query::Dataset& data) { return sendSelection(arguments, data, *targets); });
+}
+
+/// The selection has a flag of this name too, and no time looks like a URL.
+constexpr std::string_view kUrlOrTimeFlag = "--to";
+
+Result<void> takeUrlOrTime(SendArguments& arguments, const reception::DestinationOption& url,
+                           std::string_view value) {
+    const auto end =
+        std::ranges::find(query::selectionFlags(), kUrlOrTimeFlag, &query::SelectionFlag::name);
+    if (end->apply(arguments.selection, value))
+        return {};
+    if (value.find("://") == value.npos && !reception::parseAddress(value))
+        return fail(Errc::Usage, "expected a URL such as http://localhost:14318, or a time");
+    return url.apply(arguments.destination, value);
+}
+
+void addSendingFlags(Flags& flags, SendArguments& arguments) {
+    flags.heading("Backend");
+    for (const auto& option : reception::destinationOptions()) {
+        const bool isShared = option.sendFlag == kUrlOrTimeFlag;
+        std::string help(option.help);
+        if (isShared)
+            help += "; or, as a time, the end of the selection";
+        if (const auto usual = option.text({}); !usual.empty())
+            help += fmt::format(" (default {})", usual);
+        const auto apply = [&, isShared](std::string_view value) {
+            return isShared ? takeUrlOrTime(arguments, option, value)
+                            : option.apply(arguments.destination, value);
+        };
+        flags.parsed(option.sendFlag, option.valueName, apply, help);
+    }
+    const auto setPatience = [&](std::string_view text) {
+        return parseDuration(text).map([&](std::int64_t nanoseconds) {
+            arguments.options.patience = std::chrono::milliseconds(nanoseconds / 1'000'000);
+        });
+    };
+    flags.parsed("--retry-for", "TIME", setPatience,
+                 "Give up on a backend that keeps failing for this long (default 30s)");
+    addSelectionFlags(flags, arguments.selection, kUrlOrTimeFlag);
+}
+
+Run defineSend(Flags& flags) {
+    const auto arguments = std::make_shared<SendArguments>();
+    arguments->declare(flags);
+    addSendingFlags(flags, *arguments);
+    return [arguments] { return runSend(*arguments); };
+}
+
+const Command kSend(85, "send", "Send the selection to an OTLP backend", defineSend);
+
+} // namespace
+} // namespace spanfire::cli

@@ -1,0 +1,118 @@
+#include "model/formats/compression.h"
+#include "net/client/curl_handle.h"
+#include "net/sending/channel.h"
+
+#include <algorithm>
+
+namespace spanfire::net {
+namespace {
+
+class HttpChannel final : public Channel {
+public:
+    explicit HttpChannel(const Target& target)
+        : target_(target), curl_(target.url.shown, target.url) {
+        addLine(target.encoding() == formats::otlp::Encoding::Json
+                    ? "Content-Type: application/json"
+                    : "Content-Type: application/x-protobuf");
+        if (target.gzip)
+            addLine("Content-Encoding: gzip");
+        for (const auto& [name, value] : target.headers) // To libcurl, "name:" removes a header.
+            addLine(value.empty() ? name + ";" : fmt::format("{}: {}", name, value));
+        curl_.set(CURLOPT_HTTPHEADER, lines_.get());
+        curl_.set(CURLOPT_TIMEOUT_MS, static_cast<long>(target.timeout.count()));
+        curl_.set(CURLOPT_WRITEFUNCTION, &HttpChannel::append);
+        curl_.set(CURLOPT_WRITEDATA, this);
+        curl_.set(CURLOPT_XFERINFOFUNCTION, &HttpChannel::isStopped);
+        curl_.set(CURLOPT_XFERINFODATA, this);
+        curl_.set(CURLOPT_NOPROGRESS, 0L);
+        curl_.set(CURLOPT_SSLVERSION, static_cast<long>(CURL_SSLVERSION_TLSv1_2));
+        setPem(CURLOPT_CAINFO_BLOB, target.tls.authorities);
+        setPem(CURLOPT_SSLCERT_BLOB, target.tls.certificates);
+        setPem(CURLOPT_SSLKEY_BLOB, target.tls.key);
+        if (!target.tls.authorities.empty())
+            curl_.set(CURLOPT_CAPATH, nullptr);
+    }
+
+    Outcome send(const std::string& body, std::stop_token stop) override {
+        const auto packed =
+            target_.gzip ? formats::compress(formats::Compression::Gzip, body) : std::string();
+        const auto& sent = target_.gzip ? packed : body;
+        curl_.set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(sent.size()));
+        curl_.set(CURLOPT_POSTFIELDS, sent.data());
+        stop_ = stop;
+        response_.clear();
+        const auto code = curl_easy_perform(curl_.get());
+
+        long status = 0;
+        const char* type = nullptr;
+        curl_off_t retryAfter = 0; // From seconds or from a date.
+        curl_easy_getinfo(curl_.get(), CURLINFO_RESPONSE_CODE, &status);
+        curl_easy_getinfo(curl_.get(), CURLINFO_CONTENT_TYPE, &type);
+        curl_easy_getinfo(curl_.get(), CURLINFO_RETRY_AFTER, &retryAfter);
+        // A status stands even if the backend then hangs up on the rest of the request.
+        if (status < 200)
+            return failure(code);
+        HttpResponse response{static_cast<int>(status), type ? type : "", response_};
+        if (retryAfter > 0)
+            response.retryAfter = std::chrono::seconds(std::min(retryAfter, kMostSeconds));
+        return outcomeOf(response);
+    }
+
+private:
+    /// As the specification recommends.
+    static constexpr std::size_t kMaxResponseBytes = std::size_t{4} << 20;
+    static constexpr curl_off_t kMostSeconds = 365 * 24 * 3600;
+
+    void addLine(const std::string& line) {
+        lines_.reset(curl_slist_append(lines_.release(), line.c_str()));
+    }
+
+    void setPem(CURLoption option, std::string pem) {
+        curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
+        if (!pem.empty())
+            curl_.set(option, &blob);
+    }
+
+    static std::size_t append(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
+        auto& response = static_cast<HttpChannel*>(self)->response_;
+        if (size > kMaxResponseBytes - response.size())
+            return 0;
+        response.append(bytes, size);
+        return size;
+    }
+
+    static int isStopped(void* self, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+        return static_cast<HttpChannel*>(self)->stop_.stop_requested() ? 1 : 0;
+    }
+
+    Outcome failure(CURLcode code) const {
+        using enum Outcome::Kind;
+        const auto detail = curl_.explain(code);
+        const auto says = [&](const char* words) { return detail.find(words) != detail.npos; };
+        if (code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_WEIRD_SERVER_REPLY)
+            return {Blocked, "the answer is not HTTP; is this a port for gRPC, or for https?"};
+        if (says("wrong version number"))
+            return {Blocked, "the answer is not TLS; is this a port for plain http?"};
+        // Their usual texts have a figure in them, and would pass for a new reason each time.
+        if (code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT)
+            return {Later, code == CURLE_COULDNT_CONNECT ? "cannot connect" : "no answer in time"};
+        const bool isDistrust = code == CURLE_PEER_FAILED_VERIFICATION ||
+                                code == CURLE_SSL_CERTPROBLEM || says(" alert ");
+        return {isDistrust ? Blocked : Later, detail};
+    }
+
+    const Target& target_;
+    std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> lines_{nullptr,
+                                                                       curl_slist_free_all};
+    CurlHandle curl_;
+    std::stop_token stop_;
+    std::string response_;
+};
+
+} // namespace
+
+std::unique_ptr<Channel> openHttpChannel(const Target& target) {
+    return std::make_unique<HttpChannel>(target);
+}
+
+} // namespace spanfire::net

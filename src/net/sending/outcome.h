@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+/// What a backend's reply means, by the OTLP specification.
+namespace spanfire::net {
+
+struct Outcome {
+    enum class Kind {
+        Accepted,
+        TooLarge,
+        Refused, ///< This request will never be taken, but others may.
+        Later,   ///< It is to be sent again.
+        Blocked, ///< None will be taken until someone mends a credential, a URL or the backend.
+    };
+
+    Kind kind = Kind::Accepted;
+    std::string message;       ///< With `Accepted`, that of a partial success. It is not safe yet.
+    std::int64_t rejected = 0; ///< By a partial success.
+    std::optional<std::chrono::milliseconds> retryAfter;
+};
+
+struct HttpResponse {
+    int status = 0;
+    std::string_view contentType;
+    std::string_view body;
+    std::optional<std::chrono::seconds> retryAfter;
+};
+
+Outcome outcomeOf(const HttpResponse& response);
+
+struct GrpcResponse {
+    int status = 0;
+    std::string_view message;
+    std::string_view body; ///< The response, or a failure's google.rpc.Status.
+};
+
+Outcome outcomeOf(const GrpcResponse& response);
+
+} // namespace spanfire::net
