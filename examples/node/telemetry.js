@@ -1,5 +1,6 @@
 // Starts tracing and profiling, and labels each sample with the active span. See docs/node.md.
 const { createHook } = require("node:async_hooks");
+const timers = require("node:timers/promises");
 const { trace } = require("@opentelemetry/api");
 const { AsyncLocalStorageContextManager } = require("@opentelemetry/context-async-hooks");
 const { NodeSDK } = require("@opentelemetry/sdk-node");
@@ -49,6 +50,9 @@ sdk.start();
  * @returns {Promise<void>}
  */
 exports.shutdown = async function () {
+  // Pyroscope throws if it is stopped while an upload is due, so let that one start.
+  await timers.setTimeout(1);
+  await timers.setImmediate();
   profiling = false;
   turns.disable();
   await Promise.all([Pyroscope.stopWallProfiling(), sdk.shutdown()]);

@@ -19,7 +19,7 @@ describe() {
     local version
     version=$("$build/spanfire" --version)
     version=${version##* }
-    cp "$here/control" debian/
+    echo "Maintainer: $(maintainer)" | cat - "$here/control" >debian/control
     printf 'spanfire (%s) unstable; urgency=medium\n\n  * Version %s.\n\n -- %s  %s\n' \
         "$version" "$version" "$(maintainer)" \
         "$(date -R -d "@${SOURCE_DATE_EPOCH:-$EPOCHSECONDS}")" >debian/changelog
@@ -39,7 +39,7 @@ cd "$work"
 describe
 stage
 dpkg-shlibdeps "$root/usr/bin/spanfire"
-dpkg-gencontrol -P"$root" -DMaintainer="$(maintainer)"
+dpkg-gencontrol -P"$root"
 (cd "$root" && find usr -type f -print0 | LC_ALL=C sort -z | xargs -0 md5sum >DEBIAN/md5sums)
 dpkg-deb --root-owner-group --build "$root" . >/dev/null
 package=$(echo *.deb)
