@@ -99,14 +99,23 @@ test_package() {
     [[ $(cd "$root/home/user" && md5sum ./*.png | cut -c1-32 | sort -u | wc -l) == 3 ]] ||
         fail "two of the windows look the same"
     cp "$root"/home/user/{demo,file}.png "${package%/*}/"
-    quietly 'spanfire import -w my.spanfire /tmp/cpu.pprof'
+    quietly 'spanfire import -w my.spanfire /tmp/cpu.pprof >/dev/null'
     quietly 'spanfire top my.spanfire --json' |
         cmp - <("${package%/*}/spanfire" top "$profile" --json) ||
         fail "the installed program and the built one disagree"
 }
 
+# One changed header of the C library, and the cache would hold nothing that can be used.
+pin_toolchain() {
+    # shellcheck disable=SC2016
+    dpkg-query --show libc6-dev libstdc++-12-dev linux-libc-dev --showformat \
+        'Package: src:${source:Package}\nPin: version ${Version}\nPin-Priority: 990\n\n' \
+        >"$root/etc/apt/preferences.d/toolchain"
+}
+
 test_clone() {
     step "git clone"
+    [[ -z $cache ]] || pin_toolchain
     apt_install sudo
     echo 'user ALL=(ALL) NOPASSWD: ALL' >"$root/etc/sudoers.d/user"
     echo 'Defaults env_keep += http_proxy' >>"$root/etc/sudoers.d/user"
