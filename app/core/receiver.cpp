@@ -90,10 +90,6 @@ Result<void> Receiver::start(ingest::Ingest& ingest) {
            http] = *parts_;
     prepareProcess(settings);
     ingest.workspace().setMaxSize(settings.maxWorkspaceBytes);
-    if (!targets.empty())
-        SPANFIRE_TRY(net::Forwarder::start(targets, ingest.workspace()).map([this](auto started) {
-            parts_->forwarder = std::move(started);
-        }));
     intake.emplace(ingest, std::move(authenticator), settings.maxRequestBytes);
     if (grpcPort.socket) {
         auto started = net::GrpcServer::start(std::move(grpcPort), settings, tls, *intake);
@@ -102,7 +98,12 @@ Result<void> Receiver::start(ingest::Ingest& ingest) {
     }
     if (httpPort.socket)
         http = net::HttpServer::start(std::move(httpPort), settings, tls, *intake);
-    return {};
+    if (targets.empty())
+        return {};
+    // Last, so that the threads which gRPC shares do not inherit forwarding's low priority.
+    return net::Forwarder::start(targets, ingest.workspace()).map([this](auto started) {
+        parts_->forwarder = std::move(started);
+    });
 }
 
 Receiver::~Receiver() {

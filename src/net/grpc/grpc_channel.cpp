@@ -36,6 +36,8 @@ Outcome explained(Outcome outcome) {
         return outcome;
     if (says("Connection refused"))
         return {Later, "cannot connect"};
+    if (says("reset by peer") || says("Socket closed"))
+        return {Later, kHungUp};
     if (says("http1.x server"))
         return {Blocked, "the answer is HTTP/1, not gRPC; is this a port for http/protobuf?"};
     if (says("Ssl handshake failed") || says("Peer name"))

@@ -8,6 +8,9 @@
 #include <mutex>
 #include <thread>
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 namespace spanfire::net {
 namespace {
 
@@ -20,6 +23,14 @@ constexpr auto kLookInterval = 250ms;
 constexpr int kSecondsForSpans = 10;
 constexpr auto kPauseAfterStoreFailure = 5s;
 constexpr auto kTimeToFinish = 3s;
+
+/// Compressing costs more than receiving does, and senders are waiting for that.
+void yieldToReceiving() {
+#ifdef __linux__ // Elsewhere a priority is the whole process's.
+    constexpr int kLower = 10;
+    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kLower);
+#endif
+}
 
 store::RecordKind recordKindOf(formats::otlp::Signal signal) {
     using enum store::RecordKind;
@@ -59,6 +70,7 @@ public:
 
 private:
     void run(std::stop_token stop) {
+        yieldToReceiving();
         while (!stop.stop_requested() && forwardNext(stop))
             publish();
         publish();

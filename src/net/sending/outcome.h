@@ -24,6 +24,10 @@ struct Outcome {
     std::optional<std::chrono::milliseconds> retryAfter;
 };
 
+/// What both channels say of a backend that takes a connection and then ends it.
+inline constexpr const char* kHungUp =
+    "it hung up without an answer; if that lasts, check the protocol, and http against https";
+
 struct HttpResponse {
     int status = 0;
     std::string_view contentType;

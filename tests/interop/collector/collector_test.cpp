@@ -219,9 +219,11 @@ TEST_F(RealCollector, TakesWhatWeSendAndWeFindItsLimits) {
     const auto all = folder / "all.spanfire";
     outputOf(spanfireCommand({"import", "-w", all, fields, large, demoDir()}));
     const auto answers = [](const std::string& source) {
-        return outputOf(spanfireCommand({"spans", source, "--json", "--limit", "0"})) +
-               outputOf(spanfireCommand(
-                   {"top", source, "--json", "--limit", "0", "--where", "service.version=4.2.0"}));
+        const auto top = outputOf(spanfireCommand(
+            {"top", source, "--json", "--limit", "0", "--where", "service.version=4.2.0"}));
+        // Only the functions, since a profile that was cut counts as several.
+        return top.substr(top.find(R"("functions")")) +
+               outputOf(spanfireCommand({"spans", source, "--json", "--limit", "0"}));
     };
     for (const std::string protocol : {"grpc", "http/protobuf", "http/json"}) {
         SCOPED_TRACE(protocol);
