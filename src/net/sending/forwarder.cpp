@@ -21,7 +21,7 @@ using LaneClock = std::chrono::steady_clock;
 constexpr auto kLookInterval = 250ms;
 /// A profile often comes before the spans that it links to: SDKs send those every five seconds.
 constexpr int kSecondsForSpans = 10;
-constexpr auto kPauseAfterStoreFailure = 5s;
+constexpr auto kPauseAfterOwnFailure = 5s;
 constexpr auto kTimeToFinish = 3s;
 
 /// Compressing costs more than receiving does, and senders are waiting for that.
@@ -71,9 +71,13 @@ public:
 private:
     void run(std::stop_token stop) {
         yieldToReceiving();
-        while (!stop.stop_requested() && forwardNext(stop))
-            publish();
-        publish();
+        for (bool goesOn = true; goesOn && !stop.stop_requested(); publish()) {
+            try {
+                goesOn = forwardNext(stop);
+            } catch (const std::bad_alloc&) {
+                goesOn = pauseAfter({Errc::TooLarge, "out of memory"});
+            }
+        }
         const std::scoped_lock lock(mutex_);
         ended_ = true;
         changed_.notify_all();
@@ -86,7 +90,7 @@ private:
         auto next = outbox_.next(kind_);
         if (!next)
             return pauseAfter(next.error());
-        storeFailure_.clear();
+        ownFailure_.clear();
         if (!*next)
             return pause(kLookInterval) || !wasFinishing;
         auto& parcel = **next;
@@ -139,9 +143,9 @@ private:
         return true;
     }
 
-    bool pauseAfter(const Error& storeFailure) {
-        storeFailure_ = storeFailure.message;
-        return pause(kPauseAfterStoreFailure);
+    bool pauseAfter(const Error& failure) {
+        ownFailure_ = failure.message;
+        return pause(kPauseAfterOwnFailure);
     }
 
     bool isFinishing() const {
@@ -157,15 +161,15 @@ private:
         shown_.notes.merge(exposureWarnings({&courier_.target(), 1}));
         shown_.waiting = backlog_.waiting;
         shown_.dropped = backlog_.dropped;
-        if (!storeFailure_.empty())
-            shown_.obstacle = storeFailure_;
+        if (!ownFailure_.empty())
+            shown_.obstacle = ownFailure_;
     }
 
     const store::RecordKind kind_;
     store::Outbox& outbox_;
     Courier courier_;
     store::Backlog backlog_;
-    std::string storeFailure_;
+    std::string ownFailure_; ///< Of this process or its workspace, not of the backend.
 
     mutable std::mutex mutex_; ///< For the next four.
     std::condition_variable changed_;
