@@ -14,6 +14,11 @@ add_executable(spanfire main.cpp ${commands})
 spanfire_unite_folders(spanfire)
 target_link_libraries(spanfire PRIVATE spanfire_core spanfire_layout spanfire_reference
                       $<TARGET_NAME_IF_EXISTS:spanfire_gui>)
+# The loader tries each library in turn for some 35,000 symbols, and these define most of them.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT SPANFIRE_SANITIZE)
+    target_link_options(spanfire PRIVATE $<TARGET_LINKER_FILE:Qt6::Core> -lstdc++ -lc
+                        $<TARGET_LINKER_FILE:Qt6::Widgets> $<TARGET_LINKER_FILE:Qt6::Gui>)
+endif()
 set_source_files_properties(cli/command.cpp PROPERTIES
                             COMPILE_DEFINITIONS SPANFIRE_VERSION="${PROJECT_VERSION}")
 set_target_properties(spanfire PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

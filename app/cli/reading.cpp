@@ -66,7 +66,9 @@ int Reading::answer(const std::function<Result<int>(const query::Dataset&)>& que
     const int loadStatus = reportImport(loaded->report);
     if (loaded->report.files == 0 && loadStatus != kDone)
         return loadStatus;
-    const auto status = question(query::Dataset(loaded->snapshot));
+    const query::Dataset data(loaded->snapshot);
+    data.warm();
+    const auto status = question(data);
     if (!status)
         return report(status.error());
     return loadStatus != kDone ? loadStatus : *status;

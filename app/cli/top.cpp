@@ -1,8 +1,10 @@
 #include "cli/reading.h"
 #include "cli/table.h"
+#include "core/sources.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "model/query/empty_reason.h"
+#include "model/query/excerpt.h"
 
 namespace spanfire::cli {
 namespace {
@@ -102,6 +104,26 @@ void printTop(const query::Dataset& data, const TopAnswer& top) {
     printLeftOut(top.functionCount - top.rows.size(), "function");
 }
 
+/// False if it takes more than the span's own trace; reading everything then reports any fault.
+bool printFromExcerpt(const TopArguments& arguments) {
+    const auto& selection = arguments.selection;
+    if (!query::suitsExcerpt(selection) || !core::readsInPlace(arguments.sources, arguments.import))
+        return false;
+    const auto excerpt = store::Workspace::open(arguments.sources[0], store::Access::Read)
+                             .and_then([&](auto opened) {
+                                 return opened->excerpt(selection.span.value_or(SpanId{}),
+                                                        selection.trace.value_or(TraceId{}));
+                             });
+    if (!excerpt)
+        return false;
+    const query::Dataset data(*excerpt);
+    const auto top = askTop(data, arguments);
+    if (!top || !query::standsForWhole(top->samples))
+        return false;
+    (arguments.json ? printTopJson : printTop)(data, *top);
+    return true;
+}
+
 Run defineTop(Flags& flags) {
     const auto arguments = std::make_shared<TopArguments>();
     const auto setRank = [&rank = arguments->rank](std::string_view text) -> Result<void> {
@@ -115,6 +137,8 @@ Run defineTop(Flags& flags) {
     flags.number("--limit", arguments->limit, "How many functions; 20 by default, 0 for all");
     addSelectionFlags(flags, arguments->selection);
     return [arguments] {
+        if (printFromExcerpt(*arguments))
+            return kDone;
         return arguments->answer([&](const query::Dataset& data) {
             return askTop(data, *arguments).map([&](const TopAnswer& top) {
                 (arguments->json ? printTopJson : printTop)(data, top);

@@ -72,11 +72,15 @@ ingest::ImportReport importSources(ingest::Ingest& ingest, const std::vector<std
     return report;
 }
 
+bool readsInPlace(const std::vector<std::string>& names, const ingest::ImportOptions& options) {
+    return names.size() == 1 && options.resource.empty() && options.symbolFolders.empty() &&
+           store::Workspace::isWorkspace(names[0]);
+}
+
 Result<Loaded> loadSources(const std::vector<std::string>& names,
                            const ingest::ImportOptions& options) {
     using store::Workspace;
-    const bool inPlace = names.size() == 1 && options.resource.empty() &&
-                         options.symbolFolders.empty() && Workspace::isWorkspace(names[0]);
+    const bool inPlace = readsInPlace(names, options);
     const auto workspace =
         inPlace ? Workspace::open(names[0], store::Access::Read) : Workspace::temporary();
     SPANFIRE_TRY(workspace);

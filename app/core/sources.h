@@ -17,6 +17,9 @@ ingest::ImportReport importSources(ingest::Ingest& ingest, const std::vector<std
 /// A SOURCE argument as it may be shown or saved: a URL loses its user and password.
 std::string shownName(const std::string& name);
 
+/// Whether the sources are one workspace, to which the options add nothing.
+bool readsInPlace(const std::vector<std::string>& names, const ingest::ImportOptions& options);
+
 struct Loaded {
     std::shared_ptr<const store::Snapshot> snapshot;
     ingest::ImportReport report;

@@ -213,6 +213,7 @@ void Session::poll() {
         return pollTimer_.start(kPollMs);
     skippedPolls_ = 0;
     poller_.start([this, workspace = status_.workspace, known = state_.data()] {
+        views::yieldToUiThread();
         QElapsedTimer work;
         work.start();
         const auto data = latestDataset(*workspace, known);

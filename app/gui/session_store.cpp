@@ -80,8 +80,7 @@ Result<void> SessionStore::makeWritable(const ingest::ImportOptions& options) {
 
 ingest::ImportReport SessionStore::open(const std::vector<std::string>& sources,
                                         const ingest::ImportOptions& options) {
-    if (sources.size() == 1 && options.resource.empty() && options.symbolFolders.empty() &&
-        Workspace::isWorkspace(sources[0])) {
+    if (core::readsInPlace(sources, options)) {
         const auto opened = Workspace::open(sources[0], store::Access::Read);
         if (!opened)
             return failedImport(opened.error());

@@ -9,7 +9,7 @@ pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 spanfire_layer(spanfire_symbols symbols PUBLIC spanfire_data
                PRIVATE PkgConfig::dw OpenSSL::Crypto ${IBERTY})
 spanfire_layer(spanfire_store store PUBLIC spanfire_data
-               PRIVATE SQLite::SQLite3 PkgConfig::zstd absl::flat_hash_set)
+               PRIVATE SQLite::SQLite3 PkgConfig::zstd absl::flat_hash_set absl::flat_hash_map)
 spanfire_layer(spanfire_ingest ingest PUBLIC spanfire_store spanfire_formats spanfire_symbols)
 spanfire_layer(spanfire_reception reception PUBLIC spanfire_ingest)
 spanfire_layer(spanfire_query query PUBLIC spanfire_store

@@ -33,6 +33,13 @@ public:
         return std::nullopt;
     }
 
+    /// A hint that `find` or `insert` follows soon, so that the wait for memory overlaps other
+    /// work.
+    void expect(std::uint64_t hash) const {
+        if (!slots_.empty())
+            __builtin_prefetch(&slots_[home(tagOf(hash))]);
+    }
+
     void insert(std::uint64_t hash, std::uint32_t position) {
         if (2 * ++count_ > slots_.size())
             reserve(count_);

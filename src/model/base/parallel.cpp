@@ -24,4 +24,17 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work
         other.get();
 }
 
+Result<void> tryInParallel(std::size_t count,
+                           const std::function<Result<void>(std::size_t)>& work) {
+    std::vector<Result<void>> outcomes(count);
+    parallelFor(count, [&](std::size_t at) { outcomes[at] = work(at); });
+    for (const auto& outcome : outcomes)
+        SPANFIRE_TRY(outcome);
+    return {};
+}
+
+void inParallel(std::initializer_list<std::function<void()>> jobs) {
+    parallelFor(jobs.size(), [&](std::size_t at) { jobs.begin()[at](); });
+}
+
 } // namespace spanfire

@@ -1,11 +1,20 @@
 #pragma once
 
+#include "model/base/result.h"
+
 #include <cstddef>
 #include <functional>
+#include <initializer_list>
 
 namespace spanfire {
 
 /// Calls `work` for 0 to count - 1, in any order, on the caller's thread and on idle cores.
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work);
+
+/// The same for work that can fail. All of it is done, and the first failure by number returned.
+Result<void> tryInParallel(std::size_t count, const std::function<Result<void>(std::size_t)>& work);
+
+/// The same for a few different jobs.
+void inParallel(std::initializer_list<std::function<void()>> jobs);
 
 } // namespace spanfire

@@ -53,6 +53,14 @@ public:
         items_ = *storage_;
     }
 
+    /// Appends empty items, which the caller fills in before it makes the next copy.
+    std::span<T> extend(std::size_t count) {
+        makeRoom(count);
+        storage_->resize(size() + count);
+        items_ = *storage_;
+        return std::span(*storage_).last(count);
+    }
+
     /// Returns the storage that it leaves, if any, for a caller that still reads from it.
     std::shared_ptr<const void> makeRoom(std::size_t more) {
         if (ownsEnd_ && size() + more <= storage_->capacity())

@@ -35,6 +35,8 @@ struct Symbol {
 struct Batch {
     Source source;
     Dictionary dictionary;
+    /// Its samples use every location in the dictionary, so a store may keep that as it is.
+    bool usesAllLocations = false;
     std::vector<Profile> profiles;
     std::vector<Span> spans;
     std::vector<LogRecord> logs;

@@ -31,23 +31,24 @@ bool followsParent(const StackNode& node, std::size_t position) {
 
 } // namespace
 
-DictionaryBuilder::DictionaryBuilder(Dictionary existing) : dictionary_(std::move(existing)) {
-    const auto index = [&]<class AnyTable>(const AnyTable& table) {
-        using Id = typename AnyTable::Id;
-        for (std::uint32_t at = 0; at < table.size(); ++at) {
-            if constexpr (std::is_same_v<Id, StackId>)
-                if (at == 0 || followsParent(table[Id{at}], at))
-                    continue;
-            indexes_[Dictionary::tableOf<Id>()].insert(hashOf(table[Id{at}]), at);
-        }
-    };
-    std::apply([&](const auto&... table) { (index(table), ...); }, dictionary_.tables);
+template <class Id>
+void DictionaryBuilder::indexExisting() {
+    const auto& table = dictionary_.table<Id>();
+    auto& index = indexes_[Dictionary::tableOf<Id>()].emplace();
+    for (std::uint32_t at = 0; at < table.size(); ++at) {
+        if constexpr (std::is_same_v<Id, StackId>)
+            if (at == 0 || followsParent(table[Id{at}], at))
+                continue;
+        index.insert(hashOf(table[Id{at}]), at);
+    }
 }
 
 template <class Id, class Entry>
 Id DictionaryBuilder::findOrAdd(const Entry& entry) {
     auto& table = std::get<Dictionary::tableOf<Id>()>(dictionary_.tables);
-    auto& index = indexes_[Dictionary::tableOf<Id>()];
+    if (!indexes_[Dictionary::tableOf<Id>()])
+        indexExisting<Id>();
+    auto& index = *indexes_[Dictionary::tableOf<Id>()];
     const auto hash = hashOf(entry);
     const auto found = index.find(hash, [&](std::uint32_t at) {
         if constexpr (Record<Entry>)

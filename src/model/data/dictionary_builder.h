@@ -4,6 +4,7 @@
 #include "model/data/dictionary.h"
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -14,7 +15,7 @@ class DictionaryBuilder {
 public:
     DictionaryBuilder() : DictionaryBuilder(Dictionary{}) {}
     /// Carries on from existing entries, whose ids stay valid.
-    explicit DictionaryBuilder(Dictionary existing);
+    explicit DictionaryBuilder(Dictionary existing) : dictionary_(std::move(existing)) {}
 
     /// References and views into it last only until the next entry is added.
     const Dictionary& dictionary() const { return dictionary_; }
@@ -39,11 +40,13 @@ public:
     StackId stack(std::span<const LocationId> leafFirst);
 
 private:
+    template <class Id>
+    void indexExisting();
     template <class Id, class Entry>
     Id findOrAdd(const Entry& entry);
 
     Dictionary dictionary_;
-    std::array<HashIndex, Dictionary::kTableCount> indexes_;
+    std::array<std::optional<HashIndex>, Dictionary::kTableCount> indexes_; ///< Made on first use.
 };
 
 } // namespace spanfire::data

@@ -39,6 +39,11 @@ public:
         }
     }
 
+    /// Of every stack, by id.
+    std::vector<std::uint64_t> takeStacks() && {
+        return std::move(entries_[Dictionary::tableOf<StackId>()]);
+    }
+
     /// Content, time and stated resource, whatever the order of the rows and the producer's id.
     std::uint64_t ofProfile(const Profile& profile) const;
 

@@ -104,7 +104,7 @@ store::Entry prepare(data::Batch batch, store::Arrival arrival) {
         entry.spanKeys.push_back(keyOf(span));
     if (!batch.profiles.empty() || !batch.logs.empty() || !batch.metrics.empty() ||
         !batch.symbols.empty()) {
-        const Fingerprints fingerprints(batch.dictionary);
+        Fingerprints fingerprints(batch.dictionary);
         for (auto& profile : batch.profiles) {
             sortRows(profile);
             entry.profileKeys.push_back(fingerprints.ofProfile(profile));
@@ -112,6 +112,7 @@ store::Entry prepare(data::Batch batch, store::Arrival arrival) {
         entry.logKeys = contentKeys(batch.logs, KeySalt::Log, fingerprints);
         entry.metricKeys = contentKeys(batch.metrics, KeySalt::Metric, fingerprints);
         entry.symbolKeys = contentKeys(batch.symbols, KeySalt::Symbol, fingerprints);
+        entry.stackKeys = std::move(fingerprints).takeStacks();
     }
     auto packed = store::pack(batch.original);
     batch.original.swap(packed);
@@ -124,7 +125,7 @@ std::size_t memoryBytes(const store::Entry& entry) {
     const auto& batch = entry.batch;
     auto bytes = kEmptyBatchBytes + batch.dictionary.memoryBytes() + batch.original.size() +
                  std::span(batch.spans).size_bytes() + std::span(batch.logs).size_bytes() +
-                 std::span(batch.metrics).size_bytes();
+                 std::span(batch.metrics).size_bytes() + std::span(entry.stackKeys).size_bytes();
     for (const auto& profile : batch.profiles)
         bytes += sizeof profile + profile.payload.size() + std::span(profile.links).size_bytes() +
                  profile.samples.size() * (20 + 8 * profile.types.size());

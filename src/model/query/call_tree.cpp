@@ -43,6 +43,12 @@ Node CallTreeBuilder::child(Node parent, FrameId frame) {
     return added;
 }
 
+void CallTreeBuilder::reserve(std::size_t nodes) {
+    tree_.parent.reserve(nodes);
+    tree_.frame.reserve(nodes);
+    tree_.self.reserve(nodes);
+}
+
 CallTree CallTreeBuilder::finish() && {
     tree_.total = tree_.self;
     for (auto node = tree_.size(); node-- > 1;)
@@ -67,20 +73,26 @@ std::vector<FrameId> pathTo(const CallTree& tree, Node node) {
 }
 
 std::vector<bool> outermost(const CallTree& tree) {
-    const Children children(tree);
+    // Numbered depth first, a subtree is a range, and a frame's outermost nodes do not overlap.
+    std::vector<std::uint32_t> sizes(tree.size(), 1);
+    for (auto node = tree.size(); node-- > 1;)
+        sizes[tree.parent[node]] += sizes[node];
+    std::vector<Node> inOrder(tree.size());
+    std::vector<std::uint32_t> nextChildAt(tree.size(), 1);
+    for (Node node = 1; node < tree.size(); ++node) {
+        auto& next = nextChildAt[tree.parent[node]];
+        inOrder[next] = node;
+        nextChildAt[node] = next + 1;
+        next += sizes[node];
+    }
     std::vector<bool> isOutermost(tree.size());
-    std::vector<std::uint32_t> onPath(raw(std::ranges::max(tree.frame)) + 1);
-    std::vector<Node> pending{0};
-    std::vector<Node> path;
-    while (!pending.empty()) {
-        const auto node = pending.back();
-        pending.pop_back();
-        for (; !path.empty() && path.back() != tree.parent[node]; path.pop_back())
-            --onPath[raw(tree.frame[path.back()])];
-        isOutermost[node] = onPath[raw(tree.frame[node])]++ == 0;
-        path.push_back(node);
-        for (const auto child : children.of(node))
-            pending.push_back(child);
+    std::vector<std::uint32_t> coveredUntil(raw(std::ranges::max(tree.frame)) + 1);
+    for (std::uint32_t at = 0; at < tree.size(); ++at) {
+        const auto node = inOrder[at];
+        if (auto& until = coveredUntil[raw(tree.frame[node])]; at >= until) {
+            until = at + sizes[node];
+            isOutermost[node] = true;
+        }
     }
     return isOutermost;
 }

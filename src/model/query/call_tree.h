@@ -49,6 +49,7 @@ public:
     /// Finds or adds the parent's child for this frame.
     Node child(Node parent, FrameId frame);
     void add(Node node, const Cost& cost) { tree_.self[node] += cost; }
+    void reserve(std::size_t nodes);
     /// Its totals are not filled in yet.
     const CallTree& tree() const { return tree_; }
     CallTree finish() &&;

@@ -1,11 +1,11 @@
 #include "model/query/dataset.h"
 
+#include "model/base/parallel.h"
+
 namespace spanfire::query {
 
 void Dataset::warm() const {
-    links();
-    frames();
-    types();
+    inParallel({[this] { links(); }, [this] { frames(); }, [this] { types(); }});
 }
 
 TimeRange Dataset::timeRange() const {

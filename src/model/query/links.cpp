@@ -1,5 +1,6 @@
 #include "model/query/links.h"
 
+#include "model/base/parallel.h"
 #include "model/data/attributes.h"
 
 #include <algorithm>
@@ -30,10 +31,15 @@ SpanIndex findLinked(const SpanTree& spans, const data::Dictionary& dictionary,
 
 Links::Links(const store::Snapshot& snapshot, const SpanTree& spans)
     : spanStarts_(spans.size() + 2) {
-    for (const auto& stored : snapshot.profiles) {
-        profileStarts_.push_back(targets_.size());
-        resolve(*stored.profile, spans, snapshot.dictionary);
-    }
+    std::size_t count = 0;
+    for (const auto& stored : snapshot.profiles)
+        profileStarts_.push_back(std::exchange(count, count + stored.profile->links.size()));
+    targets_.resize(count);
+    parallelFor(snapshot.profiles.size(), [&](std::size_t at) {
+        const auto& profile = *snapshot.profiles[at].profile;
+        resolve(profile, spans, snapshot.dictionary,
+                std::span(targets_).subspan(profileStarts_[at], profile.links.size()));
+    });
     for (const auto& each : targets_)
         if (each.span != kNoSpan)
             ++spanStarts_[raw(each.span) + 2];
@@ -51,12 +57,15 @@ Links::Links(const store::Snapshot& snapshot, const SpanTree& spans)
 }
 
 void Links::resolve(const data::Profile& profile, const SpanTree& spans,
-                    const data::Dictionary& dictionary) {
-    const auto first = targets_.size();
+                    const data::Dictionary& dictionary, std::span<Target> targets) {
+    constexpr std::size_t kLinksAhead = 8;
     const bool adopts = dictionary[profile.resource].attributes == data::AttributesId{};
     std::optional<data::ResourceId> adopted;
     bool agree = true;
-    for (const auto& link : profile.links) {
+    for (std::size_t at = 0; at < targets.size(); ++at) {
+        if (at + kLinksAhead < targets.size())
+            spans.expect(profile.links[at + kLinksAhead].span);
+        const auto& link = profile.links[at];
         Target found{findLinked(spans, dictionary, profile, link.span, link.trace),
                      profile.resource};
         if (found.span == kNoSpan) {
@@ -68,10 +77,10 @@ void Links::resolve(const data::Profile& profile, const SpanTree& spans,
             agree &= adopted.value_or(found.resource) == found.resource;
             adopted = found.resource;
         }
-        targets_.push_back(found);
+        targets[at] = found;
     }
     if (adopted && agree)
-        for (auto& each : std::span(targets_).subspan(first))
+        for (auto& each : targets)
             each.resource = *adopted;
 }
 

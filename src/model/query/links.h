@@ -41,8 +41,8 @@ private:
     };
 
     const Target& target(Run run) const { return targets_[profileStarts_[run.profile] + run.link]; }
-    void resolve(const data::Profile& profile, const SpanTree& spans,
-                 const data::Dictionary& dictionary);
+    static void resolve(const data::Profile& profile, const SpanTree& spans,
+                        const data::Dictionary& dictionary, std::span<Target> targets);
 
     std::vector<Target> targets_;
     std::vector<std::size_t> profileStarts_;

@@ -22,6 +22,12 @@ public:
         return (*pages_[page])[id % kPageSize];
     }
 
+    /// A hint that the id is asked for soon.
+    void expect(std::size_t id) const {
+        if (const auto page = id / kPageSize; page < pages_.size() && pages_[page])
+            __builtin_prefetch(&(*pages_[page])[id % kPageSize]);
+    }
+
 private:
     static constexpr std::size_t kPageSize = 256;
     std::vector<std::unique_ptr<std::array<T, kPageSize>>> pages_;

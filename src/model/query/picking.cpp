@@ -19,6 +19,24 @@ std::vector<SpanIndex> spansWithId(const SpanTree& tree, const Selection& select
     return spans;
 }
 
+/// `within` is a part of `SpanTree::all()`.
+std::vector<SpanIndex> spansNamed(const Dataset& data, std::string_view name,
+                                  std::span<const SpanIndex> within) {
+    if (within.empty())
+        return {};
+    const auto names = data.spans().names().subspan(data.spans().position(within.front()));
+    Memo<std::optional<bool>> isWanted;
+    std::vector<SpanIndex> spans;
+    for (std::size_t at = 0; at < within.size(); ++at) {
+        auto& wanted = isWanted[raw(names[at])];
+        if (!wanted)
+            wanted = data.dictionary()[names[at]] == name;
+        if (*wanted)
+            spans.push_back(within[at]);
+    }
+    return spans;
+}
+
 bool isInBand(const data::Span& span, const Selection& selection) {
     return span.durationNs() >= selection.minDurationNs.value_or(0) &&
            span.durationNs() <= selection.maxDurationNs.value_or(span.durationNs()) &&
@@ -43,13 +61,16 @@ Result<std::vector<SpanIndex>> requestsAmong(const Dataset& data, const Selectio
 Result<std::vector<SpanIndex>> pickSpans(const Dataset& data, const Selection& selection) {
     const auto& tree = data.spans();
     const auto within = selection.trace ? tree.trace(*selection.trace) : tree.all();
-    auto spans =
-        selection.span ? spansWithId(tree, selection) : std::vector(within.begin(), within.end());
-    if (!selection.operation.empty()) {
+    auto spans = selection.span ? spansWithId(tree, selection) : std::vector<SpanIndex>();
+    if (selection.span && !selection.operation.empty())
         std::erase_if(spans, [&](auto span) {
             return data.dictionary()[tree[span].name] != selection.operation;
         });
-    } else if (selection.hasBand() && !selection.span) {
+    else if (!selection.operation.empty())
+        spans = spansNamed(data, selection.operation, within);
+    else if (!selection.span)
+        spans.assign(within.begin(), within.end());
+    if (selection.hasBand() && !selection.span && selection.operation.empty()) {
         const auto requests = requestsAmong(data, selection, spans);
         SPANFIRE_TRY(requests);
         spans = *requests;

@@ -62,7 +62,11 @@ public:
     Result<SampleSet> finish() {
         if (stop_.stop_requested())
             return cancelled();
-        set_.tree = std::move(folder_.builder()).finish();
+        auto folded = std::move(folder_).finish(stop_);
+        SPANFIRE_TRY(folded);
+        set_.tree = std::move(folded->tree);
+        for (auto& sample : set_.samples)
+            sample.node = folded->leaves[sample.node];
         set_.kind = combination_.kindOf(profiles_);
         set_.combination = combination_.describe(profiles_);
         return std::move(set_);
@@ -89,6 +93,7 @@ private:
     }
 
     bool addRows(SampleGroup& group, std::uint32_t first, std::uint32_t end) {
+        constexpr std::uint32_t kRowsAhead = 12;
         const auto& rows = profile_->samples;
         const auto& values = rows.values[term_.column->index];
         const auto* counts = facts_->countColumn ? &rows.values[*facts_->countColumn] : nullptr;
@@ -103,11 +108,13 @@ private:
             Cost cost{values[row], counts ? std::max<std::int64_t>((*counts)[row], 1) : 1};
             if (term_.sign < 0)
                 cost = {wrappingAdd(~cost.value, 1), 0};
-            const Node node = options_.buildTree ? folder_.nodeOf(rows.stack[row]) : 0;
-            folder_.builder().add(node, cost);
+            if (options_.buildTree && row + kRowsAhead < rows.size())
+                folder_.expect(rows.stack[row + kRowsAhead]);
+            const auto tally =
+                folder_.add(options_.buildTree ? rows.stack[row] : data::StackId{}, cost);
             group.cost += cost;
             if (options_.keepSamples)
-                set_.samples.push_back({row, node, cost});
+                set_.samples.push_back({row, tally, cost}); // `finish` makes a node of it.
             added = true;
         }
         return added;

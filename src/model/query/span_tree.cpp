@@ -6,24 +6,31 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
 
 namespace spanfire::query {
 namespace {
+
+/// How many spans ahead a pass asks for the memory that it will need.
+constexpr std::size_t kSpansAhead = 12;
 
 std::uint64_t hashOf(SpanId id, TraceId trace = {}) {
     return mixHash(trace.high ^ trace.low, raw(id));
 }
 
 auto startOrder(const data::Span& span) {
-    return std::tie(span.trace, span.startNs, span.id);
+    return std::tuple(span.trace, span.startNs, span.id);
 }
 
 } // namespace
 
+// Spans are large and their trace ids random, so every pass that reads them goes in stored order.
 SpanTree::SpanTree(const store::Snapshot& snapshot)
     : spans_(snapshot.spans.records), nodes_(spans_.size()) {
     indexIds();
     for (std::size_t at = 0; at < size(); ++at) {
+        if (at + kSpansAhead < size())
+            expect(spans_[at + kSpansAhead].parent);
         const auto& span = spans_[at];
         if (span.parent != SpanId{})
             nodes_[at].parent = find(span.parent, span.trace);
@@ -31,8 +38,15 @@ SpanTree::SpanTree(const store::Snapshot& snapshot)
             timeRange_.include({span.startNs, span.startNs + span.durationNs()});
     }
     cutCycles();
+    markRequests(snapshot.dictionary);
     orderDepthFirst();
-    findRequests(snapshot.dictionary);
+    names_.resize(size());
+    for (std::size_t at = 0; at < size(); ++at)
+        names_[nodes_[at].position] = spans_[at].name;
+}
+
+void SpanTree::expect(SpanId id) const {
+    byId_.expect(hashOf(id));
 }
 
 SpanIndex SpanTree::firstWithId(SpanId id) const {
@@ -78,6 +92,8 @@ std::span<const SpanIndex> SpanTree::trace(TraceId id) const {
 void SpanTree::indexIds() {
     byId_.reserve(size());
     for (std::uint32_t at = 0; at < size(); ++at) {
+        if (at + kSpansAhead < size())
+            expect(spans_[at + kSpansAhead].id);
         const auto& span = spans_[at];
         if (const auto first = firstWithId(span.id); first == kNoSpan) {
             byId_.insert(hashOf(span.id), at);
@@ -106,7 +122,7 @@ void SpanTree::cutCycles() {
 }
 
 void SpanTree::orderDepthFirst() {
-    // Siblings side by side, latest first, as a stack wants them. Group 0 holds the roots.
+    // Siblings side by side, in order of start. Group 0 holds the roots.
     const auto groupOf = [](SpanIndex parent) { return parent == kNoSpan ? 0 : raw(parent) + 1; };
     std::vector<std::uint32_t> bounds(size() + 3);
     for (const auto& node : nodes_)
@@ -115,28 +131,39 @@ void SpanTree::orderDepthFirst() {
     std::vector<SpanIndex> grouped(size());
     for (std::uint32_t at = 0; at < size(); ++at)
         grouped[bounds[groupOf(nodes_[at].parent) + 1]++] = SpanIndex{at};
-
-    std::vector<SpanIndex> pending;
-    const auto addChildren = [&](SpanIndex parent) {
+    const auto childrenOf = [&](SpanIndex parent) {
         const auto group = groupOf(parent);
-        const auto first = pending.insert(pending.end(), grouped.begin() + bounds[group],
-                                          grouped.begin() + bounds[group + 1]);
-        std::sort(first, pending.end(), [this](auto a, auto b) {
-            return startOrder((*this)[b]) < startOrder((*this)[a]);
-        });
+        return std::span(grouped).subspan(bounds[group], bounds[group + 1] - bounds[group]);
     };
+    for (std::uint32_t at = 0; at < size(); ++at)
+        if (const auto siblings = childrenOf(SpanIndex{at}); siblings.size() > 1)
+            std::ranges::sort(siblings, {},
+                              [this](auto span) { return startOrder((*this)[span]); });
+
+    std::vector<std::pair<decltype(startOrder({})), SpanIndex>> roots;
+    for (const auto root : childrenOf(kNoSpan))
+        roots.emplace_back(startOrder((*this)[root]), root);
+    std::ranges::sort(roots);
     order_.reserve(size());
-    for (addChildren(kNoSpan); !pending.empty();) {
-        const auto span = pending.back();
-        pending.pop_back();
-        auto& node = nodes_[raw(span)];
-        node.position = static_cast<std::uint32_t>(order_.size());
-        if (node.parent != kNoSpan)
-            node.depth = depth(node.parent) + 1;
-        else if (order_.empty() || (*this)[order_.back()].trace != (*this)[span].trace)
-            traceStarts_.push_back(node.position);
-        order_.push_back(span);
-        addChildren(span);
+    std::vector<SpanIndex> pending;
+    std::optional<TraceId> trace;
+    for (const auto& [key, root] : roots) {
+        if (trace != std::get<TraceId>(key))
+            traceStarts_.push_back(static_cast<std::uint32_t>(order_.size()));
+        trace = std::get<TraceId>(key);
+        for (pending = {root}; !pending.empty();) {
+            const auto span = pending.back();
+            pending.pop_back();
+            auto& node = nodes_[raw(span)];
+            node.position = static_cast<std::uint32_t>(order_.size());
+            if (span != root) {
+                node.depth = depth(node.parent) + 1;
+                node.request = isRequest(span) ? span : requestOf(node.parent);
+            }
+            order_.push_back(span);
+            for (const auto child : std::views::reverse(childrenOf(span)))
+                pending.push_back(child);
+        }
     }
     traceStarts_.push_back(static_cast<std::uint32_t>(size()));
     for (auto at = size(); at-- > 0;)
@@ -144,7 +171,7 @@ void SpanTree::orderDepthFirst() {
             nodes_[raw(node.parent)].size += node.size;
 }
 
-void SpanTree::findRequests(const data::Dictionary& dictionary) {
+void SpanTree::markRequests(const data::Dictionary& dictionary) {
     std::map<std::pair<std::string, std::string_view>, std::size_t> services;
     Memo<std::size_t> byResource;
     const auto serviceOf = [&](SpanIndex span) {
@@ -160,15 +187,13 @@ void SpanTree::findRequests(const data::Dictionary& dictionary) {
         }
         return service;
     };
-    for (const auto span : order_) {
-        auto& node = nodes_[raw(span)];
-        const auto kind = (*this)[span].kind;
-        if (node.parent != kNoSpan)
-            node.request =
-                serviceOf(span) == serviceOf(node.parent) ? requestOf(node.parent) : span;
-        else if (!isOrphan(span) || kind == data::SpanKind::Server ||
-                 kind == data::SpanKind::Consumer)
-            node.request = span;
+    for (std::uint32_t at = 0; at < size(); ++at) {
+        const SpanIndex span{at};
+        const auto kind = spans_[at].kind;
+        if (parent(span) != kNoSpan ? serviceOf(span) != serviceOf(parent(span))
+                                    : !isOrphan(span) || kind == data::SpanKind::Server ||
+                                          kind == data::SpanKind::Consumer)
+            nodes_[at].request = span;
     }
 }
 

@@ -26,6 +26,8 @@ public:
 
     /// With a trace id, the span must be in that trace. `kNoSpan` if there is none.
     SpanIndex find(SpanId id, TraceId trace = {}) const;
+    /// A hint that `find` follows soon.
+    void expect(SpanId id) const;
     /// Spans of different traces may share an id.
     std::vector<SpanIndex> findAll(SpanId id) const;
     /// For the span that `find` gives without a trace id: whether there are others.
@@ -50,6 +52,9 @@ public:
     /// Where the span stands in `all()`.
     std::uint32_t position(SpanIndex span) const { return nodes_[raw(span)].position; }
 
+    /// The spans' names, side by side as in `all()`.
+    std::span<const data::StringId> names() const { return names_; }
+
     /// A span with no parent in its own service; an orphan only if it is a server or a consumer.
     bool isRequest(SpanIndex span) const { return requestOf(span) == span; }
     /// The request that the span serves in its own service, or `kNoSpan`.
@@ -71,12 +76,13 @@ private:
     SpanIndex firstWithId(SpanId id) const;
     void indexIds();
     void cutCycles();
+    void markRequests(const data::Dictionary& dictionary);
     void orderDepthFirst();
-    void findRequests(const data::Dictionary& dictionary);
 
     SharedVector<data::Span> spans_;
     std::vector<Node> nodes_;
     std::vector<SpanIndex> order_;
+    std::vector<data::StringId> names_;
     std::vector<std::uint32_t> traceStarts_; ///< Positions, by trace id; then the end.
     HashIndex byId_;
     HashIndex byTraceAndId_; ///< Only spans whose id an earlier span has too.

@@ -80,7 +80,8 @@ State StackFolder::descend(Memo<State>& states, data::StackId stack, const Step&
     auto state = states[raw(stack)];
     state.isSet = true;
     for (const auto below : std::views::reverse(path_)) {
-        for (const auto frame : keptFrames((*dictionary_)[below].location, state.pruning))
+        const auto frames = frames_->of((*dictionary_)[below].location);
+        for (const auto frame : rule_->drop ? keptFrames(frames, state.pruning) : frames)
             step(state, frame);
         states[raw(below)] = state;
     }
@@ -93,6 +94,33 @@ bool StackFolder::passesFilters(data::StackId stack) {
     return (marks.bits & (focusBits_ | kIgnoreBit)) == focusBits_;
 }
 
+std::uint32_t StackFolder::startTally(data::StackId stack) {
+    const auto tally = static_cast<std::uint32_t>(tallies_.size());
+    tallies_.emplace_back();
+    rule_->stacksAndTallies.push_back(std::uint64_t{raw(stack)} << 32 | tally);
+    return tally;
+}
+
+Result<StackFolder::Folded> StackFolder::finish(const std::stop_token& stop) && {
+    // Room that stays untouched costs nothing, unlike growing.
+    constexpr std::size_t kNodesPerStack = 16;
+    builder_.reserve(kNodesPerStack * tallies_.size());
+    std::vector<Node> leaves(tallies_.size());
+    for (auto& [expressions, rule] : rules_) {
+        rule_ = &rule;
+        std::ranges::sort(rule.stacksAndTallies);
+        for (const auto both : rule.stacksAndTallies) {
+            if (stop.stop_requested())
+                return cancelled();
+            const auto tally = static_cast<std::uint32_t>(both);
+            leaves[tally] = place(data::StackId{static_cast<std::uint32_t>(both >> 32)});
+            builder_.add(leaves[tally], tallies_[tally]);
+        }
+    }
+    rules_.clear(); // The totals can have its memory.
+    return Folded{std::move(builder_).finish(), std::move(leaves)};
+}
+
 Node StackFolder::place(data::StackId stack) {
     const auto step = [this](Place& state, FrameId frame) {
         const bool skipped = (hides_ && (bitsOf(frame) & kHideBit) != 0) ||
@@ -103,10 +131,8 @@ Node StackFolder::place(data::StackId stack) {
     return descend(rule_->places, stack, step).node;
 }
 
-std::span<const FrameId> StackFolder::keptFrames(data::LocationId location, Pruning& pruning) {
-    const auto frames = frames_->of(location);
-    if (!rule_->drop)
-        return frames;
+std::span<const FrameId> StackFolder::keptFrames(std::span<const FrameId> frames,
+                                                 Pruning& pruning) {
     if (pruning == Pruning::Cut)
         return {};
     const auto match =

@@ -15,7 +15,8 @@ namespace spanfire::query {
 bool isFoundInFrame(const Pattern& pattern, const data::Dictionary& dictionary, const Frame& frame);
 
 /// Turns stored stacks into nodes of a call tree, under a selection's stack filters and each
-/// profile's `drop_frames`. Every stack node is worked on once, however many samples share it.
+/// profile's `drop_frames`. Samples are summed by stack first; then the stacks are placed in stored
+/// order, which reads the dictionary front to back and works on each of its nodes once.
 class StackFolder {
 public:
     static Result<StackFolder> create(const Dataset& data, const Selection& selection,
@@ -24,11 +25,22 @@ public:
     void enterProfile(const data::Profile& profile);
     /// Whether the stack passes `focus` and `ignore`.
     bool keeps(data::StackId stack) { return filtersNothing_ || passesFilters(stack); }
-    Node nodeOf(data::StackId stack) {
-        const auto known = rule_->places[raw(stack)];
-        return known.isSet ? known.node : place(stack);
+    /// A hint that `add` follows soon.
+    void expect(data::StackId stack) const { rule_->tallyOf.expect(raw(stack)); }
+    /// Returns the number of the stack's tally.
+    std::uint32_t add(data::StackId stack, const Cost& cost) {
+        auto& tally = rule_->tallyOf[raw(stack)];
+        if (tally == 0)
+            tally = startTally(stack);
+        tallies_[tally] += cost;
+        return tally;
     }
-    CallTreeBuilder& builder() { return builder_; }
+
+    struct Folded {
+        CallTree tree;
+        std::vector<Node> leaves; ///< By tally.
+    };
+    Result<Folded> finish(const std::stop_token& stop) &&;
 
 private:
     /// How far pruning has come on the way down from the root.
@@ -47,16 +59,19 @@ private:
         std::optional<Pattern> drop;
         std::optional<Pattern> keep;
         Memo<std::optional<bool>> dropped; ///< By frame.
+        Memo<std::uint32_t> tallyOf;       ///< By stack.
+        std::vector<std::uint64_t> stacksAndTallies;
         Memo<Place> places;
         Memo<Marks> marks;
     };
 
     StackFolder(const Dataset& data, bool foldRecursion);
     bool passesFilters(data::StackId stack);
+    std::uint32_t startTally(data::StackId stack);
     Node place(data::StackId stack);
     template <class State, class Step>
     State descend(Memo<State>& states, data::StackId stack, const Step& step);
-    std::span<const FrameId> keptFrames(data::LocationId location, Pruning& pruning);
+    std::span<const FrameId> keptFrames(std::span<const FrameId> frames, Pruning& pruning);
     bool isDropped(FrameId frame);
     std::uint32_t bitsOf(FrameId frame);
 
@@ -71,6 +86,7 @@ private:
     std::map<std::pair<data::StringId, data::StringId>, Rule> rules_;
     Rule* rule_ = nullptr;
     std::vector<data::StackId> path_;
+    std::vector<Cost> tallies_{Cost{}}; ///< A sum for each stack, from 1.
     CallTreeBuilder builder_;
 };
 

@@ -92,11 +92,14 @@ void writeColumns(ByteWriter& to, std::span<const T> items) {
     to.varint(items.size());
 }
 
+/// `T` may be the first members of what was written, which then has `unread` more columns.
 template <class T>
-std::vector<T> readColumns(ByteReader& from) {
+[[gnu::flatten]] std::vector<T> readColumns(ByteReader& from, std::size_t unread = 0) {
     std::array<ByteReader, columnCount<T>()> columns;
     for (auto& column : columns)
         column = ByteReader(from.text());
+    for (; unread > 0; --unread)
+        from.text();
     std::vector<T> items(readCount(from, columns[0]));
     for (auto& item : items)
         readItem(columns.data(), item);

@@ -23,6 +23,7 @@ struct Entry {
     std::vector<Key> logKeys;
     std::vector<Key> metricKeys;
     std::vector<Key> symbolKeys;
+    std::vector<Key> stackKeys; ///< By stack id, if the batch has profiles.
     /// What the user gave to records that state no resource, since the original lacks it.
     data::ResourceId givenResource{};
 };

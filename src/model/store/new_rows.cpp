@@ -1,5 +1,6 @@
 #include "model/store/new_rows.h"
 
+#include "model/store/entry.h"
 #include "model/store/packing.h"
 #include "model/store/profile_rows.h"
 
@@ -13,11 +14,13 @@ void readTables(Database& database, NewRows& rows) {
                      end.source = row.integer(0);
                      rows.sources.push_back({end.source, {row.copy(1), row.copy(2), row.copy(3)}});
                  });
-    database.run("SELECT id, segment, kind, source, data FROM block WHERE id > ? ORDER BY id",
+    database.run("SELECT id, segment, kind, source, data, length(keys) FROM block "
+                 "WHERE id > ? ORDER BY id",
                  {end.block}, [&](const Row& row) {
                      end.block = row.integer(0);
                      rows.blocks.push_back(
-                         {row.integer(1), BlockKind{row.integer(2)}, row.integer(3), row.copy(4)});
+                         {row.integer(1), BlockKind{row.integer(2)}, row.integer(3), row.copy(4),
+                          static_cast<std::size_t>(row.integer(5)) / sizeof(Key)});
                  });
     database.run("SELECT id, segment, header, links FROM profile WHERE id > ? ORDER BY id",
                  {end.profile}, [&](const Row& row) {
@@ -25,8 +28,6 @@ void readTables(Database& database, NewRows& rows) {
                      rows.profiles.push_back(
                          {end.profile, row.integer(1), row.copy(2), row.copy(3)});
                  });
-    for (auto& profile : rows.profiles)
-        readChunks(database, profile);
     database.run("SELECT id, profile, source FROM profile_source WHERE id > ? ORDER BY id",
                  {end.profileSource}, [&](const Row& row) {
                      end.profileSource = row.integer(0);
@@ -36,7 +37,8 @@ void readTables(Database& database, NewRows& rows) {
 
 } // namespace
 
-Result<NewRows> readNewRows(Database& database, Position after) {
+Result<NewRows> readNewRows(Database& database, Position after,
+                            const std::function<Result<void>(NewRows&)>& thin) {
     NewRows rows{.end = after};
     const auto read = database.transaction(Database::Mode::Read, [&]() -> Result<void> {
         SPANFIRE_TRY(checkVersion(database.integer("PRAGMA user_version")));
@@ -54,6 +56,11 @@ Result<NewRows> readNewRows(Database& database, Position after) {
         rows.end.commit = now.commit;
         rows.dropped = readDropped(database);
         readTables(database, rows);
+        if (thin)
+            SPANFIRE_TRY(database.status().and_then([&] { return thin(rows); }));
+        for (auto& profile : rows.profiles)
+            if (!profile.isHollow)
+                readChunks(database, profile);
         return {};
     });
     SPANFIRE_TRY(read);

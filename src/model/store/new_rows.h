@@ -5,6 +5,7 @@
 #include "model/store/snapshot.h"
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -30,6 +31,7 @@ struct NewRows {
         BlockKind kind = BlockKind::Dictionary;
         std::int64_t source = 0;
         std::string data;
+        std::size_t records = 0;
     };
     struct Profile {
         std::int64_t id = 0;
@@ -37,6 +39,7 @@ struct NewRows {
         std::string header;
         std::string links;
         std::vector<Chunk> chunks;
+        bool isHollow = false; ///< Its chunks are not wanted.
     };
 
     /// These are all rows, and what was read before is void: rows were removed, or a second
@@ -50,7 +53,9 @@ struct NewRows {
     std::vector<std::pair<std::int64_t, std::int64_t>> profileSources;
 };
 
-Result<NewRows> readNewRows(Database& database, Position after);
+/// `thin` may change the rows before their chunks are read.
+Result<NewRows> readNewRows(Database& database, Position after,
+                            const std::function<Result<void>(NewRows&)>& thin = {});
 
 Dropped readDropped(Database& database);
 

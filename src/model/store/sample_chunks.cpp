@@ -12,12 +12,6 @@ namespace {
 /// worse than they do.
 enum class Coding { Plain, Delta };
 
-template <class T>
-std::span<T> rowsOf(std::span<T> column, std::size_t chunk) {
-    const auto first = std::min(chunk * kChunkRows, column.size());
-    return column.subspan(first, std::min(kChunkRows, column.size() - first));
-}
-
 template <Coding kCoding, class T>
 std::string encodeRows(std::span<const std::vector<T>> columns, std::size_t chunk) {
     ByteWriter bytes;
@@ -33,8 +27,8 @@ std::string encodeRows(std::span<const std::vector<T>> columns, std::size_t chun
 }
 
 template <Coding kCoding, class T>
-Result<void> decodeRows(std::string_view block, std::span<std::vector<T>> columns,
-                        std::size_t chunk) {
+[[gnu::flatten]] Result<void> decodeRows(std::string_view block, std::span<std::vector<T>> columns,
+                                         std::size_t chunk) {
     const auto bytes = unpack(block);
     SPANFIRE_TRY(bytes);
     ByteReader from(*bytes);

@@ -4,7 +4,9 @@
 #include "model/base/time.h"
 #include "model/data/profile.h"
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +19,12 @@ inline constexpr std::size_t kChunkRows = 8192;
 
 constexpr std::size_t chunkCount(std::size_t rows) {
     return (rows + kChunkRows - 1) / kChunkRows;
+}
+
+template <class T>
+std::span<T> rowsOf(std::span<T> column, std::size_t chunk) {
+    const auto first = std::min(chunk * kChunkRows, column.size());
+    return column.subspan(first, std::min(kChunkRows, column.size() - first));
 }
 
 struct Chunk {

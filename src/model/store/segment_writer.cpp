@@ -32,6 +32,25 @@ Result<std::unique_ptr<SegmentWriter>> SegmentWriter::open(Database& database,
         new SegmentWriter(database, segment, reader.dictionary()));
 }
 
+void SegmentWriter::renumber(data::Profile& profile, const Entry& entry,
+                             data::Translator& translate) {
+    if (entry.batch.usesAllLocations &&
+        builder_.dictionary().memoryBytes() == data::Dictionary().memoryBytes()) {
+        builder_ = data::DictionaryBuilder(entry.batch.dictionary);
+        return;
+    }
+    translate.apply(static_cast<data::ProfileHeader&>(profile));
+    translate.apply(profile.samples.attributes);
+    // A profiler sends the same stacks again and again. One lookup spares one for each of their
+    // frames, functions and names.
+    for (auto& stack : profile.samples.stack) {
+        const auto [known, isNew] = stacks_.try_emplace(entry.stackKeys[raw(stack)]);
+        if (isNew)
+            known->second = translate(stack);
+        stack = known->second;
+    }
+}
+
 std::size_t SegmentWriter::gathered() const {
     return spans_.keys.size() + logs_.keys.size() + metrics_.keys.size() + symbols_.keys.size();
 }

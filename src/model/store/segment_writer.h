@@ -6,6 +6,8 @@
 #include "model/store/schema.h"
 #include "model/store/sqlite.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -20,6 +22,9 @@ public:
 
     std::int64_t id() const { return id_; }
     data::DictionaryBuilder& dictionary() { return builder_; }
+
+    /// Makes the profile's ids those of `dictionary()`. `translate` leads there from the entry's.
+    void renumber(data::Profile& profile, const Entry& entry, data::Translator& translate);
 
     /// Their ids belong to `dictionary()`, and all that are gathered share a source.
     void add(data::Span span, Key key) { spans_.add(std::move(span), key); }
@@ -57,6 +62,7 @@ private:
     std::int64_t id_;
     data::Dictionary stored_;
     data::DictionaryBuilder builder_;
+    absl::flat_hash_map<Key, data::StackId> stacks_; ///< Those that samples have had since opening.
     Gathered<data::Span> spans_;
     Gathered<data::LogRecord> logs_;
     Gathered<data::MetricPoint> metrics_;

@@ -11,18 +11,28 @@ namespace {
 using Task = std::function<Result<void>()>;
 
 Result<void> runAll(const std::vector<Task>& tasks) {
-    std::vector<Result<void>> outcomes(tasks.size());
-    parallelFor(tasks.size(), [&](std::size_t at) { outcomes[at] = tasks[at](); });
-    for (const auto& outcome : outcomes)
-        SPANFIRE_TRY(outcome);
-    return {};
+    return tryInParallel(tasks.size(), [&](std::size_t at) { return tasks[at](); });
 }
 
-template <class Record>
-Task decodingInto(std::vector<Record>& records, const NewRows::Block& block) {
-    return [&] {
-        return decodeRecords<Record>(block.data).map([&](auto all) { records = std::move(all); });
+void addChunkDecoding(std::vector<Task>& tasks, const NewRows::Profile& stored,
+                      const data::Dictionary& dictionary, data::Profile& profile) {
+    const auto check = [](bool exist) {
+        return exist ? Result<void>()
+                     : damaged("a profile names entries that its dictionary lacks");
     };
+    tasks.emplace_back(
+        [&, check] { return check(idsExist<data::ProfileHeader>(dictionary, profile)); });
+    for (std::size_t chunk = 0; chunk < stored.chunks.size(); ++chunk)
+        tasks.emplace_back([&, check, chunk] {
+            auto& samples = profile.samples;
+            const auto exist = [&]<class Id>(const std::vector<Id>& column) {
+                return raw(std::ranges::max(rowsOf(std::span(column), chunk))) <
+                       dictionary.count<Id>();
+            };
+            return decodeChunk(stored.chunks[chunk], chunk, samples).and_then([&] {
+                return check(exist(samples.stack) && exist(samples.attributes));
+            });
+        });
 }
 
 /// Of two symbols for one location, the later holds.
@@ -40,51 +50,59 @@ data::Dictionary withSymbols(data::Dictionary dictionary, std::span<const data::
 
 } // namespace
 
-/// Each vector is parallel to the blocks or to the profiles of the new rows.
-struct SnapshotBuilder::Decoded {
-    std::vector<std::vector<data::Span>> spans;
-    std::vector<std::vector<data::LogRecord>> logs;
-    std::vector<std::vector<data::MetricPoint>> metrics;
-    std::vector<std::vector<data::Symbol>> symbols;
-    std::vector<data::Profile> profiles;
-    std::vector<std::vector<std::uint32_t>> linkRows;
+/// Room for the new records of one kind, which their blocks then fill in any order.
+template <class Record>
+class SnapshotBuilder::Arrivals {
+public:
+    Arrivals(BlockKind kind, StoredRecords<Record>& stored) : kind_(kind), stored_(&stored) {}
 
-    /// Runs `other` beside the decoding.
-    Result<void> decode(const NewRows& rows, Task other) {
-        spans.resize(rows.blocks.size());
-        logs.resize(rows.blocks.size());
-        metrics.resize(rows.blocks.size());
-        symbols.resize(rows.blocks.size());
-        profiles.resize(rows.profiles.size());
-        linkRows.resize(rows.profiles.size());
-        std::vector<Task> tasks{std::move(other)};
-        for (std::size_t at = 0; at < profiles.size(); ++at)
-            tasks.emplace_back(
-                [&, at] { return decodeOutline(rows.profiles[at], profiles[at], linkRows[at]); });
-        for (std::size_t at = 0; at < rows.blocks.size(); ++at) {
-            const auto& block = rows.blocks[at];
-            if (block.kind == BlockKind::Spans)
-                tasks.push_back(decodingInto(spans[at], block));
-            else if (block.kind == BlockKind::Logs)
-                tasks.push_back(decodingInto(logs[at], block));
-            else if (block.kind == BlockKind::Metrics)
-                tasks.push_back(decodingInto(metrics[at], block));
-            else if (block.kind == BlockKind::Symbols)
-                tasks.push_back(decodingInto(symbols[at], block));
-            else if (block.kind != BlockKind::Dictionary)
-                return damaged("a block is of no known kind");
+    Result<void> makeRoom(const NewRows& rows, const SnapshotBuilder& builder) {
+        std::size_t count = 0;
+        for (const auto& block : rows.blocks)
+            count += block.kind == kind_ ? block.records : 0;
+        auto records = stored_->records.extend(count);
+        for (const auto& block : rows.blocks) {
+            if (block.kind != kind_)
+                continue;
+            const auto source = builder.sourceOf(block.source);
+            SPANFIRE_TRY(source);
+            std::ranges::fill(stored_->sources.extend(block.records), *source);
+            places_.emplace_back(&block, records.first(block.records));
+            records = records.subspan(block.records);
         }
-        SPANFIRE_TRY(runAll(tasks));
-
-        tasks.clear();
-        for (std::size_t at = 0; at < profiles.size(); ++at)
-            for (std::size_t chunk = 0; chunk < rows.profiles[at].chunks.size(); ++chunk)
-                tasks.emplace_back([&, at, chunk] {
-                    return decodeChunk(rows.profiles[at].chunks[chunk], chunk,
-                                       profiles[at].samples);
-                });
-        return runAll(tasks);
+        return {};
     }
+
+    void addDecoding(std::vector<Task>& tasks, SnapshotBuilder& builder) const {
+        for (const auto& place : places_)
+            tasks.emplace_back([&place, &home = builder.segment(place.first->segment)] {
+                return decode(place.first->data, home.reader.dictionary(), place.second);
+            });
+    }
+
+    void translate(SnapshotBuilder& builder) const {
+        for (const auto& [block, records] : places_)
+            if (auto& translator = builder.segment(block->segment).toMerged)
+                for (auto& record : records)
+                    translator->apply(record);
+    }
+
+private:
+    static Result<void> decode(std::string_view block, const data::Dictionary& dictionary,
+                               std::span<Record> place) {
+        auto records = decodeRecords<Record>(block);
+        SPANFIRE_TRY(records);
+        if (records->size() != place.size())
+            return damaged("a block's records and keys differ in number");
+        if (!idsExist(dictionary, *records))
+            return damaged("records name entries that their dictionary lacks");
+        std::ranges::move(*records, place.begin());
+        return {};
+    }
+
+    BlockKind kind_;
+    StoredRecords<Record>* stored_;
+    std::vector<std::pair<const NewRows::Block*, std::span<Record>>> places_;
 };
 
 SnapshotBuilder::SnapshotBuilder(bool mergeSegments) {
@@ -97,14 +115,13 @@ Result<std::shared_ptr<const Snapshot>> SnapshotBuilder::extend(const NewRows& r
         sources_[id] = SourceId{static_cast<std::uint32_t>(snapshot_.sources.size())};
         snapshot_.sources.push_back(source);
     }
-    Decoded decoded;
-    SPANFIRE_TRY(decoded.decode(rows, [&] { return decodeDictionaries(rows); }));
-    SPANFIRE_TRY(adopt(rows, decoded.spans, snapshot_.spans));
-    SPANFIRE_TRY(adopt(rows, decoded.logs, snapshot_.logs));
-    SPANFIRE_TRY(adopt(rows, decoded.metrics, snapshot_.metrics));
-    SPANFIRE_TRY(adopt(rows, decoded.symbols, snapshot_.symbols));
-    SPANFIRE_TRY(adoptProfiles(rows, decoded));
-
+    SPANFIRE_TRY(decode(rows));
+    for (const auto& [profile, sourceRow] : rows.profileSources) {
+        const auto source = sourceOf(sourceRow);
+        SPANFIRE_TRY(source);
+        if (const auto found = profiles_.find(profile); found != profiles_.end())
+            snapshot_.profiles[found->second].sources.push_back(*source);
+    }
     if (merged_)
         snapshot_.storedDictionary = merged_->dictionary();
     else if (segments_.size() > 1)
@@ -125,11 +142,17 @@ SnapshotBuilder::Segment& SnapshotBuilder::segment(std::int64_t id) {
     return found;
 }
 
-Result<void> SnapshotBuilder::decodeDictionaries(const NewRows& rows) {
+void SnapshotBuilder::addDictionaryDecoding(std::vector<Task>& tasks, const NewRows& rows) {
+    std::map<std::int64_t, std::vector<std::string_view>> bySegment;
     for (const auto& block : rows.blocks)
         if (block.kind == BlockKind::Dictionary)
-            SPANFIRE_TRY(segment(block.segment).reader.append(block.data));
-    return {};
+            bySegment[block.segment].push_back(block.data);
+    for (const auto& [id, blocks] : bySegment)
+        tasks.emplace_back([&reader = segment(id).reader, blocks = blocks]() -> Result<void> {
+            for (const auto block : blocks)
+                SPANFIRE_TRY(reader.append(block));
+            return {};
+        });
 }
 
 Result<SourceId> SnapshotBuilder::sourceOf(std::int64_t id) const {
@@ -138,51 +161,44 @@ Result<SourceId> SnapshotBuilder::sourceOf(std::int64_t id) const {
                                    : damaged("rows belong to a source that does not exist");
 }
 
-template <class Record>
-Result<void> SnapshotBuilder::adopt(const NewRows& rows, std::vector<std::vector<Record>>& decoded,
-                                    StoredRecords<Record>& stored) {
-    std::size_t count = 0;
-    for (const auto& records : decoded)
-        count += records.size();
-    stored.records.makeRoom(count);
-    for (std::size_t at = 0; at < decoded.size(); ++at) {
-        auto records = std::move(decoded[at]);
-        if (records.empty())
-            continue;
-        auto& home = segment(rows.blocks[at].segment);
-        const auto source = sourceOf(rows.blocks[at].source);
-        SPANFIRE_TRY(source);
-        if (!idsExist(home.reader.dictionary(), records))
-            return damaged("records name entries that their dictionary lacks");
-        if (home.toMerged)
-            home.toMerged->apply(records);
-        stored.sources.append(std::vector(records.size(), *source));
-        stored.records.append(std::move(records));
-    }
-    return {};
-}
+/// In two rounds on all cores: the dictionaries beside the making of room, and then the rest.
+Result<void> SnapshotBuilder::decode(const NewRows& rows) {
+    for (const auto& block : rows.blocks)
+        if (block.kind < BlockKind::Dictionary || block.kind > BlockKind::Symbols)
+            return damaged("a block is of no known kind");
+    std::tuple arrivals{Arrivals(BlockKind::Spans, snapshot_.spans),
+                        Arrivals(BlockKind::Logs, snapshot_.logs),
+                        Arrivals(BlockKind::Metrics, snapshot_.metrics),
+                        Arrivals(BlockKind::Symbols, snapshot_.symbols)};
+    const auto forEachKind = [&](const auto& visit) {
+        std::apply([&](auto&... each) { (visit(each), ...); }, arrivals);
+    };
+    std::vector<data::Profile> profiles(rows.profiles.size());
+    std::vector<std::vector<std::uint32_t>> linkRows(rows.profiles.size());
 
-Result<void> SnapshotBuilder::adoptProfiles(const NewRows& rows, Decoded& decoded) {
-    for (std::size_t at = 0; at < rows.profiles.size(); ++at) {
-        auto& profile = decoded.profiles[at];
-        auto& home = segment(rows.profiles[at].segment);
-        const auto& dictionary = home.reader.dictionary();
-        if (!idsExist<data::ProfileHeader>(dictionary, profile) ||
-            !idsExist(dictionary, profile.samples.stack) ||
-            !idsExist(dictionary, profile.samples.attributes))
-            return damaged("a profile names entries that its dictionary lacks");
-        if (home.toMerged)
-            home.toMerged->apply(profile);
+    std::vector<Task> tasks;
+    addDictionaryDecoding(tasks, rows);
+    forEachKind(
+        [&](auto& each) { tasks.emplace_back([&] { return each.makeRoom(rows, *this); }); });
+    for (std::size_t at = 0; at < profiles.size(); ++at)
+        tasks.emplace_back(
+            [&, at] { return decodeOutline(rows.profiles[at], profiles[at], linkRows[at]); });
+    SPANFIRE_TRY(runAll(std::exchange(tasks, {})));
+
+    forEachKind([&](auto& each) { each.addDecoding(tasks, *this); });
+    for (std::size_t at = 0; at < profiles.size(); ++at)
+        addChunkDecoding(tasks, rows.profiles[at],
+                         segment(rows.profiles[at].segment).reader.dictionary(), profiles[at]);
+    SPANFIRE_TRY(runAll(tasks));
+
+    forEachKind([&](auto& each) { each.translate(*this); });
+    for (std::size_t at = 0; at < profiles.size(); ++at) {
+        if (auto& translator = segment(rows.profiles[at].segment).toMerged)
+            translator->apply(profiles[at]);
         profiles_[rows.profiles[at].id] = snapshot_.profiles.size();
         snapshot_.profiles.push_back(
-            {std::make_shared<const data::Profile>(std::move(profile)),
-             std::make_shared<const std::vector<std::uint32_t>>(std::move(decoded.linkRows[at]))});
-    }
-    for (const auto& [profile, sourceRow] : rows.profileSources) {
-        const auto source = sourceOf(sourceRow);
-        SPANFIRE_TRY(source);
-        if (const auto found = profiles_.find(profile); found != profiles_.end())
-            snapshot_.profiles[found->second].sources.push_back(*source);
+            {std::make_shared<const data::Profile>(std::move(profiles[at])),
+             std::make_shared<const std::vector<std::uint32_t>>(std::move(linkRows[at]))});
     }
     return {};
 }

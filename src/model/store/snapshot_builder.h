@@ -5,6 +5,7 @@
 #include "model/store/new_rows.h"
 #include "model/store/snapshot.h"
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -26,15 +27,14 @@ private:
         DictionaryReader reader;
         std::optional<data::Translator> toMerged;
     };
-    struct Decoded;
+    template <class Record>
+    class Arrivals;
 
     Segment& segment(std::int64_t id);
-    Result<void> decodeDictionaries(const NewRows& rows);
+    void addDictionaryDecoding(std::vector<std::function<Result<void>()>>& tasks,
+                               const NewRows& rows);
     Result<SourceId> sourceOf(std::int64_t id) const;
-    template <class Record>
-    Result<void> adopt(const NewRows& rows, std::vector<std::vector<Record>>& decoded,
-                       StoredRecords<Record>& stored);
-    Result<void> adoptProfiles(const NewRows& rows, Decoded& decoded);
+    Result<void> decode(const NewRows& rows);
 
     std::optional<data::DictionaryBuilder> merged_;
     std::map<std::int64_t, Segment> segments_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -47,6 +48,17 @@ public:
     explicit ByteReader(std::string_view bytes) : at_(bytes.data()), end_(at_ + bytes.size()) {}
 
     std::uint64_t varint() {
+        if (at_ != end_ && static_cast<unsigned char>(*at_) < 128)
+            return static_cast<unsigned char>(*at_++);
+        if (remaining() >= 8) {
+            // Lengths vary at random, so a branch for each byte would often be mispredicted.
+            std::uint64_t word = 0;
+            std::memcpy(&word, at_, 8);
+            if (const auto lastBytes = ~word & 0x8080808080808080) {
+                at_ += std::countr_zero(lastBytes) / 8 + 1;
+                return joinGroups(word & (lastBytes ^ (lastBytes - 1)));
+            }
+        }
         std::uint64_t value = 0;
         for (int shift = 0; at_ != end_ && shift < 64; shift += 7) {
             const auto byte = static_cast<unsigned char>(*at_++);
@@ -57,6 +69,7 @@ public:
         ok_ = false;
         return 0;
     }
+
     std::uint64_t delta() { return last_ += unzigzag(varint()); }
     std::uint64_t fixed() {
         std::uint64_t value = 0;
@@ -71,6 +84,13 @@ public:
     bool ok() const { return ok_; }
 
 private:
+    /// The low seven bits of each byte, side by side.
+    static std::uint64_t joinGroups(std::uint64_t word) {
+        word = (word & 0x007F007F007F007F) | (word & 0x7F007F007F007F00) >> 1;
+        word = (word & 0x00003FFF00003FFF) | (word & 0x3FFF00003FFF0000) >> 2;
+        return (word & 0x000000000FFFFFFF) | (word & 0x0FFFFFFF00000000) >> 4;
+    }
+
     std::string_view take(std::size_t size) {
         if (size > remaining()) {
             ok_ = false;

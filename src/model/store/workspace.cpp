@@ -1,6 +1,7 @@
 #include "model/store/workspace.h"
 
 #include "model/base/staged_file.h"
+#include "model/store/excerpt.h"
 #include "model/store/packing.h"
 #include "model/store/snapshot_builder.h"
 #include "model/store/writer.h"
@@ -202,6 +203,13 @@ Result<std::shared_ptr<const Snapshot>> Workspace::snapshot() {
     if (!state.writable)
         state.dropped = rows->dropped;
     return extended;
+}
+
+Result<std::shared_ptr<const Snapshot>> Workspace::excerpt(SpanId span, TraceId trace) {
+    const std::scoped_lock connection(state_->databaseMutex);
+    return readExcerpt(*state_->database, span, trace).map_error([&](const Error& error) {
+        return state_->named(error);
+    });
 }
 
 Result<std::vector<Receipt>> Workspace::append(std::span<Entry> entries) {

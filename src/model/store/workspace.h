@@ -47,6 +47,11 @@ public:
     /// The latest commit. Reads only what is new, and returns the same object if nothing is.
     Result<std::shared_ptr<const Snapshot>> snapshot();
 
+    /// The latest commit as far as it bears on a span or a trace; either id may be zero. It has the
+    /// spans of their traces and every profile's header, but only the samples of profiles that link
+    /// to those spans, and neither logs nor metrics. That is a fraction of a snapshot's work.
+    Result<std::shared_ptr<const Snapshot>> excerpt(SpanId span, TraceId trace);
+
     /// Stores all of the entries in one durable commit, or none. It consumes their records.
     /// `ingest::Ingest` is its one caller.
     Result<std::vector<Receipt>> append(std::span<Entry> entries);

@@ -118,7 +118,7 @@ void Writer::addProfiles(Entry& entry, SegmentWriter& segment, std::int64_t sour
             original =
                 segment.writeOriginal(source, entry.batch.original, translate(entry.givenResource));
         if (id == 0) {
-            translate.apply(profile);
+            segment.renumber(profile, entry, translate);
             id = segment.writeProfile(profile, key, original);
         }
         addDelivery(*database_, id, source, original);

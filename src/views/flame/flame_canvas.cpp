@@ -189,10 +189,15 @@ void FlameCanvas::paintLabel(QPainter& painter, layout::BoxIndex box, const QRec
         return;
     const auto& layout = *picture_.layout;
     const auto name = picture_.data->frames().name(layout.frameOf(box));
+    // Measuring is most of a label's cost, so what plainly does not fit is not measured.
+    const auto mostCharacters = 2 * room / std::max(metrics.averageCharWidth(), 1);
     auto text = oneLine(qs(name));
-    int width = metrics.horizontalAdvance(text);
+    int width = text.size() > mostCharacters ? room + 1 : metrics.horizontalAdvance(text);
     if (width > room) {
-        text = metrics.elidedText(oneLine(qs(layout::withoutPackage(name))), Qt::ElideRight, room);
+        text = oneLine(qs(layout::withoutPackage(name)));
+        if (text.size() > mostCharacters)
+            text = text.left(mostCharacters) + "…";
+        text = metrics.elidedText(text, Qt::ElideRight, room);
         width = room;
         if (text.size() < 3 && text.endsWith("…"))
             return;

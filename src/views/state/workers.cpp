@@ -5,7 +5,22 @@
 
 #include <algorithm>
 
+#ifdef __linux__
+#include <unistd.h>
+#endif
+
 namespace spanfire::views {
+
+void yieldToUiThread() {
+    // Qt's thread priorities do nothing under Linux, which keeps a niceness for each thread
+    // instead.
+#ifdef __linux__
+    constexpr int kNicer = 10;
+    [[maybe_unused]] thread_local const int niceness = ::nice(kNicer);
+#else
+    QThread::currentThread()->setPriority(QThread::LowPriority);
+#endif
+}
 
 void offUiThread(std::function<void()> function) {
     const auto* application = QCoreApplication::instance();
@@ -29,6 +44,7 @@ Workers::~Workers() {
 void Workers::post(QObject* context, QThreadPool* pool, std::function<Delivery()> job) {
     ++pending_;
     (pool ? pool : &pool_)->start([this, job = std::move(job), alive = QPointer(context)] {
+        yieldToUiThread();
         const auto deliver = [this, alive, delivery = job()] {
             if (alive)
                 delivery();

@@ -9,6 +9,9 @@
 
 namespace spanfire::views {
 
+/// Lets painting go ahead of the calling thread, and of the threads that it starts.
+void yieldToUiThread();
+
 /// Runs the function on a background thread if this is the UI thread, and at once otherwise.
 void offUiThread(std::function<void()> function);
 

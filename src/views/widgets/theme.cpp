@@ -164,8 +164,13 @@ void Themes::apply() {
     const bool dark = choice_ == ThemeChoice::System ? systemDark_ : choice_ == ThemeChoice::Dark;
     if (applied_ && dark == current->dark)
         return;
-    if (!std::exchange(applied_, true))
+    if (!std::exchange(applied_, true)) {
         QApplication::setStyle(makeStyle());
+        // Kerning and ligatures are a third of a repaint. Scripts that need shaping still get it.
+        auto font = QApplication::font();
+        font.setStyleStrategy(QFont::StyleStrategy(font.styleStrategy() | QFont::PreferNoShaping));
+        QApplication::setFont(font);
+    }
     current = dark ? &kDark : &kLight;
     QApplication::setPalette(paletteOf(*current));
     QToolTip::setPalette(paletteOf(*current));

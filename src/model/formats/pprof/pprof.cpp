@@ -23,12 +23,13 @@ constexpr std::uint32_t kSampleType = 1, kSample = 2, kMapping = 3, kLocation = 
                         kDocUrl = 15;
 } // namespace field
 
-/// Numbers distinct runs of bytes, so that a stack or a set of labels is decoded only once.
+/// Numbers distinct runs of bytes, so that a stack or a set of labels is decoded only once. Like a
+/// workspace's records they are told apart by a 64-bit hash, which spares reading them again.
 class DistinctBytes {
 public:
     std::uint32_t add(std::string_view bytes) {
         const auto hash = hashBytes(bytes);
-        if (const auto found = index_.find(hash, [&](auto at) { return entries_[at] == bytes; }))
+        if (const auto found = index_.find(hash, [&](auto at) { return hashes_[at] == hash; }))
             return *found;
         if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < bytes.size())
             blocks_.emplace_back().reserve(std::max(bytes.size(), kBlockBytes));
@@ -36,6 +37,7 @@ public:
         const auto position = static_cast<std::uint32_t>(entries_.size());
         entries_.emplace_back(block.data() + block.size(), bytes.size());
         block.insert(block.end(), bytes.begin(), bytes.end());
+        hashes_.push_back(hash);
         index_.insert(hash, position);
         return position;
     }
@@ -47,6 +49,7 @@ private:
 
     std::vector<std::vector<char>> blocks_; ///< They never grow, so the entries stay valid.
     std::vector<std::string_view> entries_;
+    std::vector<std::uint64_t> hashes_;
     HashIndex index_;
 };
 
@@ -73,6 +76,8 @@ public:
     }
 
     Id operator[](std::uint64_t id) const {
+        if (id - 1 < counted_.size())
+            return counted_[id - 1];
         const auto* ours = find(id);
         if (!ours)
             malformed("{} {} is used but never defined; is the file cut short?", noun_, id);
@@ -304,11 +309,10 @@ private:
     StackId decodeStack(std::string_view packed) {
         numbers_.clear();
         appendPacked(packed, numbers_);
-        StackId stack{};
-        for (auto at = numbers_.size(); at-- > 0;)
-            stack = builder_.intern(
-                StackNode{stack, locations_[static_cast<std::uint64_t>(numbers_[at])]});
-        return stack;
+        leafFirst_.clear();
+        for (const auto id : numbers_)
+            leafFirst_.push_back(locations_[static_cast<std::uint64_t>(id)]);
+        return builder_.stack(leafFirst_);
     }
 
     AttributesId decodeLabels(std::string_view labels) {
@@ -356,9 +360,17 @@ private:
     std::string stackBytes_;
     std::string labelBytes_;
     std::vector<std::int64_t> numbers_;
+    std::vector<LocationId> leafFirst_;
     std::vector<Line> lines_;
     std::vector<Attribute> attributes_;
 };
+
+bool stacksUseAllLocations(const Dictionary& dictionary) {
+    std::vector<char> used(dictionary.count<LocationId>());
+    for (const auto& node : dictionary.table<StackId>().items)
+        used[raw(node.location)] = 1;
+    return std::ranges::count(used, 0) == 0;
+}
 
 /// OTLP starts with the same field numbers, but nests messages where pprof has numbers.
 bool fitsProfile(const FieldHeader& header, std::string_view body) {
@@ -412,6 +424,7 @@ void read(Input& input, Reading& reading) {
     Batch batch;
     batch.profiles.push_back(ProfileDecoder(builder, false).decode(input));
     batch.dictionary = builder.dictionary();
+    batch.usesAllLocations = stacksUseAllLocations(batch.dictionary);
     builder = {}; // Its indexes are large, and the sink is about to need the memory.
     reading.emit("pprof", std::move(batch));
 }
