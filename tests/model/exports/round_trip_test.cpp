@@ -37,7 +37,7 @@ public:
         profile.samples.values.resize(profile.types.size());
         for (auto count = 1 + below(30); count > 0; --count)
             addRow(profile);
-        return {{"random"}, builder_.dictionary(), {profile}};
+        return {.source = {"random"}, .dictionary = builder_.dictionary(), .profiles = {profile}};
     }
 
 private:
