@@ -108,9 +108,9 @@ test_package() {
 # One changed header of the C library, and the cache would hold nothing that can be used.
 pin_toolchain() {
     # shellcheck disable=SC2016
-    dpkg-query --show libc6-dev libstdc++-12-dev linux-libc-dev --showformat \
+    dpkg-query --show --showformat \
         'Package: src:${source:Package}\nPin: version ${Version}\nPin-Priority: 990\n\n' \
-        >"$root/etc/apt/preferences.d/toolchain"
+        libc6-dev libstdc++-12-dev linux-libc-dev >"$root/etc/apt/preferences.d/toolchain"
 }
 
 test_clone() {
