@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# lint.sh BUILD_DIR [FOLDER...]: clang-format, clang-tidy and shellcheck; everything by default.
+# lint.sh BUILD_DIR [FOLDER...]: clang-format and clang-tidy; by default on everything, with
+# mypy and shellcheck too.
 #
 # clang-tidy spends nearly all of its time in library headers, so the sources of one folder are
 # read as one unit. Names in anonymous namespaces must therefore be unique within a folder.
@@ -28,7 +29,10 @@ tidy_folder() {
 
 mapfile -t sources < <(files "${@:-.}" | grep -E '\.(cpp|h)$')
 clang-format-19 --dry-run -Werror "${sources[@]}"
-(($#)) || files dev .ci/run '*.sh' | xargs shellcheck -x
+if (($# == 0)); then
+    files dev .ci/run '*.sh' | xargs shellcheck -x
+    files '*.py' | xargs mypy --strict --cache-dir="$build/lint/mypy"
+fi
 
 export -f tidy_folder
 export build root
