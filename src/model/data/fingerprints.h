@@ -39,9 +39,10 @@ public:
         }
     }
 
-    /// Of every stack, by id.
-    std::vector<std::uint64_t> takeStacks() && {
-        return std::move(entries_[Dictionary::tableOf<StackId>()]);
+    /// Of every entry of one table, by id. Nothing that refers to it can be hashed afterwards.
+    template <DictionaryId Id>
+    std::vector<std::uint64_t> take() {
+        return std::move(entries_[Dictionary::tableOf<Id>()]);
     }
 
     /// Content, time and stated resource, whatever the order of the rows and the producer's id.

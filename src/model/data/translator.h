@@ -16,10 +16,24 @@ public:
 
     template <DictionaryId Id>
     Id operator()(Id id) {
-        const auto& known = known_[Dictionary::tableOf<Id>()];
         if (raw(id) == 0)
             return id;
-        return raw(id) < known.size() && known[raw(id)] != 0 ? Id{known[raw(id)]} : copy(id);
+        return knows(id) ? Id{known_[Dictionary::tableOf<Id>()][raw(id)]} : copy(id);
+    }
+
+    /// Whether the id has been translated already.
+    template <DictionaryId Id>
+    bool knows(Id id) const {
+        const auto& known = known_[Dictionary::tableOf<Id>()];
+        return raw(id) < known.size() && known[raw(id)] != 0;
+    }
+
+    /// For a caller that has a quicker way to tell what an id translates to.
+    template <DictionaryId Id>
+    void learn(Id id, Id translated) {
+        auto& known = known_[Dictionary::tableOf<Id>()];
+        known.resize(from_->count<Id>());
+        known[raw(id)] = raw(translated);
     }
 
     /// Replaces every id in a record, or in a vector of records or ids.

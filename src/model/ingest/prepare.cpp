@@ -112,7 +112,8 @@ store::Entry prepare(data::Batch batch, store::Arrival arrival) {
         entry.logKeys = contentKeys(batch.logs, KeySalt::Log, fingerprints);
         entry.metricKeys = contentKeys(batch.metrics, KeySalt::Metric, fingerprints);
         entry.symbolKeys = contentKeys(batch.symbols, KeySalt::Symbol, fingerprints);
-        entry.stackKeys = std::move(fingerprints).takeStacks();
+        entry.stackKeys = fingerprints.take<data::StackId>();
+        entry.locationKeys = fingerprints.take<data::LocationId>();
     }
     auto packed = store::pack(batch.original);
     batch.original.swap(packed);
@@ -125,7 +126,8 @@ std::size_t memoryBytes(const store::Entry& entry) {
     const auto& batch = entry.batch;
     auto bytes = kEmptyBatchBytes + batch.dictionary.memoryBytes() + batch.original.size() +
                  std::span(batch.spans).size_bytes() + std::span(batch.logs).size_bytes() +
-                 std::span(batch.metrics).size_bytes() + std::span(entry.stackKeys).size_bytes();
+                 std::span(batch.metrics).size_bytes() + std::span(entry.stackKeys).size_bytes() +
+                 std::span(entry.locationKeys).size_bytes();
     for (const auto& profile : batch.profiles)
         bytes += sizeof profile + profile.payload.size() + std::span(profile.links).size_bytes() +
                  profile.samples.size() * (20 + 8 * profile.types.size());

@@ -23,7 +23,8 @@ struct Entry {
     std::vector<Key> logKeys;
     std::vector<Key> metricKeys;
     std::vector<Key> symbolKeys;
-    std::vector<Key> stackKeys; ///< By stack id, if the batch has profiles.
+    std::vector<Key> stackKeys;    ///< By stack id, if the batch has profiles.
+    std::vector<Key> locationKeys; ///< Likewise.
     /// What the user gave to records that state no resource, since the original lacks it.
     data::ResourceId givenResource{};
 };

@@ -45,9 +45,26 @@ void SegmentWriter::renumber(data::Profile& profile, const Entry& entry,
     // frames, functions and names.
     for (auto& stack : profile.samples.stack) {
         const auto [known, isNew] = stacks_.try_emplace(entry.stackKeys[raw(stack)]);
-        if (isNew)
+        if (isNew) {
+            recallLocations(stack, entry, translate);
             known->second = translate(stack);
+        }
         stack = known->second;
+    }
+}
+
+/// A new stack is mostly made of locations that others have had.
+void SegmentWriter::recallLocations(data::StackId stack, const Entry& entry,
+                                    data::Translator& translate) {
+    const auto& from = entry.batch.dictionary;
+    for (; stack != data::StackId{} && !translate.knows(stack); stack = from[stack].parent) {
+        const auto location = from[stack].location;
+        if (translate.knows(location))
+            continue;
+        const auto [known, isNew] = locations_.try_emplace(entry.locationKeys[raw(location)]);
+        if (isNew)
+            known->second = translate(location);
+        translate.learn(location, known->second);
     }
 }
 

@@ -55,6 +55,7 @@ private:
     SegmentWriter(Database& database, std::int64_t id, const data::Dictionary& stored)
         : database_(&database), id_(id), stored_(stored), builder_(stored) {}
 
+    void recallLocations(data::StackId stack, const Entry& entry, data::Translator& translate);
     template <class Record>
     void flush(Gathered<Record>& gathered, BlockKind kind, std::int64_t source);
 
@@ -63,6 +64,7 @@ private:
     data::Dictionary stored_;
     data::DictionaryBuilder builder_;
     absl::flat_hash_map<Key, data::StackId> stacks_; ///< Those that samples have had since opening.
+    absl::flat_hash_map<Key, data::LocationId> locations_; ///< Likewise.
     Gathered<data::Span> spans_;
     Gathered<data::LogRecord> logs_;
     Gathered<data::MetricPoint> metrics_;

@@ -29,10 +29,9 @@ bool isHex(std::string_view text) {
 
 } // namespace
 
-Fields::Fields(const Message& message) : Fields(message.bytes) {
-    isJson_ = message.json.has_value();
-    if (isJson_)
-        members_ = message.json->members();
+void Fields::startJson(const Json& json) {
+    isJson_ = true;
+    members_ = json.members();
 }
 
 bool Fields::nextBinary() {

@@ -27,7 +27,10 @@ enum class WireType : std::uint8_t { Varint = 0, Fixed64 = 1, Bytes = 2, Fixed32
 class Fields {
 public:
     explicit Fields(std::string_view bytes) : reader_(bytes.data(), bytes.size()) {}
-    explicit Fields(const Message& message);
+    explicit Fields(const Message& message) : Fields(message.bytes) {
+        if (message.json)
+            startJson(*message.json);
+    }
 
     bool next() { return isJson_ ? nextJson() : nextBinary(); }
 
@@ -73,6 +76,7 @@ public:
     void appendReals(std::vector<double>& values) const;
 
 private:
+    void startJson(const Json& json);
     bool nextBinary();
     bool nextJson();
     std::int64_t otherInteger() const;

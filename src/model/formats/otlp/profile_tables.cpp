@@ -95,6 +95,19 @@ StringId ProfileTables::string(std::int64_t index) {
     return lookUp(strings_, index, [&](auto text) { return decoder_.builder.intern(text); });
 }
 
+void ProfileTables::decodeInOrder() {
+    try {
+        for (std::int64_t index = 0; index < std::ssize(strings_.entries); ++index)
+            string(index);
+        for (std::int64_t index = 0; index < std::ssize(functions_.entries); ++index)
+            function(index);
+        for (std::int64_t index = 0; index < std::ssize(locations_.entries); ++index)
+            location(index);
+    } catch (const Refusal&) {
+        return; // It matters only to a profile that uses the entry, which will meet it again.
+    }
+}
+
 void ProfileTables::addUnit(const Message& message) {
     StringId key{};
     StringId unit{};
@@ -197,19 +210,22 @@ FunctionId ProfileTables::decodeFunction(const Message& message) {
     return decoder_.builder.intern(function);
 }
 
+FunctionId ProfileTables::function(std::int64_t index) {
+    return lookUp(functions_, index, [&](const auto& entry) { return decodeFunction(entry); });
+}
+
 Line ProfileTables::decodeLine(const Message& message) {
     Line line;
-    std::int64_t function = 0;
+    std::int64_t index = 0;
     for (Fields f(message); f.next();) {
         if (f.is(1, "functionIndex"))
-            function = f.integer();
+            index = f.integer();
         else if (f.is(2, "line"))
             line.line = f.integer();
         else if (f.is(3, "column"))
             line.column = f.integer();
     }
-    line.function =
-        lookUp(functions_, function, [&](const auto& entry) { return decodeFunction(entry); });
+    line.function = function(index);
     return line;
 }
 
@@ -218,7 +234,7 @@ LocationId ProfileTables::decodeLocation(const Message& message) {
     auto& builder = decoder_.builder;
     // 1.3 cannot say that there is no mapping, so an absent index means the first.
     Location result{.mapping = r == Revision::V3 ? mapping(0) : MappingId{}};
-    std::vector<Line> lines;
+    lines_.clear();
     std::vector<std::int64_t> indices;
     std::vector<Attribute> attributes;
     for (Fields f(message); f.next();) {
@@ -227,7 +243,7 @@ LocationId ProfileTables::decodeLocation(const Message& message) {
         else if (f.is(afterId(r, 2), "address"))
             result.address = f.unsigned64();
         else if (f.is(afterId(r, 3), "lines", "line"))
-            lines.push_back(decodeLine(f.message()));
+            lines_.push_back(decodeLine(f.message()));
         else if (f.is(kLocationIsFolded[r], "isFolded"))
             result.isFolded = f.flag();
         else if (f.is(kLocationAttributes[r], "attributeIndices", "attributes"))
@@ -237,9 +253,11 @@ LocationId ProfileTables::decodeLocation(const Message& message) {
                 {builder.intern("profile.frame.type"), Value::ofString(string(f.integer()))});
     }
     appendAttributes(indices, attributes);
-    absorbPprofAttributes(builder.dictionary(), attributes, result);
-    result.attributes = builder.attributes(attributes);
-    result.lines = builder.intern(std::span<const Line>(lines));
+    if (!attributes.empty()) {
+        absorbPprofAttributes(builder.dictionary(), attributes, result);
+        result.attributes = builder.attributes(attributes);
+    }
+    result.lines = builder.intern(std::span<const Line>(lines_));
     return builder.intern(result);
 }
 

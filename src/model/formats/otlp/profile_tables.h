@@ -24,6 +24,9 @@ public:
     /// `holder` is the dictionary, or before 1.7 the message that the tables lie in.
     ProfileTables(Decoder& decoder, Revision revision, const Message& holder);
 
+    /// Optional. Stacks meet locations in no order, and would wait for memory at each new one.
+    void decodeInOrder();
+
     data::StringId string(std::int64_t index);
     data::LocationId location(std::int64_t index);
     data::StackId stack(std::int64_t index);
@@ -47,6 +50,7 @@ private:
 
     void addUnit(const Message& message);
     data::MappingId mapping(std::int64_t index);
+    data::FunctionId function(std::int64_t index);
     data::Attribute decodeAttribute(const Message& message);
     data::MappingId decodeMapping(const Message& message);
     data::FunctionId decodeFunction(const Message& message);
@@ -64,6 +68,7 @@ private:
     Table<Message, data::Link> links_{"link"};
     std::vector<data::StringId> unitByKey_; ///< Up to 1.7; indexed by the key's id.
     std::vector<std::int64_t> scratch_;
+    std::vector<data::Line> lines_;
 };
 
 } // namespace spanfire::formats::otlp

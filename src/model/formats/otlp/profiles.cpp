@@ -217,6 +217,7 @@ void decodeProfiles(Decoder& decoder, const Message& root, std::optional<Revisio
                          : chosen > Revision::V6 ? childOf(root, 2, "dictionary")
                                                  : Message{});
     decoder.stringAt = [&](std::int64_t index) { return shared.string(index); };
+    shared.decodeInOrder();
     bool rejoined = false;
     decoder.forEachScope(Signal::Profiles, root, [&](const ScopeGroup& group) {
         std::vector<Profile> profiles;
