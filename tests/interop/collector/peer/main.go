@@ -2,7 +2,10 @@
 package main
 
 import (
+	"context"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/open-telemetry/opentelemetry-collector-contrib/exporter/fileexporter"
 	"go.opentelemetry.io/collector/component"
@@ -32,6 +35,8 @@ func main() {
 	command := otelcol.NewCommand(otelcol.CollectorSettings{
 		BuildInfo: component.BuildInfo{Command: "otelcol", Description: "Collector for tests"},
 		Factories: components,
+
+		DisableGracefulShutdown: true,
 		ConfigProviderSettings: otelcol.ConfigProviderSettings{
 			ResolverSettings: confmap.ResolverSettings{
 				ProviderFactories: []confmap.ProviderFactory{
@@ -40,7 +45,9 @@ func main() {
 			},
 		},
 	})
-	if command.Execute() != nil {
+	// The Collector's own handler comes only after it has logged that it is ready.
+	untilStopped, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	if command.ExecuteContext(untilStopped) != nil {
 		os.Exit(1)
 	}
 }
