@@ -37,10 +37,10 @@ std::string describeEmpty(const query::EmptyReason& reason) {
 }
 
 Result<TopAnswer> askTop(const query::Dataset& data, const TopArguments& arguments) {
-    auto samples = query::selectSamples(data, arguments.selection);
+    auto samples = query::selectSamples(data, arguments.selection, {.functions = arguments.rank});
     SPANFIRE_TRY(samples);
     TopAnswer top{std::move(*samples)};
-    top.rows = query::functionRows(top.samples.tree, data.frames(), arguments.rank);
+    top.rows = std::move(top.samples.functions);
     top.functionCount = top.rows.size();
     if (arguments.limit != 0 && arguments.limit < top.rows.size())
         top.rows.resize(arguments.limit);
@@ -104,7 +104,8 @@ void printTop(const query::Dataset& data, const TopAnswer& top) {
     printLeftOut(top.functionCount - top.rows.size(), "function");
 }
 
-/// False if it takes more than the span's own trace; reading everything then reports any fault.
+/// False if it takes more than samples, and the span's own trace; reading everything then reports
+/// any fault.
 bool printFromExcerpt(const TopArguments& arguments) {
     const auto& selection = arguments.selection;
     if (!query::suitsExcerpt(selection) || !core::readsInPlace(arguments.sources, arguments.import))
@@ -117,8 +118,9 @@ bool printFromExcerpt(const TopArguments& arguments) {
     if (!excerpt)
         return false;
     const query::Dataset data(*excerpt);
+    data.warm();
     const auto top = askTop(data, arguments);
-    if (!top || !query::standsForWhole(top->samples))
+    if (!top || !query::standsForWhole(selection, top->samples))
         return false;
     (arguments.json ? printTopJson : printTop)(data, *top);
     return true;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/base/prefetch.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -33,11 +35,10 @@ public:
         return std::nullopt;
     }
 
-    /// A hint that `find` or `insert` follows soon, so that the wait for memory overlaps other
-    /// work.
+    /// A hint that `find` or `insert` follows soon.
     void expect(std::uint64_t hash) const {
         if (!slots_.empty())
-            __builtin_prefetch(&slots_[home(tagOf(hash))]);
+            prefetch(&slots_[home(tagOf(hash))]);
     }
 
     void insert(std::uint64_t hash, std::uint32_t position) {

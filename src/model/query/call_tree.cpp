@@ -112,6 +112,10 @@ std::vector<FunctionRow> functionRows(const CallTree& tree, const Frames& frames
         if (isOutermost[node])
             row.total += tree.total[node];
     }
+    return ranked(std::move(rows), frames, rank);
+}
+
+std::vector<FunctionRow> ranked(std::vector<FunctionRow> rows, const Frames& frames, Rank rank) {
     std::erase_if(rows, [](auto& row) { return row.self.value == 0 && row.total.value == 0; });
     const auto weight = [rank](const FunctionRow& row) {
         return magnitude(rank == Rank::BySelf ? row.self.value : row.total.value);

@@ -90,6 +90,8 @@ enum class Rank { BySelf, ByTotal };
 /// Every function in the tree, the largest magnitude first and ties by name.
 std::vector<FunctionRow> functionRows(const CallTree& tree, const Frames& frames,
                                       Rank rank = Rank::BySelf);
+/// In that order, and without those that cost nothing.
+std::vector<FunctionRow> ranked(std::vector<FunctionRow> rows, const Frames& frames, Rank rank);
 
 /// Leaves at the top, with their callers below them.
 Result<CallTree> inverted(const CallTree& tree, std::stop_token stop = {});

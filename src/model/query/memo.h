@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/base/prefetch.h"
+
 #include <array>
 #include <cstddef>
 #include <memory>
@@ -25,7 +27,7 @@ public:
     /// A hint that the id is asked for soon.
     void expect(std::size_t id) const {
         if (const auto page = id / kPageSize; page < pages_.size() && pages_[page])
-            __builtin_prefetch(&(*pages_[page])[id % kPageSize]);
+            prefetch(&(*pages_[page])[id % kPageSize]);
     }
 
 private:

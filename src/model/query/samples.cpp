@@ -62,17 +62,35 @@ public:
     Result<SampleSet> finish() {
         if (stop_.stop_requested())
             return cancelled();
-        auto folded = std::move(folder_).finish(stop_);
-        SPANFIRE_TRY(folded);
-        set_.tree = std::move(folded->tree);
-        for (auto& sample : set_.samples)
-            sample.node = folded->leaves[sample.node];
+        if (!options_.functions || !sumWithoutTree(*options_.functions)) {
+            auto folded = std::move(folder_).finish(stop_);
+            SPANFIRE_TRY(folded);
+            set_.tree = std::move(folded->tree);
+            for (auto& sample : set_.samples)
+                sample.node = folded->leaves[sample.node];
+            if (options_.functions)
+                set_.functions = functionRows(set_.tree, data_.frames(), *options_.functions);
+        }
         set_.kind = combination_.kindOf(profiles_);
         set_.combination = combination_.describe(profiles_);
         return std::move(set_);
     }
 
 private:
+    /// Declines a few stacks of a large dictionary, for which a tree of their own is quicker.
+    bool sumWithoutTree(Rank rank) {
+        constexpr std::size_t kMostNodesPerStack = 128;
+        const auto costs = folder_.unchangedStacks();
+        if (!costs ||
+            costs->size() * kMostNodesPerStack < data_.dictionary().count<data::StackId>())
+            return false;
+        set_.functions = ranked(sumByFunction(data_, *costs), data_.frames(), rank);
+        for (const auto& each : *costs)
+            set_.tree.total[0] += each.cost;
+        set_.tree.self = set_.tree.total;
+        return true;
+    }
+
     void enterProfile(std::uint32_t at) {
         profile_ = &data_.profile(at);
         facts_ = &data_.types().facts(at);
@@ -93,7 +111,7 @@ private:
     }
 
     bool addRows(SampleGroup& group, std::uint32_t first, std::uint32_t end) {
-        constexpr std::uint32_t kRowsAhead = 12;
+        constexpr std::uint32_t kRowsAhead = 8;
         const auto& rows = profile_->samples;
         const auto& values = rows.values[term_.column->index];
         const auto* counts = facts_->countColumn ? &rows.values[*facts_->countColumn] : nullptr;
@@ -108,8 +126,8 @@ private:
             Cost cost{values[row], counts ? std::max<std::int64_t>((*counts)[row], 1) : 1};
             if (term_.sign < 0)
                 cost = {wrappingAdd(~cost.value, 1), 0};
-            if (options_.buildTree && row + kRowsAhead < rows.size())
-                folder_.expect(rows.stack[row + kRowsAhead]);
+            if (options_.buildTree && row + 2 * kRowsAhead < rows.size())
+                folder_.expect(rows.stack[row + kRowsAhead], rows.stack[row + 2 * kRowsAhead]);
             const auto tally =
                 folder_.add(options_.buildTree ? rows.stack[row] : data::StackId{}, cost);
             group.cost += cost;

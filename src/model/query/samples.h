@@ -5,6 +5,7 @@
 #include "model/query/selection.h"
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -32,6 +33,9 @@ struct SampleOptions {
     bool keepSamples = false;   ///< Fill in `SampleSet::samples`.
     bool buildTree = true;      ///< Without it the tree is its root, which holds the total.
     bool foldRecursion = false; ///< A function that calls itself directly is one frame.
+    /// Fill in `SampleSet::functions`, in this order. The tree may then be its root alone, so this
+    /// does not go with `keepSamples`.
+    std::optional<Rank> functions = std::nullopt;
 };
 
 /// What a selection keeps. Rows whose value is zero are left out.
@@ -43,6 +47,7 @@ struct SampleSet {
     CallTree tree;
     std::vector<SampleGroup> groups;
     std::vector<Sample> samples;
+    std::vector<FunctionRow> functions;
 
     const Cost& total() const { return tree.total[0]; }
     std::string_view unit() const { return type ? std::string_view(type->type.unit) : ""; }

@@ -121,6 +121,17 @@ Result<StackFolder::Folded> StackFolder::finish(const std::stop_token& stop) && 
     return Folded{std::move(builder_).finish(), std::move(leaves)};
 }
 
+std::optional<std::vector<StackCost>> StackFolder::unchangedStacks() const {
+    if (hides_ || foldRecursion_ || rules_.size() != 1 || rule_->drop)
+        return std::nullopt;
+    std::vector<StackCost> costs;
+    costs.reserve(tallies_.size());
+    for (const auto both : rule_->stacksAndTallies)
+        costs.push_back({data::StackId{static_cast<std::uint32_t>(both >> 32)},
+                         tallies_[static_cast<std::uint32_t>(both)]});
+    return costs;
+}
+
 Node StackFolder::place(data::StackId stack) {
     const auto step = [this](Place& state, FrameId frame) {
         const bool skipped = (hides_ && (bitsOf(frame) & kHideBit) != 0) ||

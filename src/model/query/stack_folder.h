@@ -4,6 +4,7 @@
 #include "model/query/dataset.h"
 #include "model/query/memo.h"
 #include "model/query/pattern.h"
+#include "model/query/stack_functions.h"
 
 #include <map>
 #include <optional>
@@ -25,8 +26,11 @@ public:
     void enterProfile(const data::Profile& profile);
     /// Whether the stack passes `focus` and `ignore`.
     bool keeps(data::StackId stack) { return filtersNothing_ || passesFilters(stack); }
-    /// A hint that `add` follows soon.
-    void expect(data::StackId stack) const { rule_->tallyOf.expect(raw(stack)); }
+    /// A hint that `add` follows for these, one soon and the other later.
+    void expect(data::StackId soon, data::StackId later) {
+        prefetch(&tallies_[rule_->tallyOf[raw(soon)]]);
+        rule_->tallyOf.expect(raw(later));
+    }
     /// Returns the number of the stack's tally.
     std::uint32_t add(data::StackId stack, const Cost& cost) {
         auto& tally = rule_->tallyOf[raw(stack)];
@@ -41,6 +45,8 @@ public:
         std::vector<Node> leaves; ///< By tally.
     };
     Result<Folded> finish(const std::stop_token& stop) &&;
+    /// Each stack's sum, if the stacks are to be shown as they are stored.
+    std::optional<std::vector<StackCost>> unchangedStacks() const;
 
 private:
     /// How far pruning has come on the way down from the root.

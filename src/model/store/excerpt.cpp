@@ -44,9 +44,6 @@ public:
     }
 
     Result<void> run() {
-        std::erase_if(rows_.blocks, [](const auto& block) {
-            return block.kind == BlockKind::Logs || block.kind == BlockKind::Metrics;
-        });
         SPANFIRE_TRY(findTraces());
         SPANFIRE_TRY(thinProfiles());
         for (std::size_t at = 0; at < spans_.size(); ++at)
@@ -132,8 +129,15 @@ NewRows takeDictionaries(NewRows& rows) {
 Result<std::shared_ptr<const Snapshot>> readExcerpt(Database& database, SpanId span,
                                                     TraceId trace) {
     std::optional<SnapshotBuilder> builder;
-    const auto rows = readNewRows(database, {}, [&](NewRows& all) {
+    const bool allSamples = span == SpanId{} && !trace;
+    const auto rows = readNewRows(database, {}, [&](NewRows& all) -> Result<void> {
         builder.emplace(all.end.segments > 1);
+        std::erase_if(all.blocks, [&](const auto& block) {
+            return block.kind == BlockKind::Logs || block.kind == BlockKind::Metrics ||
+                   (allSamples && block.kind == BlockKind::Spans);
+        });
+        if (allSamples)
+            return {};
         const auto dictionaries = takeDictionaries(all);
         return tryInParallel(2, [&](std::size_t job) {
             return job == 0 ? builder->extend(dictionaries).map([](const auto& /*snapshot*/) {})

@@ -49,7 +49,8 @@ public:
 
     /// The latest commit as far as it bears on a span or a trace; either id may be zero. It has the
     /// spans of their traces and every profile's header, but only the samples of profiles that link
-    /// to those spans, and neither logs nor metrics. That is a fraction of a snapshot's work.
+    /// to those spans, and neither logs nor metrics. That is a fraction of a snapshot's work. If
+    /// both ids are zero, it has all samples and no spans.
     Result<std::shared_ptr<const Snapshot>> excerpt(SpanId span, TraceId trace);
 
     /// Stores all of the entries in one durable commit, or none. It consumes their records.

@@ -37,7 +37,7 @@ data::Batch tangledService(std::mt19937& random, const std::string& name) {
 std::vector<query::Selection> everySpanAndTrace() {
     std::vector<query::Selection> all;
     for (std::uint64_t trace = 0; trace <= kTangledTraces; ++trace)
-        for (std::uint64_t span = trace == 0 ? 1 : 0; span <= kTangledIds; ++span)
+        for (std::uint64_t span = 0; span <= kTangledIds; ++span)
             for (const bool own : {false, true})
                 all.push_back({.span = span ? std::optional(SpanId{span}) : std::nullopt,
                                .trace = trace ? std::optional(TraceId{0, trace}) : std::nullopt,
@@ -66,7 +66,7 @@ TEST(Excerpt, GivesWhatTheWholeWorkspaceGivesHoweverTangledItsIds) {
             const auto wanted = must(query::selectSamples(whole, selection));
             ASSERT_EQ(foldedOf(part, got.tree), foldedOf(whole, wanted.tree)) << "seed " << seed;
             ASSERT_EQ(got.combination, wanted.combination);
-            answered += query::standsForWhole(got) ? 1 : 0;
+            answered += query::standsForWhole(selection, got) ? 1 : 0;
         }
     }
     EXPECT_GT(answered, 500);
@@ -87,12 +87,12 @@ TEST(Excerpt, LeavesOutOtherTracesAndDeclinesReadings) {
     const auto part = excerptFor(*workspace, selection);
     EXPECT_EQ(part.spans().size(), 1U);
     EXPECT_EQ(totalOf(part), 5);
-    EXPECT_TRUE(query::standsForWhole(must(query::selectSamples(part, selection))));
+    EXPECT_TRUE(query::standsForWhole(selection, must(query::selectSamples(part, selection))));
     selection.type = "inuse_space";
     EXPECT_TRUE(query::suitsExcerpt(selection));
-    EXPECT_FALSE(query::standsForWhole(must(query::selectSamples(part, selection))));
+    EXPECT_FALSE(query::standsForWhole(selection, must(query::selectSamples(part, selection))));
     EXPECT_FALSE(query::suitsExcerpt(flags({"--span", hex(1), "--by-time"})));
-    EXPECT_FALSE(query::suitsExcerpt({}));
+    EXPECT_FALSE(query::suitsExcerpt(flags({"--where", "service.name=shop"})));
 }
 
 } // namespace

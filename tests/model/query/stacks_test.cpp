@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
 namespace spanfire::test {
 namespace {
 
@@ -45,6 +47,41 @@ TEST(Stacks, AnEmptyStackCountsTowardsTheTotalOnly) {
     EXPECT_EQ(totalOf(*data), 17);
     EXPECT_EQ(functionsOf(*data),
               (Functions{{"main", {0, 14}}, {"a", {9, 9}}, {"b", {0, 15}}, {"inl", {5, 5}}}));
+}
+
+TEST(Stacks, FunctionsSummedWithoutATreeAreThoseOfTheTree) {
+    const auto fieldsOf = [](const std::vector<query::FunctionRow>& rows) {
+        std::vector<std::array<std::int64_t, 5>> all;
+        all.reserve(rows.size());
+        for (const auto& [frame, self, total] : rows)
+            all.push_back({raw(frame), self.value, self.samples, total.value, total.samples});
+        return all;
+    };
+    int treeless = 0;
+    for (unsigned seed = 1; seed <= 40; ++seed) {
+        std::mt19937 random(seed);
+        std::vector<SampleSpec> samples(30);
+        for (auto& sample : samples) {
+            sample = {"", static_cast<std::int64_t>(random() % 20) - 5};
+            for (auto depth = random() % 7; depth > 0; --depth)
+                sample.stack += fmt::format("f{}{}", random() % 5,
+                                            depth == 1          ? ""
+                                            : random() % 3 == 0 ? "+"
+                                                                : ";");
+        }
+        const auto data = profileOf(samples, seed % 4 == 0 ? "f3" : "");
+        for (const auto& words : std::vector<Words>{{}, {"--ignore", "f1"}, {"--hide", "f2"}}) {
+            const auto rank = seed % 2 == 0 ? query::Rank::BySelf : query::Rank::ByTotal;
+            const auto got = must(query::selectSamples(*data, flags(words), {.functions = rank}));
+            const auto tree = must(query::selectSamples(*data, flags(words))).tree;
+            ASSERT_EQ(fieldsOf(got.functions),
+                      fieldsOf(query::functionRows(tree, data->frames(), rank)))
+                << seed;
+            ASSERT_EQ(got.total(), tree.total[0]);
+            treeless += got.tree.size() == 1 ? 1 : 0;
+        }
+    }
+    EXPECT_GE(treeless, 60);
 }
 
 TEST(Stacks, DropFramesPrunesAsPprofDoes) {

@@ -53,31 +53,34 @@ private:
     HashIndex index_;
 };
 
-/// From the file's ids to ours. Most writers count from 1, which needs no hashing.
+/// From the file's ids to ours. Most writers count from 1 with few gaps, which needs no hashing.
 template <class Id>
 class IdTable {
 public:
     explicit IdTable(std::string_view noun) : noun_(noun) {}
 
     void add(std::uint64_t id, Id ours) {
+        constexpr std::size_t kSlotsPerId = 8;
         if (id == 0 || find(id))
             malformed("a {} has the id {}, which is {}", noun_, id, id ? "taken" : "reserved");
-        if (id == counted_.size() + 1)
-            counted_.push_back(ours);
-        else
+        if (id <= kSlotsPerId * ++count_) {
+            counted_.resize(std::max<std::size_t>(counted_.size(), id + 1), kUndefined);
+            counted_[id] = ours;
+        } else {
             others_.emplace(id, ours);
+        }
     }
 
     const Id* find(std::uint64_t id) const {
-        if (id - 1 < counted_.size())
-            return &counted_[id - 1];
+        if (isCounted(id))
+            return &counted_[id];
         const auto found = others_.find(id);
         return found == others_.end() ? nullptr : &found->second;
     }
 
     Id operator[](std::uint64_t id) const {
-        if (id - 1 < counted_.size())
-            return counted_[id - 1];
+        if (isCounted(id))
+            return counted_[id];
         const auto* ours = find(id);
         if (!ours)
             malformed("{} {} is used but never defined; is the file cut short?", noun_, id);
@@ -85,7 +88,14 @@ public:
     }
 
 private:
+    static constexpr Id kUndefined{0xFFFFFFFF};
+
+    bool isCounted(std::uint64_t id) const {
+        return id < counted_.size() && counted_[id] != kUndefined;
+    }
+
     std::string_view noun_;
+    std::size_t count_ = 0;
     std::vector<Id> counted_;
     absl::flat_hash_map<std::uint64_t, Id> others_;
 };
