@@ -62,18 +62,9 @@ Result<std::set<std::uint32_t>> profilesRead(const query::Dataset& data, query::
 /// When each traced resource was watched by one of these profiles, as far as their links show.
 absl::flat_hash_map<data::ResourceId, Windows>
 watchedTimes(const query::Dataset& data, const std::set<std::uint32_t>& profiles) {
-    const auto& tree = data.spans();
-    const auto& links = data.links();
     absl::flat_hash_map<data::ResourceId, Windows> watched;
     for (const auto profile : profiles) {
-        absl::flat_hash_map<data::ResourceId, TimeRange> reach;
-        for (std::uint32_t link = 1; link < data.profile(profile).links.size(); ++link)
-            if (const auto span = links.spanOf({profile, link}); span != query::kNoSpan) {
-                const auto request = tree.requestOf(span);
-                reach[tree[span].resource].include(
-                    tree[request == query::kNoSpan ? span : request].startNs);
-            }
-        for (const auto& [resource, range] : reach) {
+        for (const auto& [resource, range] : data.reach().of(profile)) {
             // Where samples have times of their own, the window is known. A stray late sample of
             // an old span must not stretch it.
             const auto& facts = data.types().facts(profile);

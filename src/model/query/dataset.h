@@ -2,7 +2,9 @@
 
 #include "model/query/frames.h"
 #include "model/query/links.h"
+#include "model/query/reach.h"
 #include "model/query/sample_types.h"
+#include "model/query/span_matches.h"
 #include "model/query/span_tree.h"
 #include "model/store/snapshot.h"
 
@@ -29,8 +31,10 @@ public:
     const Links& links() const { return links_.get(*snapshot_, spans()); }
     const Frames& frames() const { return frames_.get(dictionary()); }
     const SampleTypes& types() const { return types_.get(*snapshot_); }
+    const Reach& reach() const { return reach_.get(*snapshot_, spans(), links()); }
+    const SpanMatches& spanMatches() const { return spanMatches_; }
 
-    /// Builds every index now, so that a UI thread can be handed the dataset.
+    /// Builds the first four indexes now, so that a UI thread can be handed the dataset.
     void warm() const;
 
     /// From the first to the last span or profile that has a date.
@@ -56,6 +60,8 @@ private:
     Lazy<Links> links_;
     Lazy<Frames> frames_;
     Lazy<SampleTypes> types_;
+    Lazy<Reach> reach_;
+    SpanMatches spanMatches_{*this};
 };
 
 } // namespace spanfire::query

@@ -180,17 +180,24 @@ bool Filter::acceptsSources(std::span<const store::SourceId> sources) {
 }
 
 void Filter::enterRun(const Subject& shared) {
+    run_ = shared;
+    std::ranges::fill(runVerdicts_, Verdict::NotAsked);
     runHolds_ = true;
-    for (std::size_t at = 0; at < conditions_.size(); ++at) {
-        runVerdicts_[at] = conditions_[at].lookUp(shared);
-        runHolds_ &= conditions_[at].holds(runVerdicts_[at]);
-    }
+    for (std::size_t at = 0; runHolds_ && at < conditions_.size(); ++at)
+        runHolds_ = conditions_[at].holds(onRun(at));
+}
+
+Verdict Filter::onRun(std::size_t condition) {
+    auto& verdict = runVerdicts_[condition];
+    if (verdict == Verdict::NotAsked)
+        verdict = conditions_[condition].lookUp(run_);
+    return verdict;
 }
 
 bool Filter::acceptsLabels(data::AttributesId labels) {
     for (std::size_t at = 0; at < conditions_.size(); ++at) {
         const auto own = conditions_[at].lookUp(labels);
-        if (!conditions_[at].holds(own != Verdict::Missing ? own : runVerdicts_[at]))
+        if (!conditions_[at].holds(own != Verdict::Missing ? own : onRun(at)))
             return false;
     }
     return true;

@@ -81,8 +81,10 @@ public:
 
 private:
     bool acceptsLabels(data::AttributesId labels);
+    Condition::Verdict onRun(std::size_t condition);
 
     std::vector<Condition> conditions_;
+    Subject run_;
     std::vector<Condition::Verdict> runVerdicts_;
     bool runHolds_ = true;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <ranges>
 
 namespace spanfire::query {
 namespace {
@@ -47,10 +48,8 @@ bool isInBand(const data::Span& span, const Selection& selection) {
 /// to another service, the outermost spans that do.
 Result<std::vector<SpanIndex>> requestsAmong(const Dataset& data, const Selection& selection,
                                              std::vector<SpanIndex> spans) {
-    auto filter = Filter::compile(data, splitMatchers(data, selection.where).onSpans);
-    SPANFIRE_TRY(filter);
+    SPANFIRE_TRY(data.spanMatches().keepMatching(splitMatchers(data, selection.where).onSpans, spans));
     const auto isRequest = [&](auto span) { return data.spans().isRequest(span); };
-    std::erase_if(spans, [&](auto span) { return !filter->accepts(subjectOf(data, span)); });
     if (std::ranges::any_of(spans, isRequest))
         std::erase_if(spans, std::not_fn(isRequest));
     return topmost(data.spans(), spans);
@@ -84,13 +83,13 @@ SplitMatchers splitMatchers(const Dataset& data, const std::vector<Matcher>& mat
     SplitMatchers split;
     for (const auto& matcher : matchers) {
         auto condition = Condition::compile(data, matcher);
-        const auto answers = [&](SpanIndex span) {
-            const auto verdict = condition->lookUp(subjectOf(data, span));
+        const auto answers = [&](std::size_t at) {
+            const auto verdict = condition->lookUp(subjectOf(data, SpanIndex{static_cast<std::uint32_t>(at)}));
             return condition->isOnSource() ? verdict == Condition::Verdict::Passes
                                            : verdict != Condition::Verdict::Missing;
         };
         const bool needsSamples = condition && !condition->holds(Condition::Verdict::Missing) &&
-                                  std::ranges::none_of(data.spans().all(), answers);
+                                  std::ranges::none_of(std::views::iota(std::size_t{0}, data.spans().size()), answers);
         (needsSamples ? split.onSamples : split.onSpans).push_back(matcher);
     }
     return split;

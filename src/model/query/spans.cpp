@@ -1,6 +1,6 @@
 #include "model/query/spans.h"
 
-#include "model/query/filter.h"
+#include "model/query/memo.h"
 #include "model/query/picking.h"
 #include "model/query/sample_scan.h"
 
@@ -33,14 +33,12 @@ Result<std::vector<SpanIndex>> selectSpans(const Dataset& data, const Selection&
     if (selection.span && !selection.own)
         *spans = withDescendants(data.spans(), *spans);
     auto matchers = splitMatchers(data, selection.where);
-    auto filter = Filter::compile(data, matchers.onSpans);
-    SPANFIRE_TRY(filter);
-    if (!matchers.onSpans.empty() || selection.hasTimeRange())
+    SPANFIRE_TRY(data.spanMatches().keepMatching(matchers.onSpans, *spans));
+    if (selection.hasTimeRange())
         std::erase_if(*spans, [&, range = selection.timeRange()](auto index) {
             const auto& span = data.spans()[index];
             return stop.stop_requested() ||
-                   !range.overlaps({span.startNs, span.startNs + span.durationNs()}) ||
-                   !filter->accepts(subjectOf(data, index));
+                   !range.overlaps({span.startNs, span.startNs + span.durationNs()});
         });
     if (!matchers.onSamples.empty()) {
         const Selection matching{

@@ -5,6 +5,7 @@
 #include "model/store/provenance.h"
 
 #include <cstring>
+#include <limits>
 
 namespace spanfire::store {
 namespace {
@@ -14,6 +15,13 @@ constexpr std::int64_t kSegmentBytes = std::int64_t{256} << 20;
 constexpr std::int64_t kSegmentsPerLimit = 8;
 /// A generous guess at a stored record, to tell when gathered ones may fill a segment.
 constexpr std::int64_t kRecordBytes = 256;
+
+/// Imported data is never dropped, and one segment spares readers the merging of dictionaries.
+std::int64_t segmentBytesFor(Arrival arrival, std::int64_t limit) {
+    if (arrival == Arrival::Imported)
+        return std::numeric_limits<std::int64_t>::max();
+    return limit > 0 ? std::min(kSegmentBytes, limit / kSegmentsPerLimit) : kSegmentBytes;
+}
 
 } // namespace
 
@@ -29,9 +37,7 @@ Result<std::vector<Receipt>> Writer::append(std::span<Entry> entries, std::uint6
     std::vector<Receipt> receipts;
     while (receipts.size() < entries.size()) {
         const auto& first = entries[receipts.size()];
-        const auto segmentBytes = limit > 0 && first.arrival == Arrival::Received
-                                      ? std::min(kSegmentBytes, limit / kSegmentsPerLimit)
-                                      : kSegmentBytes;
+        const auto segmentBytes = segmentBytesFor(first.arrival, limit);
         const auto opened = segmentFor(first.arrival, segmentBytes);
         SPANFIRE_TRY(opened);
         auto& segment = **opened;
@@ -40,7 +46,7 @@ Result<std::vector<Receipt>> Writer::append(std::span<Entry> entries, std::uint6
         const auto sharesBlock = [&](const Entry& next) {
             const auto gathered = static_cast<std::int64_t>(segment.gathered()) * kRecordBytes;
             return next.arrival == first.arrival && next.batch.source == first.batch.source &&
-                   next.batch.profiles.empty() && gathered < segmentBytes / 2;
+                   next.batch.profiles.empty() && gathered < std::min(segmentBytes, kSegmentBytes) / 2;
         };
         do
             receipts.push_back(add(entries[receipts.size()], segment, source));
