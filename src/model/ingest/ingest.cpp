@@ -4,6 +4,15 @@
 #include "model/ingest/prepare.h"
 
 namespace spanfire::ingest {
+namespace {
+
+void prepareInPlace(store::Entry& entry) {
+    const auto givenResource = entry.givenResource;
+    entry = prepare(std::move(entry.batch), entry.arrival);
+    entry.givenResource = givenResource;
+}
+
+} // namespace
 
 Ingest::Ingest(std::shared_ptr<store::Workspace> workspace, std::size_t queueBytes)
     : workspace_(std::move(workspace)), queueBytes_(queueBytes),
@@ -12,29 +21,34 @@ Ingest::Ingest(std::shared_ptr<store::Workspace> workspace, std::size_t queueByt
 Ingest::~Ingest() = default;
 
 Result<void> Ingest::offer(data::Batch batch, Done done) {
-    return enqueue(prepare(std::move(batch), store::Arrival::Received), std::move(done), {});
+    return enqueue({prepare(std::move(batch), store::Arrival::Received), std::move(done)}, {});
 }
 
 Result<void> Ingest::push(data::Batch batch, Done done, std::stop_token stop,
                           data::ResourceId givenResource) {
-    auto entry = prepare(std::move(batch), store::Arrival::Imported);
-    entry.givenResource = givenResource;
-    return enqueue(std::move(entry), std::move(done), stop);
+    Pending pending{{.batch = std::move(batch), .givenResource = givenResource}, std::move(done)};
+    // An import decodes on one thread, so the writer takes this on while it has time to spare.
+    std::unique_lock lock(mutex_);
+    pending.isPrepared = !queue_.empty();
+    lock.unlock();
+    if (pending.isPrepared)
+        prepareInPlace(pending.entry);
+    return enqueue(std::move(pending), stop);
 }
 
-Result<void> Ingest::enqueue(store::Entry entry, Done done, std::stop_token stop) {
-    const auto bytes = memoryBytes(entry);
+Result<void> Ingest::enqueue(Pending pending, std::stop_token stop) {
+    const auto bytes = pending.bytes = memoryBytes(pending.entry);
     // One batch may be larger than the whole queue; it is taken when the queue is empty.
     const auto hasRoom = [&] { return heldBytes_ == 0 || heldBytes_ + bytes <= queueBytes_; };
     std::unique_lock lock(mutex_);
-    if (entry.arrival == store::Arrival::Received && !hasRoom())
+    if (pending.entry.arrival == store::Arrival::Received && !hasRoom())
         return fail(Errc::Busy, "the queue is full: {} are waiting to be written",
                     formatBytes(static_cast<double>(heldBytes_)));
     if (!changed_.wait(lock, stop, hasRoom) || stop.stop_requested())
         return cancelled();
     heldBytes_ += bytes;
     ++accepted_;
-    queue_.push_back({std::move(entry), std::move(done), bytes});
+    queue_.push_back(std::move(pending));
     changed_.notify_all();
     return {};
 }
@@ -53,6 +67,8 @@ void Ingest::commitUntil(std::stop_token stop) {
         std::vector<store::Entry> entries;
         std::size_t bytes = 0;
         for (auto& pending : group) {
+            if (!pending.isPrepared)
+                prepareInPlace(pending.entry);
             entries.push_back(std::move(pending.entry));
             bytes += pending.bytes;
         }

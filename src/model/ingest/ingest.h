@@ -48,9 +48,10 @@ private:
         store::Entry entry;
         Done done;
         std::size_t bytes = 0;
+        bool isPrepared = true; ///< Otherwise the entry has no keys yet.
     };
 
-    Result<void> enqueue(store::Entry entry, Done done, std::stop_token stop);
+    Result<void> enqueue(Pending pending, std::stop_token stop);
     void commitUntil(std::stop_token stop);
 
     std::shared_ptr<store::Workspace> workspace_;

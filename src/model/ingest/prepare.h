@@ -4,7 +4,7 @@
 
 namespace spanfire::ingest {
 
-/// Does all the work on a batch that needs no workspace, so that it runs on the sender's thread:
+/// Does all the work on a batch that needs no workspace, so that it can run on any thread:
 /// sorting, compressing, and giving each record the key by which a repeat is known.
 store::Entry prepare(data::Batch batch, store::Arrival arrival);
 

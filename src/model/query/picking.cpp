@@ -48,7 +48,8 @@ bool isInBand(const data::Span& span, const Selection& selection) {
 /// to another service, the outermost spans that do.
 Result<std::vector<SpanIndex>> requestsAmong(const Dataset& data, const Selection& selection,
                                              std::vector<SpanIndex> spans) {
-    SPANFIRE_TRY(data.spanMatches().keepMatching(splitMatchers(data, selection.where).onSpans, spans));
+    SPANFIRE_TRY(
+        data.spanMatches().keepMatching(splitMatchers(data, selection.where).onSpans, spans));
     const auto isRequest = [&](auto span) { return data.spans().isRequest(span); };
     if (std::ranges::any_of(spans, isRequest))
         std::erase_if(spans, std::not_fn(isRequest));
@@ -84,12 +85,14 @@ SplitMatchers splitMatchers(const Dataset& data, const std::vector<Matcher>& mat
     for (const auto& matcher : matchers) {
         auto condition = Condition::compile(data, matcher);
         const auto answers = [&](std::size_t at) {
-            const auto verdict = condition->lookUp(subjectOf(data, SpanIndex{static_cast<std::uint32_t>(at)}));
+            const auto verdict =
+                condition->lookUp(subjectOf(data, SpanIndex{static_cast<std::uint32_t>(at)}));
             return condition->isOnSource() ? verdict == Condition::Verdict::Passes
                                            : verdict != Condition::Verdict::Missing;
         };
-        const bool needsSamples = condition && !condition->holds(Condition::Verdict::Missing) &&
-                                  std::ranges::none_of(std::views::iota(std::size_t{0}, data.spans().size()), answers);
+        const bool needsSamples =
+            condition && !condition->holds(Condition::Verdict::Missing) &&
+            std::ranges::none_of(std::views::iota(std::size_t{0}, data.spans().size()), answers);
         (needsSamples ? split.onSamples : split.onSpans).push_back(matcher);
     }
     return split;

@@ -46,7 +46,8 @@ Result<std::vector<Receipt>> Writer::append(std::span<Entry> entries, std::uint6
         const auto sharesBlock = [&](const Entry& next) {
             const auto gathered = static_cast<std::int64_t>(segment.gathered()) * kRecordBytes;
             return next.arrival == first.arrival && next.batch.source == first.batch.source &&
-                   next.batch.profiles.empty() && gathered < std::min(segmentBytes, kSegmentBytes) / 2;
+                   next.batch.profiles.empty() &&
+                   gathered < std::min(segmentBytes, kSegmentBytes) / 2;
         };
         do
             receipts.push_back(add(entries[receipts.size()], segment, source));
