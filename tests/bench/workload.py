@@ -108,8 +108,9 @@ def query_figures(build: Build, load: Workload, workspace: Path) -> dict[str, Fi
     def ask(command: str, *flags: str) -> Run:
         return best(lambda: build.spanfire(command, workspace, "--json", *flags))
 
+    flags_by_key: dict[str, list[str]] = {"own_ns": ["--own"], "with_descendants_ns": []}
     for span in load.truth["spans_checked"]:
-        for flags, key in ((["--own"], "own_ns"), ([], "with_descendants_ns")):
+        for key, flags in flags_by_key.items():
             top = build.spanfire("top", workspace, "--json", "--span", span["span_id"], *flags)
             expect(f"{key} of span {span['span_id']}", top.json()["total"], span[key])
     service = build.spanfire("info", workspace, "--json").json()["services"][0]
