@@ -4,6 +4,7 @@
 #
 # clang-tidy spends nearly all of its time in library headers, so the sources of one folder are
 # read as one unit. Names in anonymous namespaces must therefore be unique within a folder.
+# Version 22 only parses those headers; older ones check them too, and take three times as long.
 set -euo pipefail
 build=$(realpath "$1")
 shift
@@ -18,7 +19,7 @@ tidy_folder() {
     inputs=$(xargs -a "$flags" c++ -MM "$unit" | sed 's/^[^ ]*://; s/[\]$//' |
         xargs cat "$flags" "$root/.clang-tidy" | sha256sum)
     [[ -f $unit.passed && $(<"$unit.passed") == "$inputs" ]] && return
-    if ! output=$(xargs -a "$flags" clang-tidy-19 --quiet --config-file="$root/.clang-tidy" \
+    if ! output=$(xargs -a "$flags" clang-tidy-22 --quiet --config-file="$root/.clang-tidy" \
         --header-filter="^$root/(app|src|tests)/" "$unit" -- 2>&1); then
         echo "$output" >&2
         return 1

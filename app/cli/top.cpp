@@ -111,7 +111,7 @@ bool printFromExcerpt(const TopArguments& arguments) {
     if (!query::suitsExcerpt(selection) || !core::readsInPlace(arguments.sources, arguments.import))
         return false;
     const auto excerpt = store::Workspace::open(arguments.sources[0], store::Access::Read)
-                             .and_then([&](auto opened) {
+                             .and_then([&](const auto& opened) {
                                  return opened->excerpt(selection.span.value_or(SpanId{}),
                                                         selection.trace.value_or(TraceId{}));
                              });

@@ -72,9 +72,11 @@ double logFisher(Proportion a, Proportion b) {
         logChoose(hits, seen) + logChoose(all - hits, drawn - seen) - logChoose(all, drawn);
     // The tail falls off at least geometrically; its terms are relative to the first.
     double tail = 1;
-    for (double term = 1; seen < std::min(hits, drawn) && term > 1e-9 * tail; ++seen) {
+    double term = 1;
+    while (seen < std::min(hits, drawn) && term > 1e-9 * tail) {
         term *= (hits - seen) * (drawn - seen) / ((seen + 1) * (all - hits - drawn + seen + 1));
         tail += term;
+        ++seen;
     }
     return std::min(0.0, first + std::log(2 * tail));
 }

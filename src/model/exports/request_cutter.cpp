@@ -77,6 +77,7 @@ void RequestCutter::divideFirst(double timesTooLarge) {
     const auto count =
         std::clamp<std::size_t>(std::ceil(timesTooLarge / kAimedShare), 2, rows.size());
     std::vector<data::Profile> parts;
+    parts.reserve(count);
     for (std::size_t part = 0; part < count; ++part)
         parts.push_back(partOf(whole, {rows.data() + part * rows.size() / count,
                                        rows.data() + (part + 1) * rows.size() / count}));

@@ -98,11 +98,10 @@ private:
     template <class Chosen, class Value, class Parse>
     static Result<void> choose(Chosen& chosen, const std::optional<Value>& given,
                                const Stated& stated, const Parse& parse) {
-        if (given)
-            chosen = *given;
-        if (given || stated.value.empty())
+        if (!given && stated.value.empty())
             return {};
-        return stated.parsed(parse).map([&](Value found) { chosen = found; });
+        const auto found = given ? Result<Value>(*given) : stated.parsed(parse);
+        return found.map([&](Value value) { chosen = value; });
     }
 
     Result<void> locate(Target& target, const Stated& endpoint,

@@ -11,6 +11,8 @@
 #include <QPushButton>
 #include <QTabWidget>
 
+#include <ranges>
+
 namespace spanfire::views {
 namespace {
 
@@ -18,9 +20,8 @@ namespace {
 QString withLabels(std::string_view message) {
     auto text = qs(message);
     // Backwards, since the first flag of forwarding starts each of the later ones.
-    const auto options = reception::options();
-    for (auto option = options.rbegin(); option != options.rend(); ++option)
-        text.replace(qs(option->flag), "“" + qs(option->label) + "”");
+    for (const auto& option : std::views::reverse(reception::options()))
+        text.replace(qs(option.flag), "“" + qs(option.label) + "”");
     return sentence(text.toStdString());
 }
 

@@ -34,8 +34,12 @@ public:
     int poisson(double mean) {
         const double drawn = uniform();
         int count = 0;
-        for (double term = std::exp(-mean), sum = term; sum < drawn && term > 0; sum += term)
+        double term = std::exp(-mean);
+        double sum = term;
+        while (sum < drawn && term > 0) {
             term *= mean / ++count;
+            sum += term;
+        }
         return count;
     }
 
