@@ -17,6 +17,7 @@ using query::SpanIndex;
 /// Gives both sides' samples nodes of one tree.
 query::CallTreeBuilder mergeTrees(PerSide<SideData>& sides) {
     query::CallTreeBuilder merged;
+    merged.reserve(sides[kBase].samples.tree.size() + sides[kNext].samples.tree.size());
     for (auto& side : sides) {
         const auto tree = std::exchange(side.samples.tree, {});
         std::vector<Node> nodeOf(tree.size());
@@ -48,6 +49,8 @@ LinkedSamples linkSamples(const query::Dataset& data, const SideData& side, bool
     }
     std::ranges::sort(groups);
     auto& samples = linked.byRequest.samples;
+    samples.reserve(side.samples.samples.size());
+    linked.spanOf.reserve(side.samples.samples.size());
     auto next = groups.begin();
     for (std::uint32_t request = 0; request < side.profiled.size(); ++request) {
         for (const auto span : side.profiled.spansOf(request)) {
@@ -164,6 +167,7 @@ private:
         PerSide<std::vector<StackSample>> unlinked;
         for (const auto side : kBothSides) {
             auto linked = linkSamples(data_, sides_[side], options_.within.empty());
+            sides_[side].samples = {}; // Much of a diff's memory, and copied by now.
             diff_.summary[side].total = linked.total;
             diff_.summary[side].unprofiledRequests =
                 sides_[side].requests.count() - sides_[side].profiled.count();
