@@ -1,4 +1,4 @@
-#include "cli/reading.h"
+#include "cli/source_options.h"
 #include "cli/table.h"
 #include "model/analysis/diff_text.h"
 #include "model/base/units.h"
@@ -15,7 +15,7 @@ using query::Selection;
 
 constexpr int kRegressed = 3;
 
-struct DiffArguments : Reading {
+struct DiffArguments : SourceOptions {
     Selection base;
     Selection next;
     analysis::DiffOptions options;

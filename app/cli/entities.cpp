@@ -1,7 +1,7 @@
-#include "cli/reading.h"
+#include "cli/source_options.h"
 #include "cli/table.h"
 #include "model/base/units.h"
-#include "model/query/entity_tree.h"
+#include "model/query/entities/entity_tree.h"
 
 namespace spanfire::cli {
 namespace {
@@ -99,7 +99,7 @@ void printEntities(const query::Dataset& data, const query::Entities& entities, 
 }
 
 Run defineEntities(Flags& flags) {
-    struct Arguments : Reading {
+    struct Arguments : SourceOptions {
         bool byHost = false;
     };
     const auto arguments = std::make_shared<Arguments>();

@@ -1,4 +1,4 @@
-#include "cli/reading.h"
+#include "cli/source_options.h"
 #include "cli/table.h"
 #include "model/analysis/report.h"
 
@@ -11,7 +11,7 @@ namespace {
 
 using analysis::Finding;
 
-struct ExplainArguments : Reading {
+struct ExplainArguments : SourceOptions {
     bool markdown = false;
     std::string endpoint{analysis::kDefaultEndpoint};
 };

@@ -1,4 +1,4 @@
-#include "cli/reading.h"
+#include "cli/source_options.h"
 #include "model/exports/exports.h"
 
 #include <cstdio>
@@ -6,7 +6,7 @@
 namespace spanfire::cli {
 namespace {
 
-struct ExportArguments : Reading {
+struct ExportArguments : SourceOptions {
     const exports::Format* format = nullptr;
     std::string output;
 };

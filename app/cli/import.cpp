@@ -1,4 +1,4 @@
-#include "cli/reading.h"
+#include "cli/source_options.h"
 #include "cli/table.h"
 #include "core/sources.h"
 #include "model/base/units.h"

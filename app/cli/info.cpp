@@ -1,4 +1,4 @@
-#include "cli/reading.h"
+#include "cli/source_options.h"
 #include "cli/table.h"
 #include "model/base/units.h"
 #include "model/query/overview.h"
@@ -99,12 +99,12 @@ void printInfo(const query::Dataset& data, const query::Overview& info) {
 }
 
 Run defineInfo(Flags& flags) {
-    const auto reading = std::make_shared<Reading>();
-    reading->declare(flags);
-    return [reading] {
-        return reading->answer([&](const query::Dataset& data) {
+    const auto input = std::make_shared<SourceOptions>();
+    input->declare(flags);
+    return [input] {
+        return input->answer([&](const query::Dataset& data) {
             const auto info = query::overview(data);
-            if (reading->json)
+            if (input->json)
                 printInfoJson(info, data.snapshot().dropped);
             else
                 printInfo(data, info);

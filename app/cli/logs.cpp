@@ -1,13 +1,13 @@
-#include "model/query/logs.h"
+#include "model/query/logs/logs.h"
 
-#include "cli/reading.h"
+#include "cli/source_options.h"
 #include "cli/table.h"
 #include "model/data/attributes.h"
 
 namespace spanfire::cli {
 namespace {
 
-struct LogsArguments : Reading {
+struct LogsArguments : SourceOptions {
     query::LogSearch search;
     std::size_t limit = 100;
 };

@@ -1,6 +1,6 @@
-#include "model/query/metrics.h"
+#include "model/query/metrics/metrics.h"
 
-#include "cli/reading.h"
+#include "cli/source_options.h"
 #include "cli/table.h"
 #include "model/base/units.h"
 
@@ -9,7 +9,7 @@
 namespace spanfire::cli {
 namespace {
 
-struct MetricsArguments : Reading {
+struct MetricsArguments : SourceOptions {
     std::string name;
 };
 

@@ -1,10 +1,10 @@
 #include "net/sending/send.h"
 
-#include "cli/reading.h"
+#include "cli/source_options.h"
 #include "cli/table.h"
 #include "model/base/units.h"
 #include "model/exports/extract.h"
-#include "model/query/empty_reason.h"
+#include "model/query/selection/empty_reason.h"
 #include "model/reception/address.h"
 #include "model/reception/status.h"
 
@@ -16,7 +16,7 @@ namespace {
 
 using reception::Delivery;
 
-struct SendArguments : Reading {
+struct SendArguments : SourceOptions {
     reception::Destination destination;
     net::SendOptions options;
 };

@@ -1,6 +1,6 @@
-#include "model/query/spans.h"
+#include "model/query/spans/spans.h"
 
-#include "cli/reading.h"
+#include "cli/source_options.h"
 #include "cli/table.h"
 #include "model/base/units.h"
 #include "model/data/attributes.h"
@@ -8,7 +8,7 @@
 namespace spanfire::cli {
 namespace {
 
-struct SpansArguments : Reading {
+struct SpansArguments : SourceOptions {
     std::size_t limit = 20;
 };
 

@@ -1,15 +1,15 @@
-#include "cli/reading.h"
+#include "cli/source_options.h"
 #include "cli/table.h"
 #include "core/sources.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
-#include "model/query/empty_reason.h"
-#include "model/query/excerpt.h"
+#include "model/query/selection/empty_reason.h"
+#include "model/query/selection/excerpt.h"
 
 namespace spanfire::cli {
 namespace {
 
-struct TopArguments : Reading {
+struct TopArguments : SourceOptions {
     query::Rank rank = query::Rank::BySelf;
     std::size_t limit = 20;
 };

@@ -1,6 +1,6 @@
-#include "cli/reading.h"
 #include "cli/receiver_flags.h"
 #include "cli/receiver_log.h"
+#include "cli/source_options.h"
 #include "gui/launch.h"
 #include "model/base/text.h"
 

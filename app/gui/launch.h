@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/ingest/import.h"
-#include "model/query/selection.h"
+#include "model/query/selection/selection.h"
 #include "model/reception/settings.h"
 
 #include <functional>

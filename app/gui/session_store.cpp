@@ -44,7 +44,7 @@ Result<views::DatasetPtr> latestDataset(Workspace& workspace, const views::Datas
     SPANFIRE_TRY(snapshot);
     if (known && &known->snapshot() == snapshot->get())
         return nullptr;
-    auto data = views::makeBulky<const query::Dataset>(*snapshot);
+    auto data = views::makeSharedFreedOffUiThread<const query::Dataset>(*snapshot);
     data->warm();
     return data;
 }

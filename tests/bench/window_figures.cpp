@@ -1,7 +1,7 @@
 #include "bench/window_figures.h"
 
 #include "gui/receiver_control.h"
-#include "model/query/spans.h"
+#include "model/query/spans/spans.h"
 #include "views/flame/flame_canvas.h"
 #include "views/timeline/timeline_canvas.h"
 

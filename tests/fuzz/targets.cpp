@@ -69,18 +69,18 @@ Result<void> checkBatch(const data::Batch& batch) {
 }
 
 /// Without sniffing, so that a mutation cannot send the input elsewhere.
-void readWith(std::string_view bytes, const std::function<void(Input&, Reading&)>& read) {
+void readWith(std::string_view bytes, const std::function<void(Input&, ReadContext&)>& read) {
     const ReadOptions options;
     const BatchSink sink = checkBatch;
-    Reading reading("input", options, sink);
+    ReadContext context("input", options, sink);
     Input input(memorySource(bytes));
-    reading.part("", [&] { read(input, reading); });
+    context.part("", [&] { read(input, context); });
 }
 
-void readJsonWith(std::string_view bytes, void (*read)(Json, std::string_view, Reading&)) {
-    readWith(bytes, [&](Input& input, Reading& reading) {
-        forEachJsonDocument(input, reading,
-                            [&](Json root, std::string_view text) { read(root, text, reading); });
+void readJsonWith(std::string_view bytes, void (*read)(Json, std::string_view, ReadContext&)) {
+    readWith(bytes, [&](Input& input, ReadContext& context) {
+        forEachJsonDocument(input, context,
+                            [&](Json root, std::string_view text) { read(root, text, context); });
     });
 }
 

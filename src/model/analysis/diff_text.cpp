@@ -1,7 +1,7 @@
 #include "model/analysis/diff_text.h"
 
 #include "model/base/units.h"
-#include "model/query/empty_reason.h"
+#include "model/query/selection/empty_reason.h"
 
 #include <algorithm>
 #include <cmath>

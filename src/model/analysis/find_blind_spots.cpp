@@ -1,7 +1,7 @@
-#include "model/analysis/inquiry.h"
+#include "model/analysis/explain_context.h"
 #include "model/base/units.h"
 #include "model/data/attributes.h"
-#include "model/query/entity_peers.h"
+#include "model/query/entities/entity_peers.h"
 
 #include <algorithm>
 
@@ -10,8 +10,8 @@ namespace {
 
 using query::SpanIndex;
 
-Finding silentFinding(const Inquiry& inquiry, const query::SilentPeer& peer) {
-    const auto callers = query::callersIn(inquiry.data, peer.calls);
+Finding silentFinding(const ExplainContext& context, const query::SilentPeer& peer) {
+    const auto callers = query::callersIn(context.data, peer.calls);
     const auto& first = callers[0];
     Finding finding{
         .kind = Finding::Kind::BlindSpot,
@@ -24,8 +24,8 @@ Finding silentFinding(const Inquiry& inquiry, const query::SilentPeer& peer) {
         .service = peer.name,
         .operation = first.operation,
         .gap = "silent",
-        .selection = narrowed(inquiry.selection, {.where = {peer.matcher}}),
-        .advice = howToTrace(peer.name, inquiry.endpoint)};
+        .selection = narrowed(context.selection, {.where = {peer.matcher}}),
+        .advice = howToTrace(peer.name, context.endpoint)};
     // Calls that run side by side, or outlast their request, make the share meaningless.
     if (first.requestNs >= first.waitNs && first.waitNs > 0)
         finding.text +=
@@ -78,9 +78,9 @@ std::vector<Linkable> linkableRows(const query::Dataset& data) {
     return byResource;
 }
 
-std::optional<Finding> gapFinding(const Inquiry& inquiry, const ServiceScope& scope,
+std::optional<Finding> gapFinding(const ExplainContext& context, const ServiceScope& scope,
                                   const std::vector<Linkable>& byResource) {
-    const auto& dictionary = inquiry.data.dictionary();
+    const auto& dictionary = context.data.dictionary();
     Linkable samples;
     std::string language;
     for (const auto resource : scope.service.resources) {
@@ -90,7 +90,7 @@ std::optional<Finding> gapFinding(const Inquiry& inquiry, const ServiceScope& sc
                                            "telemetry.sdk.language");
     }
     // A profile that names no service and links to none can only be that of the one there is.
-    if (samples.rows == 0 && inquiry.services.size() == 1)
+    if (samples.rows == 0 && context.services.size() == 1)
         samples = byResource[0];
     const bool onlyOtherTypes = samples.rows == 0 && scope.service.sent.samples > 0;
     if (scope.spans.empty() || scope.service.name.empty() || samples.linked > 0 || onlyOtherTypes)
@@ -101,7 +101,7 @@ std::optional<Finding> gapFinding(const Inquiry& inquiry, const ServiceScope& sc
                     .rank = Finding::Rank::Unobserved,
                     .service = name,
                     .selection = scope.selection};
-    for (const auto selfNs : selfTimesNs(inquiry.data.spans(), scope.spans))
+    for (const auto selfNs : selfTimesNs(context.data.spans(), scope.spans))
         finding.costNs += static_cast<double>(selfNs);
     const auto spans = countOf(std::ssize(scope.spans), "span");
     if (samples.rows == 0) {
@@ -110,7 +110,7 @@ std::optional<Finding> gapFinding(const Inquiry& inquiry, const ServiceScope& sc
         finding.text =
             fmt::format("{} is traced but not profiled: no code can be shown for the {} in its {}.",
                         name, formatDuration(finding.costNs), spans);
-        finding.advice = howToProfile(language, inquiry.endpoint);
+        finding.advice = howToProfile(language, context.endpoint);
         return finding;
     }
     finding.gap = "unlinked";
@@ -129,20 +129,20 @@ std::optional<Finding> gapFinding(const Inquiry& inquiry, const ServiceScope& sc
 
 } // namespace
 
-Result<std::vector<Finding>> findBlindSpots(const Inquiry& inquiry) {
-    std::vector<bool> selected(inquiry.data.spans().size());
-    for (const auto& scope : inquiry.services)
+Result<std::vector<Finding>> findBlindSpots(const ExplainContext& context) {
+    std::vector<bool> selected(context.data.spans().size());
+    for (const auto& scope : context.services)
         for (const auto span : scope.spans)
             selected[raw(span)] = true;
     std::vector<Finding> findings;
-    for (auto& peer : query::silentPeers(inquiry.data, inquiry.activities)) {
+    for (auto& peer : query::silentPeers(context.data, context.activities)) {
         std::erase_if(peer.calls, [&](SpanIndex call) { return !selected[raw(call)]; });
         if (!peer.calls.empty())
-            findings.push_back(silentFinding(inquiry, peer));
+            findings.push_back(silentFinding(context, peer));
     }
-    const auto byResource = linkableRows(inquiry.data);
-    for (const auto& scope : inquiry.services)
-        if (auto finding = gapFinding(inquiry, scope, byResource))
+    const auto byResource = linkableRows(context.data);
+    for (const auto& scope : context.services)
+        if (auto finding = gapFinding(context, scope, byResource))
             findings.push_back(std::move(*finding));
     return findings;
 }

@@ -1,4 +1,4 @@
-#include "model/analysis/inquiry.h"
+#include "model/analysis/explain_context.h"
 #include "model/base/units.h"
 #include "model/data/attributes.h"
 
@@ -30,10 +30,10 @@ bool hasFailed(const data::Span& span) {
 }
 
 /// Only those that failed at all can have changed, and only they count as tests.
-std::vector<Series> failingSeries(const Inquiry& inquiry) {
-    const auto& tree = inquiry.data.spans();
+std::vector<Series> failingSeries(const ExplainContext& context) {
+    const auto& tree = context.data.spans();
     std::vector<Series> all;
-    for (const auto& scope : inquiry.services) {
+    for (const auto& scope : context.services) {
         std::map<data::StringId, std::vector<SpanIndex>> byName;
         for (const auto span : scope.spans)
             if (hasFailed(tree[span]))
@@ -43,7 +43,7 @@ std::vector<Series> failingSeries(const Inquiry& inquiry) {
                 found->second.push_back(span);
         for (auto& [name, spans] : byName) {
             std::ranges::stable_sort(spans, {}, [&](SpanIndex span) { return tree[span].startNs; });
-            all.push_back({&scope, std::string(inquiry.data.dictionary()[name]), std::move(spans)});
+            all.push_back({&scope, std::string(context.data.dictionary()[name]), std::move(spans)});
         }
     }
     return all;
@@ -172,22 +172,22 @@ std::vector<Finding> innermost(const query::SpanTree& tree, std::vector<ErrorCha
 
 } // namespace
 
-Result<std::vector<Finding>> findErrors(const Inquiry& inquiry) {
-    const auto all = failingSeries(inquiry);
+Result<std::vector<Finding>> findErrors(const ExplainContext& context) {
+    const auto all = failingSeries(context);
     const double alpha = kFamilyAlpha / static_cast<double>(2 * all.size() + 1);
     std::vector<ErrorChange> changes;
     for (const auto& series : all) {
-        if (inquiry.stop.stop_requested())
+        if (context.stop.stop_requested())
             return cancelled();
         const auto& deploys = series.scope->service.deploys;
         auto change = deploys.empty() ? std::nullopt
-                                      : changeAtDeploy(inquiry.data, series, deploys.back(), alpha);
+                                      : changeAtDeploy(context.data, series, deploys.back(), alpha);
         if (!change)
-            change = changeInTime(inquiry.data, series, alpha);
+            change = changeInTime(context.data, series, alpha);
         if (change)
             changes.push_back(std::move(*change));
     }
-    return innermost(inquiry.data.spans(), std::move(changes));
+    return innermost(context.data.spans(), std::move(changes));
 }
 
 } // namespace spanfire::analysis

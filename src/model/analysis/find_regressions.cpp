@@ -1,5 +1,5 @@
 #include "model/analysis/diff_text.h"
-#include "model/analysis/inquiry.h"
+#include "model/analysis/explain_context.h"
 #include "model/base/units.h"
 
 #include <algorithm>
@@ -22,10 +22,10 @@ Family familyOf(const query::TypeEntry& type) {
 }
 
 /// Those worth a look: a count that comes with a time or a size says nothing more.
-std::vector<const query::TypeEntry*> typesToCompare(const Inquiry& inquiry) {
-    const auto& data = inquiry.data;
-    if (!inquiry.selection.type.empty() || data.types().all().empty())
-        return {*data.types().find(inquiry.selection.type)};
+std::vector<const query::TypeEntry*> typesToCompare(const ExplainContext& context) {
+    const auto& data = context.data;
+    if (!context.selection.type.empty() || data.types().all().empty())
+        return {*data.types().find(context.selection.type)};
     std::vector<const query::TypeEntry*> types;
     for (const auto& type : data.types().all()) {
         const auto standsAlone = [&](const query::Column& column) {
@@ -79,8 +79,8 @@ double addedCostNs(const Diff& diff) {
 /// Looks at one deploy, a sample type after another.
 class DeployReview {
 public:
-    DeployReview(const Inquiry& inquiry, const query::Deploy& deploy, double alpha)
-        : inquiry_(inquiry), deploy_(deploy), alpha_(alpha) {}
+    DeployReview(const ExplainContext& context, const query::Deploy& deploy, double alpha)
+        : inquiry_(context), deploy_(deploy), alpha_(alpha) {}
 
     Result<std::vector<Finding>> run(const std::vector<const query::TypeEntry*>& types) && {
         for (const auto* type : types) {
@@ -219,7 +219,7 @@ private:
                         formatDuration(operation->selfTimeNs.change), whereTimeWent(*operation));
     }
 
-    const Inquiry& inquiry_;
+    const ExplainContext& inquiry_;
     const query::Deploy& deploy_;
     double alpha_;
     std::set<Family> reported_;
@@ -230,9 +230,9 @@ private:
 
 } // namespace
 
-Result<std::vector<Finding>> findRegressions(const Inquiry& inquiry) {
+Result<std::vector<Finding>> findRegressions(const ExplainContext& context) {
     std::vector<const query::Deploy*> deploys;
-    for (const auto& scope : inquiry.services) {
+    for (const auto& scope : context.services) {
         std::set<std::pair<std::string_view, std::string_view>> seen;
         const auto& all = scope.service.deploys;
         for (auto deploy = all.rbegin(); deploy != all.rend() && seen.size() < kMostDeploys;
@@ -240,12 +240,12 @@ Result<std::vector<Finding>> findRegressions(const Inquiry& inquiry) {
             if (seen.emplace(deploy->from, deploy->to).second)
                 deploys.push_back(&*deploy);
     }
-    const auto types = typesToCompare(inquiry);
+    const auto types = typesToCompare(context);
     const double alpha =
         kFamilyAlpha / static_cast<double>(std::max<std::size_t>(deploys.size() * types.size(), 1));
     std::vector<Finding> findings;
     for (const auto* deploy : deploys) {
-        auto found = DeployReview(inquiry, *deploy, alpha).run(types);
+        auto found = DeployReview(context, *deploy, alpha).run(types);
         SPANFIRE_TRY(found);
         std::ranges::move(*found, std::back_inserter(findings));
     }

@@ -1,5 +1,5 @@
 #include "model/analysis/diff_text.h"
-#include "model/analysis/inquiry.h"
+#include "model/analysis/explain_context.h"
 #include "model/base/units.h"
 #include "model/data/attributes.h"
 
@@ -52,7 +52,7 @@ struct Cohort {
 };
 
 /// A finding that lacks only what the diff of its sides will show.
-struct Lead {
+struct Candidate {
     Finding finding;
     bool bare = false;
     /// Requests without the trait and with it: more alike within than the bands, if it is the
@@ -162,7 +162,8 @@ PerSide<double> meansByTrait(const Cohort& cohort, const std::vector<std::uint32
             sums[kNext] / static_cast<double>(holders.size())};
 }
 
-std::optional<Lead> leadByTrait(const query::Dataset& data, const Cohort& cohort, double alpha) {
+std::optional<Candidate> candidateByTrait(const query::Dataset& data, const Cohort& cohort,
+                                          double alpha) {
     TraitTable table(data);
     for (const auto& each : cohort.members)
         table.add(cohort.requests->root(each.request), cohort.requests->spansOf(each.request));
@@ -199,11 +200,11 @@ std::optional<Lead> leadByTrait(const query::Dataset& data, const Cohort& cohort
         cohort.name(), formatDuration(means[kNext]), toText(trait.matcher),
         formatDuration(means[kBase]), formatCount(trait.next.of), 100 * trait.next.share(),
         100 * trait.base.share());
-    return Lead{std::move(finding), false, matcherSides(cohort.selection(), trait.matcher)};
+    return Candidate{std::move(finding), false, matcherSides(cohort.selection(), trait.matcher)};
 }
 
 /// Slowness that began at some time, with no deploy to blame.
-std::optional<Lead> leadByTime(const Cohort& cohort, double alpha) {
+std::optional<Candidate> candidateByTime(const Cohort& cohort, double alpha) {
     const std::span members(cohort.members);
     std::vector<double> logs;
     for (const auto& each : members)
@@ -234,7 +235,7 @@ std::optional<Lead> leadByTime(const Cohort& cohort, double alpha) {
     sides.next.fromNs = startNs;
     if (ended)
         sides.next.toNs = during.back().startNs + during.back().durationNs;
-    return Lead{
+    return Candidate{
         {.kind = Finding::Kind::SlowRequests,
          .costNs = (medianNs(during) - medianNs(before)) * static_cast<double>(during.size()),
          .title = fmt::format("{} is slow {}", cohort.operation, when),
@@ -249,7 +250,7 @@ std::optional<Lead> leadByTime(const Cohort& cohort, double alpha) {
 }
 
 /// Slow requests that are a kind of their own: a gap parts them from the rest.
-std::optional<Lead> leadByTail(const Cohort& cohort) {
+std::optional<Candidate> candidateByTail(const Cohort& cohort) {
     const auto sorted = sortedDurations(cohort.members);
     const auto middle = (sorted.size() - 1) / 2;
     const auto stride = std::max<std::size_t>(sorted.size() / 100, 2);
@@ -270,7 +271,7 @@ std::optional<Lead> leadByTail(const Cohort& cohort) {
         cohort.name(), formatDuration(static_cast<double>(sorted[middle])),
         formatCount(sorted.end() - std::ranges::lower_bound(sorted, sorted[cut])),
         countOf(std::ssize(sorted), "request"), formatDuration(static_cast<double>(slowMedianNs)));
-    return Lead{std::move(finding), true};
+    return Candidate{std::move(finding), true};
 }
 
 /// Adds where the extra time goes. Returns whether that is work which typical requests hardly do.
@@ -300,32 +301,33 @@ bool addWhereTimeGoes(Finding& finding, const Diff& diff) {
 
 } // namespace
 
-Result<std::vector<Finding>> findSlowRequests(const Inquiry& inquiry) {
+Result<std::vector<Finding>> findSlowRequests(const ExplainContext& context) {
     std::vector<Cohort> cohorts;
-    for (const auto& scope : inquiry.services)
-        addCohorts(inquiry.data, scope, cohorts);
+    for (const auto& scope : context.services)
+        addCohorts(context.data, scope, cohorts);
     const double alpha = kFamilyAlpha / static_cast<double>(2 * cohorts.size() + 1);
-    std::vector<Lead> leads;
+    std::vector<Candidate> candidates;
     for (const auto& cohort : cohorts) {
-        if (inquiry.stop.stop_requested())
+        if (context.stop.stop_requested())
             return cancelled();
-        auto lead = leadByTrait(inquiry.data, cohort, alpha);
-        lead = lead ? lead : leadByTime(cohort, alpha);
-        lead = lead ? lead : leadByTail(cohort);
-        if (lead)
-            leads.push_back(std::move(*lead));
+        auto candidate = candidateByTrait(context.data, cohort, alpha);
+        candidate = candidate ? candidate : candidateByTime(cohort, alpha);
+        candidate = candidate ? candidate : candidateByTail(cohort);
+        if (candidate)
+            candidates.push_back(std::move(*candidate));
     }
-    std::ranges::stable_sort(leads, {}, [](const Lead& each) { return -each.finding.costNs; });
+    std::ranges::stable_sort(candidates, {},
+                             [](const Candidate& each) { return -each.finding.costNs; });
 
     std::vector<Finding> findings;
     std::size_t bareTails = 0;
-    for (auto& [finding, bare, byTrait] : leads) {
+    for (auto& [finding, bare, byTrait] : candidates) {
         if (bare && ++bareTails > kMostBareTails)
             continue;
-        auto diff = diffIfPossible(inquiry, *finding.sides, {});
+        auto diff = diffIfPossible(context, *finding.sides, {});
         SPANFIRE_TRY(diff);
         if (byTrait && *diff && (*diff)->byRequest && !(*diff)->cause) {
-            auto second = diffIfPossible(inquiry, *byTrait, {});
+            auto second = diffIfPossible(context, *byTrait, {});
             SPANFIRE_TRY(second);
             if (*second && (*second)->cause) {
                 diff = std::move(second);

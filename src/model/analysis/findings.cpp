@@ -1,6 +1,6 @@
 #include "model/analysis/findings.h"
 
-#include "model/analysis/inquiry.h"
+#include "model/analysis/explain_context.h"
 #include "model/data/attributes.h"
 
 #include <algorithm>
@@ -21,28 +21,28 @@ void keepSelected(query::Service& service, const std::set<data::ResourceId>& sel
     });
 }
 
-Result<void> scopeServices(Inquiry& inquiry) {
-    const auto& data = inquiry.data;
-    const auto& selection = inquiry.selection;
-    auto services = query::services(data.dictionary(), inquiry.activities);
+Result<void> scopeServices(ExplainContext& context) {
+    const auto& data = context.data;
+    const auto& selection = context.selection;
+    auto services = query::services(data.dictionary(), context.activities);
     const bool unnamed = services.empty();
     if (selection != query::Selection{.type = selection.type, .kind = selection.kind}) {
-        const auto selected = selectedResources(data, selection, inquiry.stop);
+        const auto selected = selectedResources(data, selection, context.stop);
         SPANFIRE_TRY(selected);
         for (auto& service : services)
             keepSelected(service, *selected, data.dictionary());
         std::erase_if(services, [](const auto& each) { return each.resources.empty(); });
     }
-    const auto spans = spansInScope(data, selection, {}, inquiry.stop);
+    const auto spans = spansInScope(data, selection, {}, context.stop);
     SPANFIRE_TRY(spans);
     if (unnamed) {
-        inquiry.services.push_back({.selection = selection, .spans = *spans});
+        context.services.push_back({.selection = selection, .spans = *spans});
         return {};
     }
     std::vector<ServiceScope*> scopeOf(data.dictionary().count<data::ResourceId>());
-    inquiry.services.reserve(services.size());
+    context.services.reserve(services.size());
     for (auto& service : services) {
-        auto& scope = inquiry.services.emplace_back();
+        auto& scope = context.services.emplace_back();
         scope.selection = narrowed(selection, {.where = service.matchers});
         scope.service = std::move(service);
         for (const auto resource : scope.service.resources)
@@ -83,11 +83,11 @@ std::string_view nameOf(Finding::Kind kind) {
 Result<std::vector<Finding>> explain(const query::Dataset& data, const query::Selection& selection,
                                      std::string_view endpoint, std::stop_token stop) {
     SPANFIRE_TRY(data.types().find(selection.type));
-    Inquiry inquiry{data, selection, endpoint, std::move(stop), query::activities(data)};
-    SPANFIRE_TRY(scopeServices(inquiry));
+    ExplainContext context{data, selection, endpoint, std::move(stop), query::activities(data)};
+    SPANFIRE_TRY(scopeServices(context));
     std::vector<Finding> findings;
     for (const auto search : {findRegressions, findErrors, findSlowRequests, findBlindSpots}) {
-        auto found = search(inquiry);
+        auto found = search(context);
         SPANFIRE_TRY(found);
         std::ranges::move(*found, std::back_inserter(findings));
     }

@@ -1,7 +1,7 @@
 #include "model/analysis/operation_diff.h"
 
 #include "model/data/attributes.h"
-#include "model/query/entity_peers.h"
+#include "model/query/entities/entity_peers.h"
 
 #include <absl/container/flat_hash_map.h>
 

@@ -3,8 +3,8 @@
 #include "model/analysis/requests.h"
 #include "model/data/attributes.h"
 #include "model/query/memo.h"
-#include "model/query/picking.h"
-#include "model/query/spans.h"
+#include "model/query/selection/picking.h"
+#include "model/query/spans/spans.h"
 
 #include <algorithm>
 #include <map>

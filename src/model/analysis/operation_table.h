@@ -1,8 +1,8 @@
 #pragma once
 
-#include "model/query/call_tree.h"
 #include "model/query/dataset.h"
-#include "model/query/selection.h"
+#include "model/query/samples/call_tree.h"
+#include "model/query/selection/selection.h"
 
 #include <cstdint>
 #include <stop_token>

@@ -1,7 +1,7 @@
 #include "model/analysis/requests.h"
 
 #include "model/data/attributes.h"
-#include "model/query/spans.h"
+#include "model/query/spans/spans.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "model/analysis/request_means.h"
 #include "model/query/dataset.h"
-#include "model/query/selection.h"
+#include "model/query/selection/selection.h"
 
 #include <span>
 #include <vector>

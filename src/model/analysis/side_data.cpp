@@ -1,7 +1,7 @@
 #include "model/analysis/side_data.h"
 
 #include "model/base/units.h"
-#include "model/query/picking.h"
+#include "model/query/selection/picking.h"
 
 #include <absl/container/flat_hash_map.h>
 
@@ -64,7 +64,7 @@ absl::flat_hash_map<data::ResourceId, Windows>
 watchedTimes(const query::Dataset& data, const std::set<std::uint32_t>& profiles) {
     absl::flat_hash_map<data::ResourceId, Windows> watched;
     for (const auto profile : profiles) {
-        for (const auto& [resource, range] : data.reach().of(profile)) {
+        for (const auto& [resource, range] : data.linkedRequestTimes().of(profile)) {
             // Where samples have times of their own, the window is known. A stray late sample of
             // an old span must not stretch it.
             const auto& facts = data.types().facts(profile);

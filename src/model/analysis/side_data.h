@@ -2,7 +2,7 @@
 
 #include "model/analysis/requests.h"
 #include "model/analysis/stack_diff.h"
-#include "model/query/samples.h"
+#include "model/query/samples/samples.h"
 
 #include <vector>
 

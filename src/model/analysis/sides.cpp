@@ -2,8 +2,8 @@
 
 #include "model/analysis/significance.h"
 #include "model/base/units.h"
-#include "model/query/samples.h"
-#include "model/query/spans.h"
+#include "model/query/samples/samples.h"
+#include "model/query/spans/spans.h"
 
 #include <algorithm>
 #include <map>

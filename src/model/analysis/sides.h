@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/query/entity_services.h"
+#include "model/query/entities/entity_services.h"
 
 #include <set>
 #include <stop_token>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/analysis/request_means.h"
-#include "model/query/call_tree.h"
+#include "model/query/samples/call_tree.h"
 
 #include <vector>
 

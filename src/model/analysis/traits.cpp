@@ -2,7 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/data/attributes.h"
-#include "model/query/entity_services.h"
+#include "model/query/entities/entity_services.h"
 
 #include <algorithm>
 #include <cmath>

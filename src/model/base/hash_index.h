@@ -36,9 +36,9 @@ public:
     }
 
     /// A hint that `find` or `insert` follows soon.
-    void expect(std::uint64_t hash) const {
+    void prefetch(std::uint64_t hash) const {
         if (!slots_.empty())
-            prefetch(&slots_[home(tagOf(hash))]);
+            spanfire::prefetch(&slots_[home(tagOf(hash))]);
     }
 
     void insert(std::uint64_t hash, std::uint32_t position) {

@@ -3,8 +3,8 @@
 #include "model/data/attributes.h"
 #include "model/exports/extract.h"
 #include "model/exports/writers.h"
-#include "model/query/logs.h"
-#include "model/query/spans.h"
+#include "model/query/logs/logs.h"
+#include "model/query/spans/spans.h"
 
 #include <absl/strings/str_replace.h>
 

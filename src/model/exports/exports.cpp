@@ -2,7 +2,7 @@
 
 #include "model/base/staged_file.h"
 #include "model/exports/writers.h"
-#include "model/query/empty_reason.h"
+#include "model/query/selection/empty_reason.h"
 #include "model/store/workspace.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/query/dataset.h"
-#include "model/query/selection.h"
+#include "model/query/selection/selection.h"
 
 #include <filesystem>
 #include <span>

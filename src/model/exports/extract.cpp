@@ -4,15 +4,15 @@
 #include "model/base/units.h"
 #include "model/data/dictionary_builder.h"
 #include "model/exports/link_completion.h"
-#include "model/query/empty_reason.h"
-#include "model/query/filter.h"
-#include "model/query/logs.h"
+#include "model/query/logs/logs.h"
 #include "model/query/memo.h"
-#include "model/query/pattern.h"
-#include "model/query/picking.h"
-#include "model/query/sample_scan.h"
-#include "model/query/spans.h"
-#include "model/query/stack_folder.h"
+#include "model/query/samples/sample_scan.h"
+#include "model/query/samples/stack_folder.h"
+#include "model/query/selection/empty_reason.h"
+#include "model/query/selection/filter.h"
+#include "model/query/selection/pattern.h"
+#include "model/query/selection/picking.h"
+#include "model/query/spans/spans.h"
 
 #include <algorithm>
 #include <map>

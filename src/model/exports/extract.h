@@ -2,7 +2,7 @@
 
 #include "model/data/batch.h"
 #include "model/exports/exports.h"
-#include "model/query/samples.h"
+#include "model/query/samples/samples.h"
 
 namespace spanfire::exports {
 

@@ -6,7 +6,7 @@
 #include "model/exports/otlp_json.h"
 #include "model/exports/otlp_messages.h"
 #include "model/exports/writers.h"
-#include "model/query/empty_reason.h"
+#include "model/query/selection/empty_reason.h"
 
 #include <algorithm>
 #include <map>

@@ -3,7 +3,7 @@
 #include "model/exports/numbering.h"
 #include "model/exports/writers.h"
 #include "model/formats/compression.h"
-#include "model/query/empty_reason.h"
+#include "model/query/selection/empty_reason.h"
 
 #include <pprof.pb.h>
 

@@ -2,7 +2,7 @@
 #include "model/exports/extract.h"
 #include "model/exports/writers.h"
 #include "model/ingest/ingest.h"
-#include "model/query/filter.h"
+#include "model/query/selection/filter.h"
 
 #include <set>
 

@@ -19,7 +19,7 @@ namespace {
 
 struct JsonFormat {
     bool (*recognize)(Json root);
-    void (*read)(Json root, std::string_view text, Reading& reading);
+    void (*read)(Json root, std::string_view text, ReadContext& context);
 };
 
 constexpr JsonFormat kJsonFormats[] = {
@@ -35,30 +35,30 @@ const JsonFormat* jsonFormatOf(Json root) {
     return nullptr;
 }
 
-void readJsonDocument(Json root, std::string_view text, Reading& reading) {
+void readJsonDocument(Json root, std::string_view text, ReadContext& context) {
     if (const auto* format = jsonFormatOf(root))
-        return format->read(root, text, reading);
+        return format->read(root, text, context);
     if (!jsonFormatOf(root.front()))
         refuse(Errc::Unsupported, "JSON, but not a profile, trace, log or metric format");
     // Documents gathered in an array, as by `jq -s`.
     for (std::uint64_t number = 0; const auto item : root.items())
-        reading.record("item", ++number, [&] {
+        context.record("item", ++number, [&] {
             const auto* format = jsonFormatOf(item);
             if (!format)
                 malformed("not of the same format as the first");
-            format->read(item, item.serialized(), reading);
+            format->read(item, item.serialized(), context);
         });
 }
 
-void readJsonStream(Input& input, Reading& reading) {
-    forEachJsonDocument(input, reading, [&](Json root, std::string_view text) {
-        readJsonDocument(root, text, reading);
+void readJsonStream(Input& input, ReadContext& context) {
+    forEachJsonDocument(input, context, [&](Json root, std::string_view text) {
+        readJsonDocument(root, text, context);
     });
 }
 
 struct Format {
     bool (*recognize)(std::string_view head);
-    void (*read)(Input& input, Reading& reading);
+    void (*read)(Input& input, ReadContext& context);
 };
 
 /// The first match wins, so those with the surest signs come first.
@@ -75,8 +75,8 @@ constexpr Format kFormats[] = {
 };
 
 /// Files that we do not read, but that are one step from something we do.
-void refuseWithAdvice(std::string_view head, const Reading& reading) {
-    const auto file = printable(shellWord(reading.name()));
+void refuseWithAdvice(std::string_view head, const ReadContext& context) {
+    const auto file = printable(shellWord(context.name()));
     if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP"))
         refuse(Errc::Unsupported,
                "a raw perf recording, which only perf can symbolize; run `perf script -i {} > "
@@ -96,14 +96,14 @@ void refuseWithAdvice(std::string_view head, const Reading& reading) {
 
 } // namespace
 
-void readKnownFormat(Input& input, Reading& reading) {
+void readKnownFormat(Input& input, ReadContext& context) {
     if (input.peek(kByteOrderMark.size()).starts_with(kByteOrderMark))
         input.skip(kByteOrderMark.size());
     const auto head = input.peek(kHeadBytes).substr(0, kHeadBytes);
-    refuseWithAdvice(head, reading);
+    refuseWithAdvice(head, context);
     for (const auto& format : kFormats)
         if (format.recognize(head))
-            return format.read(input, reading);
+            return format.read(input, context);
     if (head.size() < kHeadBytes)
         input.checkSource();
     if (head.size() < kHeadBytes && trim(head).empty())

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/formats/io/input.h"
-#include "model/formats/io/reading.h"
+#include "model/formats/io/read_context.h"
 
 #include <string_view>
 
@@ -11,6 +11,6 @@ namespace spanfire::formats {
 inline constexpr std::size_t kHeadBytes = std::size_t{128} << 10;
 
 /// Reads input that is neither compressed nor an archive, in whichever format it has.
-void readKnownFormat(Input& input, Reading& reading);
+void readKnownFormat(Input& input, ReadContext& context);
 
 } // namespace spanfire::formats

@@ -11,7 +11,7 @@ namespace spanfire::formats {
 namespace {
 
 /// Takes off one wrapper a call, so it recurses at most `kMaxWrappers` deep.
-void unwrapAndRead(ByteSource source, Reading& reading, int wrappers, bool worthAThread) {
+void unwrapAndRead(ByteSource source, ReadContext& context, int wrappers, bool worthAThread) {
     if (wrappers > kMaxWrappers)
         refuse(Errc::TooLarge, "archives and compression nest deeper than the limit of {}",
                kMaxWrappers);
@@ -21,34 +21,34 @@ void unwrapAndRead(ByteSource source, Reading& reading, int wrappers, bool worth
     // Text may start with the two bytes of a zlib header.
     if (compression != Compression::None &&
         (compression != Compression::Zlib || looksBinary(head))) {
-        auto plain = reading.unpacked(inflater(compression, input));
-        return unwrapAndRead(worthAThread ? readAhead(std::move(plain)) : std::move(plain), reading,
+        auto plain = context.unpacked(inflater(compression, input));
+        return unwrapAndRead(worthAThread ? readAhead(std::move(plain)) : std::move(plain), context,
                              wrappers + 1, false);
     }
     if (isArchive(head))
         return forEachMember(input, [&](std::string_view name, ByteSource member) {
-            reading.checkpoint();
-            reading.part(name, [&] {
-                unwrapAndRead(reading.unpacked(std::move(member)), reading, wrappers + 1, false);
+            context.checkpoint();
+            context.part(name, [&] {
+                unwrapAndRead(context.unpacked(std::move(member)), context, wrappers + 1, false);
             });
         });
     if (const auto encoding = sniffWideEncoding(head))
-        return unwrapAndRead(narrowed(*encoding, input), reading, wrappers + 1, false);
-    input.beforeEachRead([&] { reading.checkpoint(); });
-    readKnownFormat(input, reading);
+        return unwrapAndRead(narrowed(*encoding, input), context, wrappers + 1, false);
+    input.beforeEachRead([&] { context.checkpoint(); });
+    readKnownFormat(input, context);
 }
 
 Result<ReadReport> readSource(std::string_view name, const std::function<ByteSource()>& open,
                               std::uintmax_t sizeBytes, const ReadOptions& options,
                               const BatchSink& sink) {
-    Reading reading(name, options, sink);
+    ReadContext context(name, options, sink);
     try {
-        reading.part("",
-                     [&] { unwrapAndRead(reading.counted(open()), reading, 0, sizeBytes > kMiB); });
-    } catch (const Reading::Stopped& stopped) {
+        context.part("",
+                     [&] { unwrapAndRead(context.counted(open()), context, 0, sizeBytes > kMiB); });
+    } catch (const ReadContext::Stopped& stopped) {
         return fail(stopped.error);
     }
-    return reading.finish();
+    return context.finish();
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/base/result.h"
-#include "model/query/call_tree.h"
+#include "model/query/samples/call_tree.h"
 
 #include <cstdint>
 #include <optional>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/query/samples.h"
+#include "model/query/samples/samples.h"
 
 namespace spanfire::layout {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/query/trace_waterfall.h"
+#include "model/query/spans/trace_waterfall.h"
 
 #include <cstdint>
 #include <set>

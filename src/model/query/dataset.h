@@ -1,11 +1,11 @@
 #pragma once
 
-#include "model/query/frames.h"
-#include "model/query/links.h"
-#include "model/query/reach.h"
-#include "model/query/sample_types.h"
-#include "model/query/span_matches.h"
-#include "model/query/span_tree.h"
+#include "model/query/samples/frames.h"
+#include "model/query/samples/linked_request_times.h"
+#include "model/query/samples/links.h"
+#include "model/query/samples/sample_types.h"
+#include "model/query/selection/span_matches.h"
+#include "model/query/spans/span_tree.h"
 #include "model/store/snapshot.h"
 
 #include <memory>
@@ -31,7 +31,9 @@ public:
     const Links& links() const { return links_.get(*snapshot_, spans()); }
     const Frames& frames() const { return frames_.get(dictionary()); }
     const SampleTypes& types() const { return types_.get(*snapshot_); }
-    const Reach& reach() const { return reach_.get(*snapshot_, spans(), links()); }
+    const LinkedRequestTimes& linkedRequestTimes() const {
+        return linkedRequestTimes_.get(*snapshot_, spans(), links());
+    }
     const SpanMatches& spanMatches() const { return spanMatches_; }
 
     /// Builds the first four indexes now, so that a UI thread can be handed the dataset.
@@ -60,7 +62,7 @@ private:
     Lazy<Links> links_;
     Lazy<Frames> frames_;
     Lazy<SampleTypes> types_;
-    Lazy<Reach> reach_;
+    Lazy<LinkedRequestTimes> linkedRequestTimes_;
     SpanMatches spanMatches_{*this};
 };
 

@@ -25,9 +25,9 @@ public:
     }
 
     /// A hint that the id is asked for soon.
-    void expect(std::size_t id) const {
+    void prefetch(std::size_t id) const {
         if (const auto page = id / kPageSize; page < pages_.size() && pages_[page])
-            prefetch(&(*pages_[page])[id % kPageSize]);
+            spanfire::prefetch(&(*pages_[page])[id % kPageSize]);
     }
 
 private:

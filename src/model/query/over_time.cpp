@@ -1,8 +1,8 @@
 #include "model/query/over_time.h"
 
 #include "model/data/attributes.h"
-#include "model/query/samples.h"
-#include "model/query/spans.h"
+#include "model/query/samples/samples.h"
+#include "model/query/spans/spans.h"
 
 #include <algorithm>
 #include <cmath>

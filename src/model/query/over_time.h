@@ -2,7 +2,7 @@
 
 #include "model/query/chart.h"
 #include "model/query/dataset.h"
-#include "model/query/selection.h"
+#include "model/query/selection/selection.h"
 
 #include <stop_token>
 #include <vector>

@@ -1,7 +1,7 @@
 #include "model/query/overview.h"
 
 #include "model/data/attributes.h"
-#include "model/query/combination.h"
+#include "model/query/samples/combination.h"
 
 #include <algorithm>
 #include <map>

@@ -83,8 +83,8 @@ private:
                     return ids_.contains(link.span) || ids_.contains(link.localRoot) ||
                            traces_.contains(link.trace);
                 });
-                profile.isHollow = bearing[at].empty();
-                if (profile.isHollow)
+                profile.skipsSamples = bearing[at].empty();
+                if (profile.skipsSamples)
                     profile.links = noLinks;
             });
         }));

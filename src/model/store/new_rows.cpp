@@ -59,7 +59,7 @@ Result<NewRows> readNewRows(Database& database, Position after,
         if (thin)
             SPANFIRE_TRY(database.status().and_then([&] { return thin(rows); }));
         for (auto& profile : rows.profiles)
-            if (!profile.isHollow)
+            if (!profile.skipsSamples)
                 readChunks(database, profile);
         return {};
     });

@@ -39,7 +39,7 @@ struct NewRows {
         std::string header;
         std::string links;
         std::vector<Chunk> chunks;
-        bool isHollow = false; ///< Its chunks are not wanted.
+        bool skipsSamples = false; ///< Its chunks are not wanted.
     };
 
     /// These are all rows, and what was read before is void: rows were removed, or a second

@@ -14,30 +14,30 @@ namespace spanfire::store {
 namespace {
 
 /// How much is copied while commits wait; a single row may be larger.
-constexpr std::int64_t kHelpingBytes = 512 << 10;
-constexpr std::int64_t kHelpingRows = 1024;
-constexpr std::int64_t kHelpingSamples = 100'000;
+constexpr std::int64_t kCopyBytes = 512 << 10;
+constexpr std::int64_t kCopyRows = 1024;
+constexpr std::int64_t kCopySamples = 100'000;
 
-/// Copies the rows of the next parcel.
-class ParcelRows {
+/// Copies the rows of the next batch.
+class ForwardBatchRows {
 public:
-    ParcelRows(Database& database, Parcel& parcel) {
-        const auto settled = settledId(database, parcel.kind);
-        const bool isProfiles = parcel.kind == RecordKind::Profiles;
-        parcel.isLast = true;
-        for (auto id = following(database, parcel.kind, settled); id != 0;
-             id = following(database, parcel.kind, id)) {
+    ForwardBatchRows(Database& database, ForwardBatch& pending) {
+        const auto settled = settledId(database, pending.kind);
+        const bool isProfiles = pending.kind == RecordKind::Profiles;
+        pending.isLast = true;
+        for (auto id = following(database, pending.kind, settled); id != 0;
+             id = following(database, pending.kind, id)) {
             const auto segment =
                 database.integer(isProfiles ? "SELECT segment FROM profile WHERE id = ?"
                                             : "SELECT segment FROM block WHERE id = ?",
                                  {id});
-            if (parcel.lastId != 0 && (segment != parcel.segment || isFull(parcel))) {
-                parcel.isLast = false;
+            if (pending.lastId != 0 && (segment != pending.segment || isFull(pending))) {
+                pending.isLast = false;
                 break;
             }
-            parcel.segment = segment;
-            parcel.lastId = id;
-            isProfiles ? copyProfile(database, parcel) : copyBlock(database, parcel);
+            pending.segment = segment;
+            pending.lastId = id;
+            isProfiles ? copyProfile(database, pending) : copyBlock(database, pending);
         }
     }
 
@@ -65,28 +65,28 @@ private:
                                 {raw(kind), id});
     }
 
-    bool isFull(const Parcel& parcel) const {
-        return bytes_ >= kHelpingBytes || parcel.records >= kHelpingSamples ||
-               std::ssize(blocks_) + std::ssize(profiles_) >= kHelpingRows;
+    bool isFull(const ForwardBatch& pending) const {
+        return bytes_ >= kCopyBytes || pending.records >= kCopySamples ||
+               std::ssize(blocks_) + std::ssize(profiles_) >= kCopyRows;
     }
 
-    void copyBlock(Database& database, Parcel& parcel) {
-        database.run("SELECT length(keys), data FROM block WHERE id = ?", {parcel.lastId},
+    void copyBlock(Database& database, ForwardBatch& pending) {
+        database.run("SELECT length(keys), data FROM block WHERE id = ?", {pending.lastId},
                      [&](const Row& row) {
-                         parcel.records += row.integer(0) / std::int64_t{sizeof(Key)};
+                         pending.records += row.integer(0) / std::int64_t{sizeof(Key)};
                          bytes_ += std::ssize(blocks_.emplace_back(row.copy(1)));
                      });
     }
 
-    void copyProfile(Database& database, Parcel& parcel) {
+    void copyProfile(Database& database, ForwardBatch& pending) {
         database.run("SELECT samples, after_block, header, links FROM profile WHERE id = ?",
-                     {parcel.lastId}, [&](const Row& row) {
-                         parcel.records += row.integer(0);
-                         parcel.lastBlock = row.integer(1);
+                     {pending.lastId}, [&](const Row& row) {
+                         pending.records += row.integer(0);
+                         pending.lastBlock = row.integer(1);
                          if (profiles_.empty())
-                             parcel.firstBlock = parcel.lastBlock;
+                             pending.firstBlock = pending.lastBlock;
                          profiles_.push_back(
-                             {parcel.lastId, parcel.segment, row.copy(2), row.copy(3)});
+                             {pending.lastId, pending.segment, row.copy(2), row.copy(3)});
                          bytes_ += std::ssize(row.bytes(2)) + std::ssize(row.bytes(3));
                      });
         if (!profiles_.empty())
@@ -188,7 +188,7 @@ private:
     static std::vector<std::string> copyGrowth(Database& database, std::int64_t segment,
                                                std::int64_t& lastBlock) {
         std::vector<std::string> blocks;
-        for (std::int64_t bytes = 0; bytes < kHelpingBytes && std::ssize(blocks) < kHelpingRows;) {
+        for (std::int64_t bytes = 0; bytes < kCopyBytes && std::ssize(blocks) < kCopyRows;) {
             const auto before = lastBlock;
             database.run("SELECT id, data FROM block WHERE segment = ? AND kind = ? AND id > ? "
                          "ORDER BY id LIMIT 1",
@@ -221,32 +221,32 @@ Result<std::unique_ptr<Outbox>> Outbox::open(Workspace& workspace) {
     return opened.map([&] { return std::unique_ptr<Outbox>(new Outbox(workspace)); });
 }
 
-Result<std::optional<Parcel>> Outbox::next(RecordKind kind) {
+Result<std::optional<ForwardBatch>> Outbox::next(RecordKind kind) {
     for (;;) {
-        Parcel parcel{.kind = kind};
-        std::optional<ParcelRows> rows;
+        ForwardBatch pending{.kind = kind};
+        std::optional<ForwardBatchRows> rows;
         const auto copied = workspace_.transact(Purpose::Read, [&](Database& database) {
-            rows.emplace(database, parcel);
+            rows.emplace(database, pending);
             return Result<void>();
         });
         SPANFIRE_TRY(copied);
-        if (parcel.lastId == 0) {
+        if (pending.lastId == 0) {
             dictionaries_->release(kind);
             return std::nullopt;
         }
-        const auto dictionary = dictionaries_->of(parcel.segment, kind);
+        const auto dictionary = dictionaries_->of(pending.segment, kind);
         SPANFIRE_TRY(dictionary);
         if (!*dictionary)
             continue;
-        parcel.batch.dictionary = **dictionary;
-        SPANFIRE_TRY(rows->decodeInto(parcel.batch, kind));
-        return parcel;
+        pending.batch.dictionary = **dictionary;
+        SPANFIRE_TRY(rows->decodeInto(pending.batch, kind));
+        return pending;
     }
 }
 
-Result<void> Outbox::settle(const Parcel& parcel) {
+Result<void> Outbox::settle(const ForwardBatch& pending) {
     return workspace_.transact(Purpose::Note, [&](Database& database) {
-        settleBacklog(database, parcel.kind, parcel.segment, parcel.lastId, parcel.records);
+        settleBacklog(database, pending.kind, pending.segment, pending.lastId, pending.records);
         return Result<void>();
     });
 }
@@ -260,18 +260,18 @@ Result<Backlogs> Outbox::backlogs() {
     return read.map([&] { return all; });
 }
 
-Result<std::vector<data::Span>> Outbox::spansAround(Parcel& parcel,
+Result<std::vector<data::Span>> Outbox::spansAround(ForwardBatch& pending,
                                                     const std::function<bool(SpanId)>& wanted) {
     std::vector<std::int64_t> ids;
     const auto listed = workspace_.transact(Purpose::Read, [&](Database& database) {
-        ids = spanBlocksAround(database, parcel.firstBlock, parcel.lastBlock);
+        ids = spanBlocksAround(database, pending.firstBlock, pending.lastBlock);
         return Result<void>();
     });
     SPANFIRE_TRY(listed);
-    const auto dictionary = dictionaries_->of(parcel.segment, parcel.kind);
+    const auto dictionary = dictionaries_->of(pending.segment, pending.kind);
     SPANFIRE_TRY(dictionary);
     if (*dictionary)
-        parcel.batch.dictionary = **dictionary;
+        pending.batch.dictionary = **dictionary;
 
     std::vector<data::Span> found;
     for (const auto id : ids) {
@@ -279,7 +279,7 @@ Result<std::vector<data::Span>> Outbox::spansAround(Parcel& parcel,
         bool isHome = false;
         const auto copied = workspace_.transact(Purpose::Read, [&](Database& database) {
             database.run("SELECT segment, data FROM block WHERE id = ?", {id}, [&](const Row& row) {
-                isHome = row.integer(0) == parcel.segment;
+                isHome = row.integer(0) == pending.segment;
                 block = row.copy(1);
             });
             return Result<void>();
@@ -292,7 +292,7 @@ Result<std::vector<data::Span>> Outbox::spansAround(Parcel& parcel,
         for (const auto& span : *spans) {
             if (!wanted(span.id))
                 continue;
-            const bool known = isHome && idsExist(parcel.batch.dictionary, span.resource);
+            const bool known = isHome && idsExist(pending.batch.dictionary, span.resource);
             found.push_back({.trace = span.trace,
                              .id = span.id,
                              .resource = known ? span.resource : data::ResourceId{}});

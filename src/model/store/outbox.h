@@ -11,7 +11,7 @@
 namespace spanfire::store {
 
 /// Received records of one kind that are next in line, all from one segment.
-struct Parcel {
+struct ForwardBatch {
     RecordKind kind = RecordKind::Spans;
     data::Batch batch;
     bool isLast = false; ///< Nothing waited behind it.
@@ -34,15 +34,15 @@ public:
     ~Outbox();
 
     /// The same records again, until they are settled. Nothing if none wait.
-    Result<std::optional<Parcel>> next(RecordKind kind);
-    /// Notes in the workspace that the parcel needs no more sending.
-    Result<void> settle(const Parcel& parcel);
+    Result<std::optional<ForwardBatch>> next(RecordKind kind);
+    /// Notes in the workspace that the batch needs no more sending.
+    Result<void> settle(const ForwardBatch& pending);
 
     Result<Backlogs> backlogs();
 
-    /// The wanted ones among the spans that arrived around a parcel's profiles, with only their ids
-    /// and resource. The parcel's dictionary grows to hold these; one of another segment is lost.
-    Result<std::vector<data::Span>> spansAround(Parcel& parcel,
+    /// The wanted ones among the spans that arrived around a batch's profiles, with only their ids
+    /// and resource. The batch's dictionary grows to hold these; one of another segment is lost.
+    Result<std::vector<data::Span>> spansAround(ForwardBatch& pending,
                                                 const std::function<bool(SpanId)>& wanted);
 
 private:

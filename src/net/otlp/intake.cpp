@@ -62,29 +62,30 @@ Intake::~Intake() {
     close();
 }
 
-std::optional<Intake::Answer> Intake::owe(Answer& answer) {
+std::optional<Intake::Answer> Intake::trackReply(Answer& answer) {
     if (closed_)
         return std::nullopt;
-    ++owed_;
+    ++pendingReplies_;
     // Copies share the answer, and it is let go before `close` returns: it holds a connection,
     // which must not outlive its server.
     return [this, once = std::make_shared<Answer>(std::move(answer))](Reply reply) {
         std::exchange(*once, nullptr)(std::move(reply));
         const std::scoped_lock lock(mutex_);
-        --owed_;
+        --pendingReplies_;
         answered_.notify_all();
     };
 }
 
 void Intake::admit(const Envelope& envelope, std::string_view authorization, Answer answer) {
     std::unique_lock lock(mutex_);
-    auto owed = owe(answer);
+    auto tracked = trackReply(answer);
     lock.unlock();
-    if (!owed)
+    if (!tracked)
         return answer(refuse(envelope, kStopping));
-    authenticator_->check(authorization, [this, envelope, owed = *std::move(owed)](Reply reply) {
-        owed(reply.accepted() ? Reply{} : refuse(envelope, std::move(reply)));
-    });
+    authenticator_->check(
+        authorization, [this, envelope, tracked = *std::move(tracked)](Reply reply) {
+            tracked(reply.accepted() ? Reply{} : refuse(envelope, std::move(reply)));
+        });
 }
 
 void Intake::submit(Envelope envelope, std::string body, Answer answer) {
@@ -92,14 +93,14 @@ void Intake::submit(Envelope envelope, std::string body, Answer answer) {
         return answer(refuseAsTooLarge(envelope));
     std::unique_lock lock(mutex_);
     const bool full = !jobs_.empty() && queuedBytes_ + body.size() > kMaxQueuedBytes;
-    auto owed = full ? std::nullopt : owe(answer);
-    if (!owed) {
+    auto tracked = full ? std::nullopt : trackReply(answer);
+    if (!tracked) {
         lock.unlock();
         const Reply busy{Verdict::Unavailable, "data arrives faster than it can be decoded"};
         return answer(refuse(envelope, full ? busy : kStopping));
     }
     queuedBytes_ += body.size();
-    jobs_.push_back({std::move(envelope), std::move(body), *std::move(owed)});
+    jobs_.push_back({std::move(envelope), std::move(body), *std::move(tracked)});
     queued_.notify_one();
 }
 
@@ -122,7 +123,7 @@ void Intake::close() {
     lock.unlock();
     authenticator_->cancelWaiting();
     lock.lock();
-    answered_.wait(lock, [this] { return owed_ == 0; });
+    answered_.wait(lock, [this] { return pendingReplies_ == 0; });
 }
 
 void Intake::work(const std::stop_token& stop) {

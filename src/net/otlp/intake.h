@@ -66,7 +66,7 @@ private:
     };
 
     /// Wraps an answer so that `close` waits for it; nothing once closed. Needs the lock.
-    std::optional<Answer> owe(Answer& answer);
+    std::optional<Answer> trackReply(Answer& answer);
     void work(const std::stop_token& stop);
     Result<void> store(Job& job);
     Result<data::Batch> decode(const Envelope& envelope, std::string body) const;
@@ -80,7 +80,7 @@ private:
     std::condition_variable answered_;
     std::deque<Job> jobs_;
     std::size_t queuedBytes_ = 0;
-    std::size_t owed_ = 0;
+    std::size_t pendingReplies_ = 0;
     bool closed_ = false;
 
     std::unique_ptr<Authenticator> authenticator_;

@@ -1,7 +1,7 @@
 #include "net/sending/forwarder.h"
 
 #include "model/exports/link_completion.h"
-#include "net/sending/courier.h"
+#include "net/sending/retrying_exporter.h"
 
 #include <algorithm>
 #include <condition_variable>
@@ -44,7 +44,7 @@ store::RecordKind recordKindOf(formats::otlp::Signal signal) {
 class Forwarder::Lane {
 public:
     Lane(const Target& target, store::Outbox& outbox)
-        : kind_(recordKindOf(target.signal)), outbox_(outbox), courier_(target) {
+        : kind_(recordKindOf(target.signal)), outbox_(outbox), exporter_(target) {
         publish();
         thread_ = std::jthread([this](std::stop_token stop) { run(stop); });
     }
@@ -65,7 +65,7 @@ public:
 
     reception::Deliveries::value_type status() const {
         const std::scoped_lock lock(mutex_);
-        return {courier_.target().signal, shown_};
+        return {exporter_.target().signal, shown_};
     }
 
 private:
@@ -93,38 +93,38 @@ private:
         ownFailure_.clear();
         if (!*next)
             return pause(kLookInterval) || !wasFinishing;
-        auto& parcel = **next;
-        if (const auto completed = completeLinks(parcel); !completed)
+        auto& pending = **next;
+        if (const auto completed = completeLinks(pending); !completed)
             return pauseAfter(completed.error());
 
-        const auto& target = courier_.target();
-        exports::RequestCutter requests(target.signal, target.encoding(), parcel.batch);
+        const auto& target = exporter_.target();
+        exports::RequestCutter requests(target.signal, target.encoding(), pending.batch);
         while (!requests.done()) {
-            const auto setback = courier_.attempt(requests, stop);
+            const auto failure = exporter_.attempt(requests, stop);
             if (stop.stop_requested() && !requests.done())
                 return false;
-            if (setback && !pause(setback->pause))
+            if (failure && !pause(failure->pause))
                 return false;
         }
-        for (auto settled = outbox_.settle(parcel); !settled; settled = outbox_.settle(parcel))
+        for (auto settled = outbox_.settle(pending); !settled; settled = outbox_.settle(pending))
             if (!pauseAfter(settled.error()))
                 return false;
-        if (parcel.isLast)
+        if (pending.isLast)
             pause(kLookInterval);
         return true;
     }
 
-    Result<void> completeLinks(store::Parcel& parcel) {
+    Result<void> completeLinks(store::ForwardBatch& pending) {
         for (int waited = 0;; ++waited) {
-            const auto wanted = exports::spansWantedBy(parcel.batch);
+            const auto wanted = exports::spansWantedBy(pending.batch);
             if (wanted.empty())
                 return {};
             const auto spans =
-                outbox_.spansAround(parcel, [&](SpanId id) { return wanted.contains(id); });
+                outbox_.spansAround(pending, [&](SpanId id) { return wanted.contains(id); });
             SPANFIRE_TRY(spans);
-            const bool mayCome = parcel.isLast && spans->size() < wanted.size();
+            const bool mayCome = pending.isLast && spans->size() < wanted.size();
             if (!mayCome || waited == kSecondsForSpans || isFinishing()) {
-                exports::completeFrom(parcel.batch, *spans);
+                exports::completeFrom(pending.batch, *spans);
                 return {};
             }
             pause(1s);
@@ -157,8 +157,8 @@ private:
         if (const auto backlogs = outbox_.backlogs())
             backlog_ = (*backlogs)[raw(kind_)];
         const std::scoped_lock lock(mutex_);
-        shown_ = courier_.delivery();
-        shown_.notes.merge(exposureWarnings({&courier_.target(), 1}));
+        shown_ = exporter_.delivery();
+        shown_.notes.merge(exposureWarnings({&exporter_.target(), 1}));
         shown_.waiting = backlog_.waiting;
         shown_.dropped = backlog_.dropped;
         if (!ownFailure_.empty())
@@ -167,7 +167,7 @@ private:
 
     const store::RecordKind kind_;
     store::Outbox& outbox_;
-    Courier courier_;
+    RetryingExporter exporter_;
     store::Backlog backlog_;
     std::string ownFailure_; ///< Of this process or its workspace, not of the backend.
 

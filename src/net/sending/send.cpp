@@ -1,6 +1,6 @@
 #include "net/sending/send.h"
 
-#include "net/sending/courier.h"
+#include "net/sending/retrying_exporter.h"
 
 #include <thread>
 
@@ -10,26 +10,26 @@ namespace {
 using SendClock = std::chrono::steady_clock;
 
 /// `failingSince` is the endpoint's, so that its signals do not each wait for it in turn.
-reception::Delivery sendAll(Courier& courier, exports::RequestCutter& requests,
+reception::Delivery sendAll(RetryingExporter& exporter, exports::RequestCutter& requests,
                             std::optional<SendClock::time_point>& failingSince,
                             const SendOptions& options) {
     while (!requests.done()) {
         const auto started = SendClock::now();
-        const auto setback = courier.attempt(requests);
-        if (!setback) {
+        const auto failure = exporter.attempt(requests);
+        if (!failure) {
             failingSince.reset();
             continue;
         }
-        if (!setback->isPassing)
+        if (!failure->isRetryable)
             break;
         failingSince = failingSince.value_or(started);
-        if (SendClock::now() + setback->pause - *failingSince > options.patience)
+        if (SendClock::now() + failure->pause - *failingSince > options.patience)
             break;
         if (options.onRetry)
-            options.onRetry(courier.delivery().obstacle, setback->pause);
-        std::this_thread::sleep_for(setback->pause);
+            options.onRetry(exporter.delivery().obstacle, failure->pause);
+        std::this_thread::sleep_for(failure->pause);
     }
-    auto delivery = courier.delivery();
+    auto delivery = exporter.delivery();
     delivery.waiting = requests.remaining();
     return delivery;
 }
@@ -45,8 +45,8 @@ reception::Deliveries sendBatch(data::Batch batch, const std::vector<Target>& ta
                                         options.approximate);
         if (requests.done())
             continue;
-        Courier courier(target);
-        deliveries[target.signal] = sendAll(courier, requests, failingSince[target.name], options);
+        RetryingExporter exporter(target);
+        deliveries[target.signal] = sendAll(exporter, requests, failingSince[target.name], options);
     }
     return deliveries;
 }

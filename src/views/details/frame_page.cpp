@@ -3,7 +3,7 @@
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "model/layout/frame_names.h"
-#include "model/query/line_costs.h"
+#include "model/query/samples/line_costs.h"
 #include "views/details/source_folder.h"
 #include "views/widgets/labels.h"
 

@@ -2,7 +2,7 @@
 
 #include "model/base/units.h"
 #include "model/data/attributes.h"
-#include "model/query/spans.h"
+#include "model/query/spans/spans.h"
 #include "views/selection/search_box.h"
 #include "views/widgets/labels.h"
 

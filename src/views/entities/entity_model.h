@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/query/entity_tree.h"
+#include "model/query/entities/entity_tree.h"
 
 #include <QAbstractItemModel>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/query/entity_tree.h"
+#include "model/query/entities/entity_tree.h"
 #include "views/state/app_state.h"
 
 namespace spanfire::views {

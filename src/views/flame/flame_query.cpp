@@ -18,7 +18,7 @@ Result<SharedLayout> layOutTree(const query::Dataset& data, Result<query::CallTr
     SPANFIRE_TRY(tree);
     auto laidOut = layout::flameLayout(std::move(*tree), data.frames(), order, stop);
     SPANFIRE_TRY(laidOut);
-    return makeBulky<const layout::FlameLayout>(std::move(*laidOut));
+    return makeSharedFreedOffUiThread<const layout::FlameLayout>(std::move(*laidOut));
 }
 
 Result<void> makeSandwich(const query::Dataset& data, const query::CallTree& tree,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/layout/flame_layout.h"
-#include "model/query/empty_reason.h"
+#include "model/query/selection/empty_reason.h"
 #include "views/state/app_state.h"
 #include "views/widgets/empty_state.h"
 

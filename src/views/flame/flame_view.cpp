@@ -1,7 +1,7 @@
 #include "views/flame/flame_view.h"
 
 #include "model/base/units.h"
-#include "model/query/spans.h"
+#include "model/query/spans/spans.h"
 #include "views/widgets/labels.h"
 
 #include <QActionGroup>

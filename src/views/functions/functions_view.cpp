@@ -110,8 +110,9 @@ void FunctionsView::refresh() {
         },
         [this](Result<Table> table, const DatasetPtr& data) {
             data_ = data;
-            all_ = table && !table->summary.empty ? makeBulky<const Table>(std::move(*table))
-                                                  : nullptr;
+            all_ = table && !table->summary.empty
+                       ? makeSharedFreedOffUiThread<const Table>(std::move(*table))
+                       : nullptr;
             title_->setText(all_ ? all_->summary.text() : "No samples");
             if (!runner_.isRepeat())
                 table_->scrollToTop();

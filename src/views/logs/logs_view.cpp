@@ -2,7 +2,7 @@
 
 #include "model/base/units.h"
 #include "model/data/attributes.h"
-#include "model/query/logs.h"
+#include "model/query/logs/logs.h"
 #include "views/widgets/empty_state.h"
 #include "views/widgets/labels.h"
 #include "views/widgets/table_view.h"

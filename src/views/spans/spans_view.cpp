@@ -2,7 +2,7 @@
 
 #include "model/base/units.h"
 #include "model/data/attributes.h"
-#include "model/query/spans.h"
+#include "model/query/spans/spans.h"
 #include "views/widgets/labels.h"
 #include "views/widgets/theme.h"
 
@@ -172,7 +172,7 @@ void SpansView::refresh() {
         },
         [this](Result<List> list, const DatasetPtr& data) {
             if (list)
-                return showList(makeBulky<const List>(std::move(*list)), data);
+                return showList(makeSharedFreedOffUiThread<const List>(std::move(*list)), data);
             title_->clear();
             note_->clear();
             panel_->showError(list.error());

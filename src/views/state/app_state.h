@@ -1,8 +1,8 @@
 #pragma once
 
 #include "model/query/dataset.h"
-#include "model/query/selection.h"
-#include "model/query/trace_scope.h"
+#include "model/query/selection/selection.h"
+#include "model/query/selection/trace_scope.h"
 #include "views/state/actions.h"
 #include "views/state/details_page.h"
 #include "views/state/notice.h"

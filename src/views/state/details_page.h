@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/data/dictionary.h"
-#include "model/query/selection.h"
+#include "model/query/selection/selection.h"
 
 #include <QString>
 

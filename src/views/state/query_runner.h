@@ -34,7 +34,7 @@ public:
     void start(Job job, Done done) {
         restart([job = std::move(job), done = std::move(done)](const DatasetPtr& data,
                                                                std::stop_token stop) {
-            auto result = makeBulky<decltype(job(*data, stop))>(job(*data, stop));
+            auto result = makeSharedFreedOffUiThread<decltype(job(*data, stop))>(job(*data, stop));
             return Delivery([result, data, done] { done(std::move(*result), data); });
         });
     }

@@ -17,7 +17,7 @@ void offUiThread(std::function<void()> function);
 
 /// A shared value that is never freed on the UI thread, where freeing a large one would stall it.
 template <class T, class... Args>
-std::shared_ptr<T> makeBulky(Args&&... args) {
+std::shared_ptr<T> makeSharedFreedOffUiThread(Args&&... args) {
     return {new T(std::forward<Args>(args)...),
             [](T* value) { offUiThread([value] { delete value; }); }};
 }
@@ -34,7 +34,7 @@ public:
     template <class Job, class Done>
     void run(QObject* context, Job job, Done done, QThreadPool* pool = nullptr) {
         post(context, pool, [job = std::move(job), done = std::move(done)]() mutable {
-            auto result = makeBulky<decltype(job())>(job());
+            auto result = makeSharedFreedOffUiThread<decltype(job())>(job());
             return Delivery([result, done]() mutable { done(std::move(*result)); });
         });
     }

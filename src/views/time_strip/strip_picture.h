@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/query/entity_services.h"
-#include "model/query/metrics.h"
+#include "model/query/entities/entity_services.h"
+#include "model/query/metrics/metrics.h"
 #include "model/query/over_time.h"
 
 #include <optional>

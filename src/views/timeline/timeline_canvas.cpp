@@ -3,7 +3,7 @@
 #include "model/base/units.h"
 #include "model/data/attributes.h"
 #include "model/layout/timeline_layout.h"
-#include "model/query/logs.h"
+#include "model/query/logs/logs.h"
 #include "views/selection/chips.h"
 #include "views/widgets/labels.h"
 

@@ -1,7 +1,7 @@
 #include "views/timeline/timeline_view.h"
 
 #include "model/base/units.h"
-#include "model/query/entity_peers.h"
+#include "model/query/entities/entity_peers.h"
 #include "views/widgets/labels.h"
 #include "views/widgets/table_view.h"
 
@@ -14,7 +14,7 @@ namespace {
 
 Result<std::shared_ptr<const SilentCalls>> findSilentCalls(const query::Dataset& data,
                                                            std::stop_token) {
-    auto calls = makeBulky<SilentCalls>();
+    auto calls = makeSharedFreedOffUiThread<SilentCalls>();
     for (const auto& peer : query::silentPeers(data, query::activities(data))) {
         const auto name = std::make_shared<const std::string>(peer.name);
         for (const auto call : peer.calls)
@@ -129,7 +129,8 @@ void TimelineView::showWaterfall(Result<query::Waterfall> waterfall, const Datas
         return showNothing(qs(waterfall.error().message));
     if (waterfall->rows.empty())
         return showNothing("No span of trace " + qs(toHex(trace_)) + " is here.");
-    canvas_->setWaterfall(data, makeBulky<const query::Waterfall>(std::move(*waterfall)));
+    canvas_->setWaterfall(
+        data, makeSharedFreedOffUiThread<const query::Waterfall>(std::move(*waterfall)));
     panel_->showContent();
     showHeader();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/query/call_tree.h"
+#include "model/query/samples/call_tree.h"
 
 #include <QLabel>
 #include <QString>

@@ -154,7 +154,8 @@ TableView::TableView(AppState& state, std::vector<TableColumn> columns, QWidget*
 
 void TableView::setRows(TableRows rows, std::function<void(std::size_t)> picked,
                         std::function<void(std::size_t)> browsed) {
-    latest_ = makeBulky<Content>(Content{std::move(rows), std::move(picked), std::move(browsed)});
+    latest_ = makeSharedFreedOffUiThread<Content>(
+        Content{std::move(rows), std::move(picked), std::move(browsed)});
     arrange(false);
 }
 

@@ -1,6 +1,6 @@
 // Runs each example as its page says, and checks that samples sit in the spans whose code they ran.
 #include "interop/prepared_peer.h"
-#include "model/query/samples.h"
+#include "model/query/samples/samples.h"
 #include "net/harness/served.h"
 #include "net/harness/sockets.h"
 #include "support/results.h"

@@ -1,5 +1,5 @@
 #include "interop/prepared_peer.h"
-#include "model/query/samples.h"
+#include "model/query/samples/samples.h"
 #include "net/harness/served.h"
 #include "support/results.h"
 

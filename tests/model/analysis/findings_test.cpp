@@ -1,7 +1,7 @@
 #include "model/analysis/incidents.h"
 #include "model/analysis/report.h"
-#include "model/query/samples.h"
-#include "model/query/spans.h"
+#include "model/query/samples/samples.h"
+#include "model/query/spans/spans.h"
 #include "support/datasets.h"
 #include "support/story.h"
 

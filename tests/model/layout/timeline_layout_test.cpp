@@ -1,6 +1,6 @@
 #include "model/layout/timeline_layout.h"
 
-#include "model/query/trace_scope.h"
+#include "model/query/selection/trace_scope.h"
 #include "support/datasets.h"
 #include "support/story.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/query/samples.h"
+#include "model/query/samples/samples.h"
 #include "support/datasets.h"
 #include "support/story.h"
 

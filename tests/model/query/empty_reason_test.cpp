@@ -1,4 +1,4 @@
-#include "model/query/empty_reason.h"
+#include "model/query/selection/empty_reason.h"
 
 #include "model/query/asking.h"
 

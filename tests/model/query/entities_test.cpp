@@ -1,5 +1,5 @@
-#include "model/query/entity_tree.h"
-#include "model/query/spans.h"
+#include "model/query/entities/entity_tree.h"
+#include "model/query/spans/spans.h"
 #include "support/datasets.h"
 #include "support/story.h"
 

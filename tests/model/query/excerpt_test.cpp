@@ -1,5 +1,5 @@
 #include "model/query/asking.h"
-#include "model/query/excerpt.h"
+#include "model/query/selection/excerpt.h"
 
 #include <gmock/gmock.h>
 

@@ -1,6 +1,6 @@
 #include "model/query/asking.h"
 #include "model/query/overview.h"
-#include "model/query/spans.h"
+#include "model/query/spans/spans.h"
 
 #include <gmock/gmock.h>
 #include <simdjson.h>

@@ -1,6 +1,6 @@
 #include "model/query/asking.h"
-#include "model/query/logs.h"
-#include "model/query/metrics.h"
+#include "model/query/logs/logs.h"
+#include "model/query/metrics/metrics.h"
 
 #include <gmock/gmock.h>
 

@@ -53,13 +53,13 @@ TEST_F(Outbox, EachRecordIsEitherHandedOutInOrderOrCountedAsDropped) {
     must(outbox->settle(held));
     EXPECT_EQ(backlogOf(RecordKind::Spans).dropped, dropped - 2) << "they were sent after all";
     auto last = static_cast<std::uint64_t>(dropped);
-    while (const auto parcel = must(outbox->next(RecordKind::Spans))) {
-        for (const auto& span : parcel->batch.spans) {
+    while (const auto pending = must(outbox->next(RecordKind::Spans))) {
+        for (const auto& span : pending->batch.spans) {
             ASSERT_EQ(span.id, SpanId{++last});
             const auto start = std::to_string(std::mt19937_64(last)());
-            EXPECT_TRUE(parcel->batch.dictionary[span.name].starts_with(start));
+            EXPECT_TRUE(pending->batch.dictionary[span.name].starts_with(start));
         }
-        must(outbox->settle(*parcel));
+        must(outbox->settle(*pending));
     }
     EXPECT_EQ(last, kSpans);
     EXPECT_EQ(backlogOf(RecordKind::Spans).waiting, 0);

@@ -1,4 +1,4 @@
-#include "net/sending/courier.h"
+#include "net/sending/retrying_exporter.h"
 
 #include <gmock/gmock.h>
 

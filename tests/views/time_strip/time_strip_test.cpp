@@ -1,4 +1,4 @@
-#include "model/query/samples.h"
+#include "model/query/samples/samples.h"
 #include "support/results.h"
 #include "support/story.h"
 #include "views/harness/window_test.h"

@@ -167,13 +167,13 @@ bool recognize(Json root) {
     return first["callFrame"] || first["functionName"];
 }
 
-void read(Json root, std::string_view, Reading& reading) {
+void read(Json root, std::string_view, ReadContext& context) {
     const auto json = profileIn(root);
     DictionaryBuilder builder;
     NodeTree tree(json, builder);
     auto profile =
         json["head"]["selfSize"] ? heapProfile(tree, builder) : cpuProfile(json, tree, builder);
-    reading.emit("cpuprofile", batchOf(builder, std::move(profile)));
+    context.emit("cpuprofile", batchOf(builder, std::move(profile)));
 }
 
 } // namespace spanfire::formats::cpuprofile

@@ -48,16 +48,16 @@ public:
         twoCounts_ &= isNumber(split(frames).count);
     }
 
-    void finish(Reading& reading) {
+    void finish(ReadContext& context) {
         constexpr std::size_t kNoCoincidence = 3;
         if (profile_.samples.size() == 0)
             return;
         if (rounded_)
-            reading.warn("counts with fractions were rounded to whole numbers");
+            context.warn("counts with fractions were rounded to whole numbers");
         if (twoCounts_ && profile_.samples.size() >= kNoCoincidence)
-            reading.warn("every line ends in two numbers, as in a differential file; the last was "
+            context.warn("every line ends in two numbers, as in a differential file; the last was "
                          "read as the count. To compare, open the two original files");
-        reading.emit("folded", batchOf(builder_, std::move(profile_)));
+        context.emit("folded", batchOf(builder_, std::move(profile_)));
     }
 
 private:
@@ -127,13 +127,13 @@ bool recognize(std::string_view head) {
     return 2 * counted >= lines.size();
 }
 
-void read(Input& input, Reading& reading) {
+void read(Input& input, ReadContext& context) {
     FoldedReader reader;
     Lines lines(input);
     while (const auto line = lines.next())
         if (!line->empty() && !isComment(*line))
-            reading.record("line", lines.number(), [&] { reader.addLine(*line); });
-    reader.finish(reading);
+            context.record("line", lines.number(), [&] { reader.addLine(*line); });
+    reader.finish(context);
 }
 
 } // namespace spanfire::formats::folded

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/formats/io/input.h"
-#include "model/formats/io/reading.h"
+#include "model/formats/io/read_context.h"
 
 #include <string_view>
 
@@ -9,6 +9,6 @@
 namespace spanfire::formats::folded {
 
 bool recognize(std::string_view head);
-void read(Input& input, Reading& reading);
+void read(Input& input, ReadContext& context);
 
 } // namespace spanfire::formats::folded

@@ -81,13 +81,13 @@ private:
 
 class JsonStream {
 public:
-    JsonStream(Input& input, Reading& reading) : input_(input), reading_(reading) {}
+    JsonStream(Input& input, ReadContext& context) : input_(input), context_(context) {}
 
     void read(const std::function<void(Json, std::string_view)>& visit) {
         while (skipSeparators()) {
             const auto line = line_;
             if (const auto text = nextDocument(); !text.empty())
-                reading_.record("line", line, [&] { visit(parser_.parse(text), text); });
+                context_.record("line", line, [&] { visit(parser_.parse(text), text); });
         }
     }
 
@@ -132,7 +132,7 @@ private:
     }
 
     void report(Errc code, const std::string& message) {
-        reading_.record("line", line_, [&] { refuse(code, "{}", message); });
+        context_.record("line", line_, [&] { refuse(code, "{}", message); });
     }
 
     /// Empty if there was only something to report.
@@ -187,7 +187,7 @@ private:
     }
 
     Input& input_;
-    Reading& reading_;
+    ReadContext& context_;
     JsonParser parser_;
     std::uint64_t line_ = 1;
 };
@@ -209,9 +209,9 @@ bool startsAsJson(std::string_view head) {
     return rest.empty() || next.find(rest[0]) != next.npos;
 }
 
-void forEachJsonDocument(Input& input, Reading& reading,
+void forEachJsonDocument(Input& input, ReadContext& context,
                          const std::function<void(Json, std::string_view)>& visit) {
-    JsonStream(input, reading).read(visit);
+    JsonStream(input, context).read(visit);
 }
 
 } // namespace spanfire::formats

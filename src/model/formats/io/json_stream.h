@@ -2,7 +2,7 @@
 
 #include "model/formats/io/input.h"
 #include "model/formats/io/json.h"
-#include "model/formats/io/reading.h"
+#include "model/formats/io/read_context.h"
 
 #include <functional>
 #include <string_view>
@@ -13,7 +13,7 @@ bool startsAsJson(std::string_view head);
 
 /// Visits each document with its text, whether they come one a line, pretty-printed or run
 /// together. After a broken one, reading goes on at the next line that starts a document.
-void forEachJsonDocument(Input& input, Reading& reading,
+void forEachJsonDocument(Input& input, ReadContext& context,
                          const std::function<void(Json, std::string_view)>& visit);
 
 } // namespace spanfire::formats

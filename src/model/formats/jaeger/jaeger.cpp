@@ -146,14 +146,14 @@ bool recognize(Json root) {
     return isTrace(root) || isTrace(root["data"].front());
 }
 
-void read(Json root, std::string_view, Reading& reading) {
+void read(Json root, std::string_view, ReadContext& context) {
     JaegerReader reader;
     if (isTrace(root))
         reader.addTrace(root);
     else
         for (const auto trace : root["data"].items())
             reader.addTrace(trace);
-    reading.emit("jaeger", reader.finish());
+    context.emit("jaeger", reader.finish());
 }
 
 } // namespace spanfire::formats::jaeger

@@ -262,11 +262,11 @@ bool recognize(std::string_view head) {
     return head.starts_with(std::string_view("FLR\0", 4));
 }
 
-void read(Input& input, Reading& reading) {
-    readWithContexts(input, reading, {});
+void read(Input& input, ReadContext& context) {
+    readWithContexts(input, context, {});
 }
 
-void readWithContexts(Input& input, Reading& reading, const Contexts& contexts) {
+void readWithContexts(Input& input, ReadContext& context, const Contexts& contexts) {
     Sampling sampling;
     for (std::uint64_t number = 1; !input.atEnd(); ++number) {
         const auto bytes = at("chunk", number, [&] {
@@ -275,9 +275,9 @@ void readWithContexts(Input& input, Reading& reading, const Contexts& contexts) 
                        ? input.take(Chunk::kHeaderBytes, "its header")
                        : input.take(Chunk::sizeOf(header), "it");
         });
-        reading.record("chunk", number, [&] {
+        context.record("chunk", number, [&] {
             if (auto batch = ChunkReader(bytes, sampling, contexts).read(); !batch.profiles.empty())
-                reading.emit("jfr", std::move(batch));
+                context.emit("jfr", std::move(batch));
         });
     }
 }

@@ -31,10 +31,10 @@ bool startsAsMessage(std::string_view head) {
            inner->number <= (outer->number == 1 ? 3 : 7);
 }
 
-void emitBinary(std::string_view bytes, Reading& reading) {
+void emitBinary(std::string_view bytes, ReadContext& context) {
     if (const auto signal = detectSignal(bytes))
-        reading.emit("otlp",
-                     decodeMessage(*signal, {.bytes = bytes}, bytes, reading.options().revision));
+        context.emit("otlp",
+                     decodeMessage(*signal, {.bytes = bytes}, bytes, context.options().revision));
 }
 
 /// Splits profile messages that were written end to end, since joining their dictionaries would
@@ -83,18 +83,18 @@ bool holds(Json root, Signal signal) {
     return root[rootKey(signal)] || (signal == Signal::Traces && root["batches"]);
 }
 
-void emitRecord(std::string_view bytes, JsonParser& parser, Reading& reading) {
+void emitRecord(std::string_view bytes, JsonParser& parser, ReadContext& context) {
     std::string plain;
     if (const auto compression = sniffCompression(bytes); compression != Compression::None) {
         const auto limit = kInflateAllowanceBytes + kMaxInflateRatio * bytes.size();
         plain = inflateOrRefuse(compression, bytes, std::min(limit, kMaxDocumentBytes));
-        reading.countUnpacked(plain.size());
+        context.countUnpacked(plain.size());
         bytes = plain;
     }
     if (bytes.starts_with('{'))
-        readJson(parser.parse(bytes), bytes, reading);
+        readJson(parser.parse(bytes), bytes, context);
     else
-        emitBinary(bytes, reading);
+        emitBinary(bytes, context);
 }
 
 } // namespace
@@ -103,12 +103,12 @@ bool recognizeMessage(std::string_view head) {
     return looksBinary(head) && startsAsMessage(head);
 }
 
-void readMessage(Input& input, Reading& reading) {
+void readMessage(Input& input, ReadContext& context) {
     const auto messages = splitMessages(input.takeRest());
     if (messages.size() == 1)
-        return emitBinary(messages[0], reading);
+        return emitBinary(messages[0], context);
     for (std::uint64_t number = 0; const auto message : messages)
-        reading.record("message", ++number, [&] { emitBinary(message, reading); });
+        context.record("message", ++number, [&] { emitBinary(message, context); });
 }
 
 bool recognizeRecords(std::string_view head) {
@@ -120,7 +120,7 @@ bool recognizeRecords(std::string_view head) {
            startsAsMessage(record);
 }
 
-void readRecords(Input& input, Reading& reading) {
+void readRecords(Input& input, ReadContext& context) {
     JsonParser parser;
     for (std::uint64_t number = 1; !input.atEnd(); ++number) {
         const auto bytes = at("record", number, [&] {
@@ -131,7 +131,7 @@ void readRecords(Input& input, Reading& reading) {
             return input.take(length, "it");
         });
         if (!bytes.empty())
-            reading.record("record", number, [&] { emitRecord(bytes, parser, reading); });
+            context.record("record", number, [&] { emitRecord(bytes, parser, context); });
     }
 }
 
@@ -142,13 +142,13 @@ bool recognizeJson(Json root) {
                                [&](auto signal) { return holds(unwrapped(root), signal); });
 }
 
-void readJson(Json root, std::string_view text, Reading& reading) {
+void readJson(Json root, std::string_view text, ReadContext& context) {
     if (!recognizeJson(root))
         malformed("expected resourceSpans, resourceProfiles, resourceLogs or resourceMetrics");
     root = unwrapped(root);
     for (const auto signal : kSignals)
         if (holds(root, signal))
-            reading.emit("otlp", decodeMessage(signal, {.json = root}, text, std::nullopt));
+            context.emit("otlp", decodeMessage(signal, {.json = root}, text, std::nullopt));
 }
 
 } // namespace spanfire::formats::otlp

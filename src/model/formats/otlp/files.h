@@ -2,7 +2,7 @@
 
 #include "model/formats/io/input.h"
 #include "model/formats/io/json.h"
-#include "model/formats/io/reading.h"
+#include "model/formats/io/read_context.h"
 
 #include <string_view>
 
@@ -11,14 +11,14 @@ namespace spanfire::formats::otlp {
 
 /// One binary message, or several that were joined.
 bool recognizeMessage(std::string_view head);
-void readMessage(Input& input, Reading& reading);
+void readMessage(Input& input, ReadContext& context);
 
 /// The Collector's file exporter: each record follows its length, and may be compressed alone.
 bool recognizeRecords(std::string_view head);
-void readRecords(Input& input, Reading& reading);
+void readRecords(Input& input, ReadContext& context);
 
 /// Also as Tempo and Jaeger's query service wrap it.
 bool recognizeJson(Json root);
-void readJson(Json root, std::string_view text, Reading& reading);
+void readJson(Json root, std::string_view text, ReadContext& context);
 
 } // namespace spanfire::formats::otlp

@@ -78,7 +78,7 @@ public:
     /// Whether a file's last line, which has no line end, lacks what the other frames have.
     bool looksCut(std::string_view line) const { return namesLibraries_ && !line.ends_with(')'); }
 
-    void finish(Reading& reading) {
+    void finish(ReadContext& context) {
         endSample();
         Batch batch;
         for (auto& [event, profile] : profiles_) {
@@ -95,7 +95,7 @@ public:
         }
         batch.dictionary = builder_.dictionary();
         if (!batch.profiles.empty())
-            reading.emit("perf-script", std::move(batch));
+            context.emit("perf-script", std::move(batch));
     }
 
 private:
@@ -194,7 +194,7 @@ bool recognize(std::string_view head) {
     return false;
 }
 
-void read(Input& input, Reading& reading) {
+void read(Input& input, ReadContext& context) {
     ScriptReader reader;
     Lines lines(input);
     while (const auto line = lines.next()) {
@@ -203,16 +203,16 @@ void read(Input& input, Reading& reading) {
         if (lines.unterminated() && reader.looksCut(*line)) {
             if (line->starts_with('\t'))
                 reader.dropSample();
-            reading.warn(
+            context.warn(
                 fmt::format("line {} is cut short; its sample was left out", lines.number()));
             break;
         }
-        reading.record("line", lines.number(), [&] {
+        context.record("line", lines.number(), [&] {
             if (!reader.addLine(*line))
                 malformed("expected a sample's header or a frame, found {}", excerpt(trim(*line)));
         });
     }
-    reader.finish(reading);
+    reader.finish(context);
 }
 
 } // namespace spanfire::formats::perf_script

@@ -429,14 +429,14 @@ bool recognize(std::string_view head) {
     return true;
 }
 
-void read(Input& input, Reading& reading) {
+void read(Input& input, ReadContext& context) {
     DictionaryBuilder builder;
     Batch batch;
     batch.profiles.push_back(ProfileDecoder(builder, false).decode(input));
     batch.dictionary = builder.dictionary();
     batch.usesAllLocations = stacksUseAllLocations(batch.dictionary);
     builder = {}; // Its indexes are large, and the sink is about to need the memory.
-    reading.emit("pprof", std::move(batch));
+    context.emit("pprof", std::move(batch));
 }
 
 Profile decodeEmbedded(std::string_view bytes, DictionaryBuilder& builder,

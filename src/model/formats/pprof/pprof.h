@@ -3,14 +3,14 @@
 #include "model/data/dictionary_builder.h"
 #include "model/data/profile.h"
 #include "model/formats/io/input.h"
-#include "model/formats/io/reading.h"
+#include "model/formats/io/read_context.h"
 
 #include <string_view>
 
 namespace spanfire::formats::pprof {
 
 bool recognize(std::string_view head);
-void read(Input& input, Reading& reading);
+void read(Input& input, ReadContext& context);
 
 /// Decodes a profile that another format carries, compressed or not. What it unpacks is taken
 /// from `allowanceBytes`.

@@ -77,7 +77,7 @@ void AddressProfile::setPeriod(TypeName type, std::int64_t period) {
     profile.period = period;
 }
 
-void AddressProfile::finish(Lines& lines, Reading& reading) {
+void AddressProfile::finish(Lines& lines, ReadContext& context) {
     MemoryMap map(builder);
     while (const auto line = lines.next())
         if (const auto mapping = map.add(*line))
@@ -94,7 +94,7 @@ void AddressProfile::finish(Lines& lines, Reading& reading) {
         addRow(profile, {builder.stack(named), attributes},
                {values[0], values[1], values[2], values[3]});
     }
-    reading.emit("pprof-legacy", batchOf(builder, std::move(profile)));
+    context.emit("pprof-legacy", batchOf(builder, std::move(profile)));
 }
 
 } // namespace spanfire::formats::pprof_legacy

@@ -2,7 +2,7 @@
 
 #include "model/formats/io/building.h"
 #include "model/formats/io/lines.h"
-#include "model/formats/io/reading.h"
+#include "model/formats/io/read_context.h"
 
 #include <array>
 #include <map>
@@ -25,7 +25,7 @@ struct AddressProfile {
 
     void setPeriod(TypeName type, std::int64_t period);
     /// Reads the remaining lines as the memory map, and hands the profile on.
-    void finish(Lines& lines, Reading& reading);
+    void finish(Lines& lines, ReadContext& context);
 };
 
 } // namespace spanfire::formats::pprof_legacy

@@ -72,7 +72,7 @@ bool recognizeCpu(std::string_view head) {
     return wordFormatOf(head).has_value();
 }
 
-void readCpu(Input& input, Reading& reading) {
+void readCpu(Input& input, ReadContext& context) {
     const auto words = wordFormatOf(input.peek(kHeaderWords * sizeof(std::uint64_t)));
     if (!words)
         malformed("not a gperftools CPU profile");
@@ -90,7 +90,7 @@ void readCpu(Input& input, Reading& reading) {
         if (auto& stack = sample.addresses; stack.size() > 1 && stack[0] == stack[1] + 1)
             stack.erase(stack.begin() + 1);
     Lines lines(input);
-    result.finish(lines, reading);
+    result.finish(lines, context);
 }
 
 } // namespace spanfire::formats::pprof_legacy

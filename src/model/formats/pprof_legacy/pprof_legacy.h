@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/formats/io/input.h"
-#include "model/formats/io/reading.h"
+#include "model/formats/io/read_context.h"
 
 #include <string_view>
 
@@ -10,10 +10,10 @@ namespace spanfire::formats::pprof_legacy {
 
 /// gperftools' binary CPU profile.
 bool recognizeCpu(std::string_view head);
-void readCpu(Input& input, Reading& reading);
+void readCpu(Input& input, ReadContext& context);
 
 /// Heap, contention and Go's counts, such as goroutines.
 bool recognizeText(std::string_view head);
-void readText(Input& input, Reading& reading);
+void readText(Input& input, ReadContext& context);
 
 } // namespace spanfire::formats::pprof_legacy

@@ -79,7 +79,7 @@ public:
             malformed("expected counts, '@' and addresses, found {}", excerpt(line));
     }
 
-    void finish(Lines& lines, Reading& reading) { out_.finish(lines, reading); }
+    void finish(Lines& lines, ReadContext& context) { out_.finish(lines, context); }
 
 private:
     void setTypes(std::initializer_list<TypeName> types) {
@@ -208,7 +208,7 @@ bool recognizeText(std::string_view head) {
     return !lines.empty() && kindOfHeader(lines[0]);
 }
 
-void readText(Input& input, Reading& reading) {
+void readText(Input& input, ReadContext& context) {
     Lines lines(input);
     std::optional<TextReader> reader;
     while (const auto next = lines.next()) {
@@ -225,7 +225,7 @@ void readText(Input& input, Reading& reading) {
         });
     }
     if (reader)
-        reader->finish(lines, reading);
+        reader->finish(lines, context);
 }
 
 } // namespace spanfire::formats::pprof_legacy

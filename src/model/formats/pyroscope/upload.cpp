@@ -68,17 +68,17 @@ std::vector<Profile> readProfiles(std::string_view format, const Parts& parts,
         }
         return Result<void>();
     };
-    Reading reading("", options, sink);
-    reading.emit(format, {}); // An idle program sends no samples, which in a file is an error.
+    ReadContext context("", options, sink);
+    context.emit(format, {}); // An idle program sends no samples, which in a file is an error.
     Input input(memorySource(parts.profile));
     if (format == "jfr")
-        jfr::readWithContexts(input, reading, readJavaLabels(parts.javaLabels));
+        jfr::readWithContexts(input, context, readJavaLabels(parts.javaLabels));
     else if (format == "pprof")
-        pprof::read(input, reading);
+        pprof::read(input, context);
     else
-        folded::read(input, reading);
+        folded::read(input, context);
     // The SDKs do not read a reply that says 200, so a part that was left out would go unnoticed.
-    if (const auto report = reading.finish().value(); !report.errors.empty())
+    if (const auto report = context.finish().value(); !report.errors.empty())
         throw Refusal(report.errors.front());
     return profiles;
 }

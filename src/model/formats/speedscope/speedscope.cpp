@@ -132,11 +132,11 @@ bool recognize(Json root) {
     return root["shared"]["frames"] && root["profiles"];
 }
 
-void read(Json root, std::string_view, Reading& reading) {
+void read(Json root, std::string_view, ReadContext& context) {
     SpeedscopeReader reader(root);
     for (std::uint64_t number = 0; const auto profile : root["profiles"].items())
         at("profile", ++number, [&] { reader.addProfile(profile); });
-    reading.emit("speedscope", reader.finish());
+    context.emit("speedscope", reader.finish());
 }
 
 } // namespace spanfire::formats::speedscope

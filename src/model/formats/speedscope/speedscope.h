@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/formats/io/json.h"
-#include "model/formats/io/reading.h"
+#include "model/formats/io/read_context.h"
 
 #include <string_view>
 
@@ -9,6 +9,6 @@
 namespace spanfire::formats::speedscope {
 
 bool recognize(Json root);
-void read(Json root, std::string_view text, Reading& reading);
+void read(Json root, std::string_view text, ReadContext& context);
 
 } // namespace spanfire::formats::speedscope

@@ -173,14 +173,14 @@ bool recognize(Json root) {
     return isSpan(root) || isSpan(root.front());
 }
 
-void read(Json root, std::string_view, Reading& reading) {
+void read(Json root, std::string_view, ReadContext& context) {
     ZipkinReader reader;
     if (isSpan(root))
         reader.add(root);
     else
         for (const auto span : root.items())
             reader.add(span);
-    reading.emit("zipkin", reader.finish());
+    context.emit("zipkin", reader.finish());
 }
 
 } // namespace spanfire::formats::zipkin

@@ -1,0 +1,77 @@
+#include "cli/source_options.h"
+
+#include "cli/download_progress.h"
+#include "core/sources.h"
+
+namespace spanfire::cli {
+
+void addSelectionFlags(Flags& flags, query::Selection& selection, std::string_view except) {
+    flags.heading("Selection");
+    for (const auto& flag : query::selectionFlags())
+        if (flag.name != except)
+            flags.parsed(
+                flag.name, flag.valueName,
+                [&](std::string_view value) { return flag.apply(selection, value); }, flag.help);
+    flags.heading("Options");
+}
+
+void addImportFlags(Flags& flags, ingest::ImportOptions& options) {
+    const auto addAttribute = [&](std::string_view text) -> Result<void> {
+        const auto equals = text.find('=');
+        if (equals == 0 || equals == text.npos)
+            return fail(Errc::Usage, "'{}' is not KEY=VALUE", text);
+        options.resource.emplace_back(text.substr(0, equals), text.substr(equals + 1));
+        return {};
+    };
+    const auto setRevision = [&](std::string_view text) {
+        return formats::otlp::parseRevision(text).map(
+            [&](auto found) { options.revision = found; });
+    };
+    options.progress = downloadProgress();
+    flags.parsed("--resource", "KEY=VALUE", addAttribute,
+                 "Describe files that carry no resource; repeatable");
+    const auto addFolder = [&](std::string_view folder) {
+        options.symbolFolders.emplace_back(folder);
+        return Result<void>();
+    };
+    flags.parsed("--symbols", "DIR", addFolder,
+                 "Binaries and debug files for native frames; repeatable");
+    flags.parsed("--revision", "1.N", setRevision, "Override the detected OTLP Profiles revision");
+}
+
+int reportImport(const ingest::ImportReport& imported) {
+    for (const auto& warning : imported.warnings)
+        warn("warning: " + warning);
+    for (const auto& error : imported.errors)
+        warn(error.message);
+    return imported.errors.empty() ? kDone : kFailed;
+}
+
+void SourceOptions::declare(Flags& flags) {
+    flags.flag("--json", json, "Print JSON with exact values");
+    declareSources(flags);
+}
+
+void SourceOptions::declareSources(Flags& flags) {
+    flags.positionals("SOURCE", sources,
+                      "Files, folders, workspaces, URLs, or - for standard input",
+                      Flags::Need::Required);
+    addImportFlags(flags, import);
+}
+
+int SourceOptions::answer(const std::function<Result<int>(const query::Dataset&)>& question) const {
+    const auto loaded = core::loadSources(sources, import);
+    if (!loaded)
+        return report(loaded.error());
+    const int loadStatus = reportImport(loaded->report);
+    if (loaded->report.files == 0 && loadStatus != kDone)
+        return loadStatus;
+    const query::Dataset data(loaded->snapshot);
+    data.warm();
+    const auto status = question(data);
+    if (!status)
+        return report(status.error());
+    return loadStatus != kDone ? loadStatus : *status;
+}
+
+} // namespace spanfire::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "cli/command.h"
+#include "model/ingest/import.h"
+#include "model/query/dataset.h"
+#include "model/query/selection/selection.h"
+
+#include <functional>
+#include <string>
+#include <vector>
+
+/// What the commands that read sources have in common.
+namespace spanfire::cli {
+
+/// `except` names one that the command declares itself.
+void addSelectionFlags(Flags& flags, query::Selection& selection, std::string_view except = {});
+/// `--resource`, `--symbols` and `--revision`.
+void addImportFlags(Flags& flags, ingest::ImportOptions& options);
+
+/// Prints an import's errors and warnings, and returns the exit status for them.
+int reportImport(const ingest::ImportReport& imported);
+
+struct SourceOptions {
+    std::vector<std::string> sources;
+    ingest::ImportOptions import;
+    query::Selection selection;
+    bool json = false;
+
+    /// Declares SOURCE..., `--json` and the import flags. The selection's flags are apart.
+    void declare(Flags& flags);
+    /// The same without `--json`.
+    void declareSources(Flags& flags);
+
+    /// Loads the sources and, unless none could be read, asks the question, which prints its answer
+    /// and gives an exit status. A source that failed makes that status 1.
+    int answer(const std::function<Result<int>(const query::Dataset&)>& question) const;
+};
+
+} // namespace spanfire::cli

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "model/analysis/diff.h"
+#include "model/analysis/findings.h"
+
+#include <optional>
+#include <span>
+#include <vector>
+
+/// What the searches behind `explain` share. There is a file for each kind of finding.
+namespace spanfire::analysis {
+
+/// One service, as far as it is selected.
+struct ServiceScope {
+    query::Service service;     ///< With those deploys whose two versions are both selected.
+    query::Selection selection; ///< The user's, narrowed to the service.
+    std::vector<query::SpanIndex> spans; ///< Depth first.
+};
+
+struct ExplainContext {
+    const query::Dataset& data;
+    query::Selection selection;
+    std::string_view endpoint;
+    std::stop_token stop;
+    std::vector<query::Activity> activities;
+    std::vector<ServiceScope> services;
+};
+
+Result<std::vector<Finding>> findRegressions(const ExplainContext& context);
+Result<std::vector<Finding>> findSlowRequests(const ExplainContext& context);
+Result<std::vector<Finding>> findErrors(const ExplainContext& context);
+Result<std::vector<Finding>> findBlindSpots(const ExplainContext& context);
+
+/// A diff, or nothing where a side turns out to be empty.
+Result<std::optional<Diff>> diffIfPossible(const ExplainContext& context, const Sides& sides,
+                                           DiffOptions options);
+
+/// The service's name; "the service" where the data gives none.
+std::string nameInText(const ServiceScope& scope);
+/// "14:05:09 UTC"
+std::string clockTime(std::int64_t timeNs);
+/// "waiting for GET /stock (inventory)", or "in applyPricing".
+std::string whereTimeWent(const OperationChange& operation);
+/// The operation whose self time rose most, significantly; null if there is none.
+const OperationChange* slowestOperation(const Diff& diff, bool callsOnly = false);
+/// Fills in the function, its path and its operation.
+void blame(Finding& finding, const Cause& cause);
+
+/// Positions in a series, the end left out.
+struct Episode {
+    std::size_t first = 0;
+    std::size_t end = 0;
+    double threshold = 0; ///< Midway between the means inside and outside.
+};
+
+/// The stretch in which the values are highest against the rest. It is not tested.
+std::optional<Episode> highestStretch(std::span<const double> values);
+/// The logarithm of the p-value that a stretch must beat, having been picked from all that a
+/// series of this length has.
+double logLevelForStretch(double alpha, std::size_t length);
+
+} // namespace spanfire::analysis

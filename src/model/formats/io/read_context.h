@@ -1,0 +1,77 @@
+#pragma once
+
+#include "model/formats/io/input.h"
+#include "model/formats/io/refusal.h"
+#include "model/formats/read.h"
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace spanfire::formats {
+
+/// The reading of one file: where its batches go, and what there is to report.
+class ReadContext {
+public:
+    /// Thrown past every handler of bad input: the user cancelled, or the sink failed.
+    struct Stopped : std::exception {
+        explicit Stopped(Error why) : error(std::move(why)) {}
+        Error error;
+    };
+
+    ReadContext(std::string_view name, const ReadOptions& options, const BatchSink& sink)
+        : name_(name), options_(options), sink_(sink) {}
+
+    const ReadOptions& options() const { return options_; }
+    /// The file's name, followed by that of the archive member being read.
+    std::string name() const { return member_.empty() ? name_ : name_ + "/" + member_; }
+
+    /// Hands on a batch. One whose records were all rejected is refused.
+    void emit(std::string_view format, data::Batch batch);
+    void warn(std::string_view message);
+    /// Reports something that was left out.
+    void skip(const Error& error);
+
+    /// Reads one record of a stream. If it is bad, it is reported and the stream goes on.
+    template <class Read>
+    void record(std::string_view noun, std::uint64_t number, const Read& read) {
+        try {
+            at(noun, number, read);
+            badInARow_ = 0;
+        } catch (const Refusal& refusal) {
+            skipRecord(refusal.error);
+        }
+    }
+
+    /// Reads the file itself, or a member of an archive, and reports how that ended.
+    void part(std::string_view member, const std::function<void()>& read);
+
+    /// The file's own bytes, counted for progress and for `unpacked`.
+    ByteSource counted(ByteSource file);
+    /// Fails once all such sources together have given more than the file's size allows.
+    ByteSource unpacked(ByteSource source);
+    void countUnpacked(std::uint64_t bytes);
+
+    /// Reports progress and notices a cancellation. Only for the reading thread.
+    void checkpoint() const;
+
+    Result<ReadReport> finish();
+
+private:
+    void skipRecord(const Error& error);
+    std::string placed(std::string_view message) const;
+
+    std::string name_;
+    std::string member_;
+    const ReadOptions& options_;
+    const BatchSink& sink_;
+    ReadReport report_;
+    std::uint64_t batches_ = 0;
+    std::uint64_t skipped_ = 0;
+    std::uint64_t badInARow_ = 0;
+    std::atomic<std::uint64_t> fileBytes_ = 0;
+    std::atomic<std::uint64_t> unpackedBytes_ = 0;
+};
+
+} // namespace spanfire::formats

@@ -1,0 +1,109 @@
+#include "model/query/samples/combination.h"
+
+#include "model/base/units.h"
+
+#include <algorithm>
+#include <map>
+
+namespace spanfire::query {
+
+Combination::Combination(const Dataset& data, const TypeEntry& type, const Selection& selection,
+                         Filter& filter)
+    : type_(&type), corrected_(selection.kind) {
+    if (corrected_ ? *corrected_ == Kind::Delta : type.allDelta)
+        return;
+    signs_.resize(type.columns.size());
+    readings_.resize(type.columns.size());
+    std::map<std::pair<std::uint32_t, Kind>, std::vector<const Column*>> series;
+    for (std::size_t at = 0; at < type.columns.size(); ++at) {
+        const auto& column = type.columns[at];
+        if (kindOf(column) == Kind::Delta)
+            signs_[at] = 1;
+        else if (filter.acceptsSources(data.snapshot().profiles[column.profile].sources) &&
+                 (!selection.hasTimeRange() ||
+                  selection.timeRange().overlaps(data.types().facts(column.profile).time)))
+            series[{column.series, kindOf(column)}].push_back(&column);
+    }
+    for (auto& [identity, columns] : series)
+        combineSeries(data, columns);
+}
+
+void Combination::combineSeries(const Dataset& data, std::vector<const Column*>& columns) {
+    // Profiles that end together are parts of one reading.
+    struct Reading {
+        std::vector<const Column*> parts;
+        double total = 0;
+    };
+    std::map<std::int64_t, Reading> byEnd;
+    for (const auto* column : columns) {
+        const auto& time = data.types().facts(column->profile).time;
+        auto& reading = byEnd[time.empty() ? data.profile(column->profile).timeNs : time.lastNs];
+        reading.parts.push_back(column);
+        reading.total += static_cast<double>(column->total);
+    }
+    const auto count = [&](const Reading& reading, int sign) {
+        for (const auto* part : reading.parts) {
+            auto& sum = signs_[part - type_->columns.data()];
+            sum = static_cast<std::int8_t>(sum + sign);
+            readings_[part - type_->columns.data()] = std::ssize(byEnd);
+        }
+    };
+    count(byEnd.rbegin()->second, 1);
+    if (kindOf(*columns.front()) == Kind::Snapshot || byEnd.size() == 1)
+        return;
+    count(byEnd.begin()->second, -1);
+    // A drop is a restart: what was counted until then stays, and the next reading counts from 0.
+    for (auto before = byEnd.begin(), after = std::next(before); after != byEnd.end();
+         before = after++)
+        if (after->second.total < before->second.total)
+            count(before->second, 1);
+}
+
+Combination::Term Combination::termOf(std::uint32_t profile) const {
+    const auto found = std::ranges::lower_bound(type_->columns, profile, {}, &Column::profile);
+    if (found == type_->columns.end() || found->profile != profile)
+        return {};
+    return {&*found, signs_.empty() ? 1 : signs_[found - type_->columns.begin()],
+            kindOf(*found) != Kind::Delta};
+}
+
+Kind Combination::kindOf(const std::vector<std::uint32_t>& profiles) const {
+    auto kind = profiles.empty() ? kindOf(type_->columns.front()) : Kind::Delta;
+    for (const auto profile : profiles)
+        kind = std::max(kind, kindOf(*termOf(profile).column));
+    return kind;
+}
+
+std::string Combination::describe(const std::vector<std::uint32_t>& profiles) const {
+    std::int64_t deltas = 0;
+    std::map<Kind, std::map<std::uint32_t, std::int64_t>> readingsBySeries;
+    for (const auto profile : profiles) {
+        const auto& column = *termOf(profile).column;
+        if (kindOf(column) == Kind::Delta)
+            ++deltas;
+        else
+            readingsBySeries[kindOf(column)][column.series] =
+                readings_[&column - type_->columns.data()];
+    }
+    std::string text;
+    if (deltas > 0)
+        text = deltas == 1 ? "1 profile" : "sum of " + countOf(deltas, "profile");
+    for (const auto& [kind, series] : readingsBySeries) {
+        std::int64_t readings = 0;
+        for (const auto& [id, count] : series)
+            readings += count;
+        const bool isState = kind == Kind::Snapshot;
+        text += text.empty() ? "" : ", plus ";
+        if (readings == std::ssize(series))
+            text += isState ? countOf(readings, "snapshot")
+                            : countOf(readings, "reading") + " since the process started";
+        else
+            text += isState ? "latest of " + countOf(readings, "snapshot")
+                            : "last minus first of " + countOf(readings, "reading");
+        if (series.size() > 1)
+            text += fmt::format(", added over {} processes", series.size());
+    }
+    return text;
+}
+
+} // namespace spanfire::query

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "model/query/dataset.h"
+#include "model/query/selection/filter.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace spanfire::query {
+
+/// Which profiles of a type are added, subtracted or passed over to cover a selection's time.
+class Combination {
+public:
+    struct Term {
+        const Column* column = nullptr; ///< Null if the profile lacks the type.
+        int sign = 0;
+        bool isReading = false; ///< Chosen by its time as a whole, so its rows' times do not count.
+    };
+
+    Combination(const Dataset& data, const TypeEntry& type, const Selection& selection,
+                Filter& filter);
+
+    Term termOf(std::uint32_t profile) const;
+
+    /// The kind of the profiles that gave samples, and how they were combined, in words.
+    Kind kindOf(const std::vector<std::uint32_t>& profiles) const;
+    std::string describe(const std::vector<std::uint32_t>& profiles) const;
+
+private:
+    Kind kindOf(const Column& column) const { return corrected_.value_or(column.kind); }
+    void combineSeries(const Dataset& data, std::vector<const Column*>& columns);
+
+    const TypeEntry* type_;
+    std::optional<Kind> corrected_;
+    /// By column; both are empty where every profile is simply added.
+    std::vector<std::int8_t> signs_;
+    std::vector<std::int64_t> readings_; ///< How many its series has in the selection.
+};
+
+} // namespace spanfire::query

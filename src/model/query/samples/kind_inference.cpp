@@ -1,0 +1,114 @@
+#include "model/query/samples/kind_inference.h"
+
+#include "model/base/text.h"
+
+#include <algorithm>
+#include <map>
+
+namespace spanfire::query {
+namespace {
+
+bool isStateName(std::string_view name) {
+    constexpr std::string_view kNames[] = {
+        "goroutine", "goroutines", "goroutineleak", "threadcreate", "threads", "objects", "space"};
+    return name.starts_with("inuse") || name.starts_with("live") || name.starts_with("heap") ||
+           std::ranges::count(kNames, name) > 0;
+}
+
+bool isLockName(std::string_view name) {
+    return name == "contentions" || name == "delay";
+}
+
+Kind kindByName(const store::Snapshot& snapshot, const TypeEntry& entry, const Column& column) {
+    const auto& stored = snapshot.profiles[column.profile];
+    const auto& profile = *stored.profile;
+    const auto& name = entry.type.name;
+    const auto stated = profile.types[column.index].temporality;
+    if (isStateName(name) && stated != data::Temporality::Delta) {
+        // Go's ?seconds=N gives a difference of two states, which shows by going negative.
+        const bool isDifference = std::ranges::any_of(profile.samples.values[column.index],
+                                                      [](auto value) { return value < 0; });
+        return isDifference ? Kind::Delta : Kind::Snapshot;
+    }
+    if (stated != data::Temporality::Unspecified)
+        return stated == data::Temporality::Delta ? Kind::Delta : Kind::Cumulative;
+    if (name != "alloc_objects" && name != "alloc_space" && !isLockName(name))
+        return Kind::Delta;
+    const bool namedDelta = std::ranges::any_of(stored.sources, [&](auto source) {
+        return baseName(snapshot.sources[raw(source)].name).starts_with("delta-");
+    });
+    return profile.durationNs > 0 || namedDelta ? Kind::Delta : Kind::Cumulative;
+}
+
+/// Go's block and mutex profiles share their type names; only the mutex one samples at unlocking.
+bool samplesUnlocks(const data::Dictionary& dictionary, const data::Profile& profile) {
+    return std::ranges::any_of(profile.samples.stack, [&](data::StackId stack) {
+        const auto lines = dictionary[dictionary[dictionary[stack].location].lines];
+        return !lines.empty() && dictionary[dictionary[lines[0].function].name].ends_with("nlock");
+    });
+}
+
+/// A profile with no resource is told apart by its main binary, which is all it says of itself.
+void assignSeries(const store::Snapshot& snapshot, TypeEntry& entry) {
+    const auto& dictionary = snapshot.dictionary;
+    using Identity =
+        std::tuple<data::ResourceId, data::ScopeId, data::StringId, data::StringId, bool>;
+    std::map<Identity, std::uint32_t> series;
+    for (auto& column : entry.columns) {
+        const auto& profile = *snapshot.profiles[column.profile].profile;
+        const auto& binary =
+            dictionary[profile.mappings.empty() ? data::MappingId{} : profile.mappings.front()];
+        const Identity identity{profile.resource, profile.scope, binary.file, binary.buildId,
+                                isLockName(entry.type.name) && samplesUnlocks(dictionary, profile)};
+        column.series =
+            series.try_emplace(identity, static_cast<std::uint32_t>(series.size())).first->second;
+    }
+}
+
+/// Dumps of one run, as async-profiler writes them in OTLP, start together and grow ever longer.
+void markRepeatedDumps(const store::Snapshot& snapshot, TypeEntry& entry) {
+    std::map<std::pair<std::uint32_t, std::int64_t>, std::vector<Column*>> byStart;
+    const auto profileOf = [&](const Column* column) -> const data::Profile& {
+        return *snapshot.profiles[column->profile].profile;
+    };
+    for (auto& column : entry.columns) {
+        const auto& profile = profileOf(&column);
+        const bool isOtlp =
+            std::ranges::any_of(snapshot.profiles[column.profile].sources, [&](auto source) {
+                return snapshot.sources[raw(source)].format == "otlp";
+            });
+        if (isOtlp && column.kind == Kind::Delta && isDate(profile.timeNs) &&
+            profile.durationNs > 0 && profile.samples.timeNs.empty() && profile.links.size() == 1 &&
+            profile.types[column.index].temporality == data::Temporality::Unspecified)
+            byStart[{column.series, profile.timeNs}].push_back(&column);
+    }
+    for (auto& [start, dumps] : byStart) {
+        std::ranges::sort(dumps, {}, [&](auto* dump) { return profileOf(dump).durationNs; });
+        const auto breaksPattern = [&](const Column* earlier, const Column* later) {
+            return profileOf(earlier).durationNs == profileOf(later).durationNs ||
+                   earlier->total > later->total;
+        };
+        if (dumps.size() > 1 && std::ranges::adjacent_find(dumps, breaksPattern) == dumps.end()) {
+            // The last holds all the others, and counts from a start that is known.
+            const auto ownSeries = static_cast<std::uint32_t>(entry.columns.size() +
+                                                              (dumps[0] - entry.columns.data()));
+            for (auto* dump : dumps) {
+                dump->kind = Kind::Snapshot;
+                dump->series = ownSeries;
+            }
+        }
+    }
+}
+
+} // namespace
+
+void inferKinds(const store::Snapshot& snapshot, TypeEntry& entry) {
+    for (auto& column : entry.columns)
+        column.kind = kindByName(snapshot, entry, column);
+    assignSeries(snapshot, entry);
+    markRepeatedDumps(snapshot, entry);
+    entry.allDelta =
+        std::ranges::all_of(entry.columns, [](auto& column) { return column.kind == Kind::Delta; });
+}
+
+} // namespace spanfire::query

@@ -1,0 +1,70 @@
+#include "model/query/samples/line_costs.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <map>
+
+namespace spanfire::query {
+namespace {
+
+using SourcePlace = std::pair<std::string_view, std::int64_t>;
+
+/// The function's distinct places on the stack, the innermost first.
+std::vector<SourcePlace> placesOnStack(const Dataset& data, data::StackId stack, FrameId function) {
+    const auto& dictionary = data.dictionary();
+    std::vector<SourcePlace> places;
+    for (; stack != data::StackId{}; stack = dictionary[stack].parent) {
+        const auto location = dictionary[stack].location;
+        const auto frames = data.frames().of(location);
+        const auto lines = dictionary[dictionary[location].lines];
+        for (std::size_t at = 0; at < std::min(lines.size(), frames.size()); ++at) {
+            if (frames[frames.size() - 1 - at] != function)
+                continue;
+            const SourcePlace place(dictionary[dictionary[lines[at].function].file],
+                                    lines[at].line);
+            if (std::ranges::find(places, place) == places.end())
+                places.push_back(place);
+        }
+    }
+    return places;
+}
+
+} // namespace
+
+Result<FunctionCosts> lineCosts(const Dataset& data, const SampleSet& samples, FrameId function,
+                                std::stop_token stop) {
+    const auto& tree = samples.tree;
+    std::vector<bool> under(tree.size());
+    for (Node node = 1; node < tree.size(); ++node)
+        under[node] = under[tree.parent[node]] || tree.frame[node] == function;
+
+    FunctionCosts costs;
+    absl::flat_hash_map<data::StackId, FunctionRow> byStack;
+    for (const auto& group : samples.groups)
+        for (const auto& sample : samples.samplesOf(group)) {
+            if (!under[sample.node])
+                continue;
+            auto& sum = byStack[data.profile(group.run.profile).samples.stack[sample.row]];
+            sum.total += sample.cost;
+            if (tree.frame[sample.node] == function)
+                sum.self += sample.cost;
+        }
+    std::map<SourcePlace, FunctionRow> byPlace;
+    for (const auto& [stack, sum] : byStack) {
+        if (stop.stop_requested())
+            return cancelled();
+        costs.self += sum.self;
+        costs.total += sum.total;
+        const auto places = placesOnStack(data, stack, function);
+        for (const auto& place : places)
+            byPlace[place].total += sum.total;
+        if (!places.empty())
+            byPlace[places.front()].self += sum.self;
+    }
+    for (const auto& [place, sum] : byPlace)
+        costs.lines.push_back({std::string(place.first), place.second, sum.self, sum.total});
+    return costs;
+}
+
+} // namespace spanfire::query

@@ -1,0 +1,92 @@
+#include "model/query/samples/links.h"
+
+#include "model/base/parallel.h"
+#include "model/data/attributes.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace spanfire::query {
+namespace {
+
+/// Where a link has no trace id and several traces use its span id, service and time decide.
+SpanIndex findLinked(const SpanTree& spans, const data::Dictionary& dictionary,
+                     const data::Profile& profile, SpanId id, TraceId trace) {
+    if (id == SpanId{})
+        return kNoSpan;
+    const auto first = spans.find(id, trace);
+    if (first == kNoSpan || trace || !spans.sharesId(first))
+        return first;
+    const auto service = data::serviceName(dictionary, profile.resource);
+    const double middleNs =
+        static_cast<double>(profile.timeNs) + static_cast<double>(profile.durationNs) / 2;
+    return std::ranges::min(spans.findAll(id), {}, [&](SpanIndex span) {
+        return std::pair(!service.empty() &&
+                             service != data::serviceName(dictionary, spans[span].resource),
+                         std::abs(static_cast<double>(spans[span].startNs) - middleNs));
+    });
+}
+
+} // namespace
+
+Links::Links(const store::Snapshot& snapshot, const SpanTree& spans)
+    : spanStarts_(spans.size() + 2) {
+    std::size_t count = 0;
+    for (const auto& stored : snapshot.profiles)
+        profileStarts_.push_back(std::exchange(count, count + stored.profile->links.size()));
+    targets_.resize(count);
+    parallelFor(snapshot.profiles.size(), [&](std::size_t at) {
+        const auto& profile = *snapshot.profiles[at].profile;
+        resolve(profile, spans, snapshot.dictionary,
+                std::span(targets_).subspan(profileStarts_[at], profile.links.size()));
+    });
+    for (const auto& each : targets_)
+        if (each.span != kNoSpan)
+            ++spanStarts_[raw(each.span) + 2];
+    std::partial_sum(spanStarts_.begin(), spanStarts_.end(), spanStarts_.begin());
+    runs_.resize(spanStarts_.back());
+    for (Run run; run.profile < snapshot.profiles.size(); ++run.profile) {
+        for (run.link = 1; run.link < snapshot.profiles[run.profile].profile->links.size();
+             ++run.link) {
+            if (spanOf(run) != kNoSpan)
+                runs_[spanStarts_[raw(spanOf(run)) + 1]++] = run;
+            if (spanOf(run) == kNoSpan || viaRoot(run))
+                unresolved_.push_back(run);
+        }
+    }
+}
+
+void Links::resolve(const data::Profile& profile, const SpanTree& spans,
+                    const data::Dictionary& dictionary, std::span<Target> targets) {
+    constexpr std::size_t kLinksAhead = 8;
+    const bool adopts = dictionary[profile.resource].attributes == data::AttributesId{};
+    std::optional<data::ResourceId> adopted;
+    bool agree = true;
+    for (std::size_t at = 0; at < targets.size(); ++at) {
+        if (at + kLinksAhead < targets.size())
+            spans.prefetch(profile.links[at + kLinksAhead].span);
+        const auto& link = profile.links[at];
+        Target found{findLinked(spans, dictionary, profile, link.span, link.trace),
+                     profile.resource};
+        if (found.span == kNoSpan) {
+            found.span = findLinked(spans, dictionary, profile, link.localRoot, link.trace);
+            found.viaRoot = found.span != kNoSpan && link.span != SpanId{};
+        }
+        if (adopts && found.span != kNoSpan) {
+            found.resource = spans[found.span].resource;
+            agree &= adopted.value_or(found.resource) == found.resource;
+            adopted = found.resource;
+        }
+        targets[at] = found;
+    }
+    if (adopted && agree)
+        for (auto& each : targets)
+            each.resource = *adopted;
+}
+
+std::span<const Run> Links::runsOf(SpanIndex span) const {
+    const auto first = spanStarts_[raw(span)];
+    return std::span(runs_).subspan(first, spanStarts_[raw(span) + 1] - first);
+}
+
+} // namespace spanfire::query

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "model/query/spans/span_tree.h"
+
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace spanfire::query {
+
+/// The rows of one profile that carry one link; link 0 holds those with none.
+struct Run {
+    std::uint32_t profile = 0; ///< A position in `Snapshot::profiles`.
+    std::uint32_t link = 0;
+
+    auto operator<=>(const Run&) const = default;
+};
+
+/// Samples joined to the spans that a snapshot holds, and the resources that follow from that.
+class Links {
+public:
+    Links(const store::Snapshot& snapshot, const SpanTree& spans);
+
+    /// The span whose id the run carries; else its local root; else `kNoSpan`.
+    SpanIndex spanOf(Run run) const { return target(run).span; }
+    /// The run's own span is unknown, and its local root stands in.
+    bool viaRoot(Run run) const { return target(run).viaRoot; }
+    /// The profile's stated resource; else the one it adopts from its spans; else none.
+    data::ResourceId resourceOf(Run run) const { return target(run).resource; }
+
+    std::span<const Run> runsOf(SpanIndex span) const;
+    /// Runs that carry a link, but not the id of a known span; a local root may stand in.
+    std::span<const Run> unresolved() const { return unresolved_; }
+
+private:
+    struct Target {
+        SpanIndex span = kNoSpan;
+        data::ResourceId resource{};
+        bool viaRoot = false;
+    };
+
+    const Target& target(Run run) const { return targets_[profileStarts_[run.profile] + run.link]; }
+    static void resolve(const data::Profile& profile, const SpanTree& spans,
+                        const data::Dictionary& dictionary, std::span<Target> targets);
+
+    std::vector<Target> targets_;
+    std::vector<std::size_t> profileStarts_;
+    std::vector<Run> runs_; ///< Grouped by span.
+    std::vector<std::uint32_t> spanStarts_;
+    std::vector<Run> unresolved_;
+};
+
+} // namespace spanfire::query

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "model/query/dataset.h"
+#include "model/query/samples/call_tree.h"
+#include "model/query/selection/selection.h"
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace spanfire::query {
+
+struct Sample {
+    std::uint32_t row = 0; ///< In its profile's columns, which hold its time, labels and stack.
+    Node node = 0;         ///< Its leaf in `SampleSet::tree`.
+    Cost cost;             ///< Negated in the first reading of a cumulative series.
+};
+
+/// The selected samples of one run, in order of time.
+struct SampleGroup {
+    Run run;
+    SpanIndex span = kNoSpan;    ///< The known span that they link to.
+    data::ResourceId resource{}; ///< Stated or adopted.
+    Cost cost;
+    std::size_t first = 0; ///< In `SampleSet::samples`.
+    std::size_t count = 0;
+};
+
+struct SampleOptions {
+    bool keepSamples = false;   ///< Fill in `SampleSet::samples`.
+    bool buildTree = true;      ///< Without it the tree is its root, which holds the total.
+    bool foldRecursion = false; ///< A function that calls itself directly is one frame.
+    /// Fill in `SampleSet::functions`, in this order. The tree may then be its root alone, so this
+    /// does not go with `keepSamples`.
+    std::optional<Rank> functions = std::nullopt;
+};
+
+/// What a selection keeps. Rows whose value is zero are left out.
+struct SampleSet {
+    const TypeEntry* type = nullptr; ///< In the dataset; null if it has no profiles.
+    Kind kind = Kind::Delta;
+    std::string combination; ///< How the profiles were combined: "sum of 6 profiles".
+    bool approximate = false;
+    CallTree tree;
+    std::vector<SampleGroup> groups;
+    std::vector<Sample> samples;
+    std::vector<FunctionRow> functions;
+
+    const Cost& total() const { return tree.total[0]; }
+    std::string_view unit() const { return type ? std::string_view(type->type.unit) : ""; }
+    std::span<const Sample> samplesOf(const SampleGroup& group) const {
+        return std::span(samples).subspan(group.first, group.count);
+    }
+};
+
+/// A selection that picks spans reads only their samples, however large the workspace is.
+Result<SampleSet> selectSamples(const Dataset& data, const Selection& selection,
+                                const SampleOptions& options = {}, std::stop_token stop = {});
+
+/// When a sample was taken: its own time, else its span's start, else its profile's. Zero if none
+/// of them has a date.
+std::int64_t sampleTimeNs(const Dataset& data, const SampleGroup& group, const Sample& sample);
+
+} // namespace spanfire::query

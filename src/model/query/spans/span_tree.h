@@ -1,0 +1,92 @@
+#pragma once
+
+#include "model/base/hash_index.h"
+#include "model/base/time.h"
+#include "model/store/snapshot.h"
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace spanfire::query {
+
+/// A position in `Snapshot::spans`. It means nothing in another snapshot.
+enum class SpanIndex : std::uint32_t {};
+inline constexpr SpanIndex kNoSpan{0xFFFFFFFF};
+
+/// Every span joined to its parent. Spans that name each other as parents are cut apart, so that
+/// every walk ends.
+class SpanTree {
+public:
+    explicit SpanTree(const store::Snapshot& snapshot);
+
+    std::size_t size() const { return spans_.size(); }
+    std::size_t traceCount() const { return traceStarts_.size() - 1; }
+    const data::Span& operator[](SpanIndex span) const { return spans_[raw(span)]; }
+
+    /// With a trace id, the span must be in that trace. `kNoSpan` if there is none.
+    SpanIndex find(SpanId id, TraceId trace = {}) const;
+    /// A hint that `find` follows soon.
+    void prefetch(SpanId id) const;
+    /// Spans of different traces may share an id.
+    std::vector<SpanIndex> findAll(SpanId id) const;
+    /// For the span that `find` gives without a trace id: whether there are others.
+    bool sharesId(SpanIndex span) const { return nodes_[raw(span)].sameId != kNoSpan; }
+
+    SpanIndex parent(SpanIndex span) const { return nodes_[raw(span)].parent; }
+    /// It names a parent that is not here.
+    bool isOrphan(SpanIndex span) const {
+        return parent(span) == kNoSpan && (*this)[span].parent != SpanId{};
+    }
+    std::uint32_t depth(SpanIndex span) const { return nodes_[raw(span)].depth; }
+    /// In order of start.
+    std::vector<SpanIndex> children(SpanIndex span) const;
+
+    /// The next three list spans depth first: parents before children, siblings in order of start.
+    std::span<const SpanIndex> all() const { return order_; }
+    std::span<const SpanIndex> trace(TraceId id) const;
+    /// The span and then its descendants.
+    std::span<const SpanIndex> subtree(SpanIndex span) const {
+        return all().subspan(nodes_[raw(span)].position, nodes_[raw(span)].size);
+    }
+    /// Where the span stands in `all()`.
+    std::uint32_t position(SpanIndex span) const { return nodes_[raw(span)].position; }
+
+    /// The spans' names, side by side as in `all()`.
+    std::span<const data::StringId> names() const { return names_; }
+
+    /// A span with no parent in its own service; an orphan only if it is a server or a consumer.
+    bool isRequest(SpanIndex span) const { return requestOf(span) == span; }
+    /// The request that the span serves in its own service, or `kNoSpan`.
+    SpanIndex requestOf(SpanIndex span) const { return nodes_[raw(span)].request; }
+
+    /// From the first start to the last end, of spans that have a date.
+    const TimeRange& timeRange() const { return timeRange_; }
+
+private:
+    struct Node {
+        SpanIndex parent = kNoSpan;
+        SpanIndex request = kNoSpan;
+        SpanIndex sameId = kNoSpan; ///< The next span with this id, in another trace.
+        std::uint32_t position = 0;
+        std::uint32_t size = 1;
+        std::uint32_t depth = 0;
+    };
+
+    SpanIndex firstWithId(SpanId id) const;
+    void indexIds();
+    void cutCycles();
+    void markRequests(const data::Dictionary& dictionary);
+    void orderDepthFirst();
+
+    SharedVector<data::Span> spans_;
+    std::vector<Node> nodes_;
+    std::vector<SpanIndex> order_;
+    std::vector<data::StringId> names_;
+    std::vector<std::uint32_t> traceStarts_; ///< Positions, by trace id; then the end.
+    HashIndex byId_;
+    HashIndex byTraceAndId_; ///< Only spans whose id an earlier span has too.
+    TimeRange timeRange_;
+};
+
+} // namespace spanfire::query

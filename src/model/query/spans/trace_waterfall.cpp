@@ -1,0 +1,229 @@
+#include "model/query/spans/trace_waterfall.h"
+
+#include "model/query/samples/samples.h"
+#include "model/query/spans/spans.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+
+namespace spanfire::query {
+namespace {
+
+using RowsById = absl::flat_hash_map<SpanId, std::uint32_t>;
+
+TimeRange timeOfSpan(const data::Span& span) {
+    const auto start = std::max<std::int64_t>(span.startNs, 0);
+    return {start, start + span.durationNs()};
+}
+
+/// A root, or the orphans that name one missing parent.
+struct TopLevel {
+    SpanId missing{};
+    std::vector<SpanIndex> spans;
+};
+
+std::vector<TopLevel> topLevelsOf(const SpanTree& tree, TraceId trace) {
+    std::vector<SpanIndex> tops;
+    for (const auto span : tree.trace(trace))
+        if (tree.parent(span) == kNoSpan)
+            tops.push_back(span);
+    std::ranges::stable_sort(tops, {}, [&](SpanIndex span) { return tree[span].startNs; });
+    std::vector<TopLevel> levels;
+    absl::flat_hash_map<SpanId, std::size_t> byParent;
+    for (const auto span : tops) {
+        const auto parent = tree[span].parent;
+        // A parent that is here was cut off to break a cycle.
+        const bool lost = tree.isOrphan(span) && tree.find(parent, trace) == kNoSpan;
+        const auto at =
+            lost ? byParent.try_emplace(parent, levels.size()).first->second : levels.size();
+        if (at == levels.size())
+            levels.push_back({lost ? parent : SpanId{}});
+        levels[at].spans.push_back(span);
+    }
+    return levels;
+}
+
+void addSpanRows(const SpanTree& tree, const TopLevel& level, Waterfall& waterfall) {
+    auto& rows = waterfall.rows;
+    const auto top = static_cast<std::uint32_t>(rows.size());
+    const bool placeholder = level.missing != SpanId{};
+    if (placeholder)
+        rows.push_back({.id = level.missing, .parent = top});
+    for (const auto first : level.spans) {
+        const auto firstRow = static_cast<std::uint32_t>(rows.size());
+        for (const auto index : tree.subtree(first)) {
+            const auto& span = tree[index];
+            TraceRow row{.span = index,
+                         .id = span.id,
+                         .parent = index == first ? top
+                                                  : firstRow + tree.position(tree.parent(index)) -
+                                                        tree.position(first),
+                         .depth = tree.depth(index) + (placeholder ? 1 : 0),
+                         .time = timeOfSpan(span),
+                         .failed = span.status == data::StatusCode::Error};
+            for (const auto& event : span.events)
+                row.eventTimes.push_back(event.timeNs);
+            std::ranges::sort(row.eventTimes);
+            waterfall.errors += row.failed ? 1 : 0;
+            ++waterfall.spans;
+            rows.push_back(std::move(row));
+        }
+        if (placeholder)
+            rows[top].time.include(rows[firstRow].time);
+    }
+}
+
+/// A span without a date must not stretch the axis of those with one back to 1970.
+TimeRange axisOf(const std::vector<TraceRow>& rows) {
+    TimeRange dated;
+    TimeRange all;
+    for (const auto& row : rows) {
+        all.include(row.time);
+        if (isDate(row.time.firstNs))
+            dated.include(row.time);
+    }
+    return dated.empty() ? all : dated;
+}
+
+void addSampleCosts(const Dataset& data, const SampleSet& samples, const RowsById& byId,
+                    std::vector<TraceRow>& rows) {
+    for (const auto& group : samples.groups) {
+        const auto& profile = data.profile(group.run.profile);
+        const auto found = byId.find(group.span == kNoSpan ? profile.links[group.run.link].span
+                                                           : data.spans()[group.span].id);
+        if (found == byId.end())
+            continue;
+        auto& row = rows[found->second];
+        row.own += group.cost;
+        for (const auto& sample : samples.samplesOf(group))
+            if (const auto time = profile.samples.timeOf(sample.row); time != 0)
+                row.sampleTimes.push_back(time);
+    }
+    for (auto& row : rows)
+        std::ranges::sort(row.sampleTimes);
+}
+
+void addLogMarks(const store::Snapshot& snapshot, const RowsById& byId, Waterfall& waterfall) {
+    std::vector<std::uint32_t> found;
+    for (std::uint32_t at = 0; at < snapshot.logs.size(); ++at)
+        if (snapshot.logs[at].trace == waterfall.trace)
+            found.push_back(at);
+    std::ranges::stable_sort(found, {}, [&](auto at) { return snapshot.logs[at].bestTimeNs(); });
+    for (const auto at : found) {
+        const auto known = byId.find(snapshot.logs[at].span);
+        auto& row = waterfall.rows[known == byId.end() ? 0 : known->second];
+        row.logs.push_back(at);
+        row.logTimes.push_back(snapshot.logs[at].bestTimeNs());
+    }
+}
+
+void sumUpRows(std::vector<TraceRow>& rows) {
+    for (auto at = rows.size(); at-- > 0;) {
+        auto& row = rows[at];
+        row.withDescendants += row.own;
+        if (row.parent == at)
+            continue;
+        auto& parent = rows[row.parent];
+        parent.size += row.size;
+        parent.withDescendants += row.withDescendants;
+        parent.failedBelow = parent.failedBelow || row.failed || row.failedBelow;
+    }
+}
+
+/// Walks back from each root's end. At each moment the span waits for the child that ends last
+/// among those that have started; between children, it is on the path itself. Nobody waits for
+/// the consumer of a message.
+void markCriticalPath(const SpanTree& tree, std::vector<TraceRow>& rows) {
+    std::vector<TimeRange> windows(rows.size());
+    std::vector<std::uint32_t> children;
+    for (std::uint32_t at = 0; at < rows.size(); ++at) {
+        auto& row = rows[at];
+        const auto window = row.parent == at ? row.time : windows[at];
+        if (window.lengthNs() == 0)
+            continue;
+        children.clear();
+        for (auto child = at + 1; child < at + row.size; child += rows[child].size)
+            if (row.span == kNoSpan || tree[rows[child].span].kind != data::SpanKind::Consumer)
+                children.push_back(child);
+        std::ranges::stable_sort(children, std::greater(),
+                                 [&](std::uint32_t child) { return rows[child].time.lastNs; });
+        auto cursor = window.lastNs;
+        for (const auto child : children) {
+            const TimeRange waited{std::max(rows[child].time.firstNs, window.firstNs),
+                                   std::min(rows[child].time.lastNs, cursor)};
+            if (waited.lengthNs() == 0)
+                continue;
+            if (waited.lastNs < cursor)
+                row.critical.push_back({waited.lastNs, cursor});
+            windows[child] = waited;
+            cursor = waited.firstNs;
+        }
+        if (window.firstNs < cursor)
+            row.critical.push_back({window.firstNs, cursor});
+        std::ranges::reverse(row.critical);
+    }
+}
+
+} // namespace
+
+std::optional<std::uint32_t> Waterfall::rowOf(SpanId id) const {
+    const auto found = std::ranges::find(rows, id, &TraceRow::id);
+    if (found == rows.end())
+        return std::nullopt;
+    return found - rows.begin();
+}
+
+Selection measureOf(const Selection& selection) {
+    return {.type = selection.type,
+            .kind = selection.kind,
+            .focus = selection.focus,
+            .ignore = selection.ignore,
+            .hide = selection.hide};
+}
+
+Result<Waterfall> waterfallOf(const Dataset& data, TraceId trace, const Selection& selection,
+                              std::stop_token stop) {
+    Waterfall waterfall{.trace = trace};
+    waterfall.rows.reserve(data.spans().trace(trace).size());
+    for (const auto& level : topLevelsOf(data.spans(), trace))
+        addSpanRows(data.spans(), level, waterfall);
+    if (waterfall.rows.empty())
+        return waterfall;
+    waterfall.time = axisOf(waterfall.rows);
+    RowsById byId;
+    for (std::uint32_t at = 0; at < waterfall.rows.size(); ++at)
+        byId.try_emplace(waterfall.rows[at].id, at);
+
+    auto measure = measureOf(selection);
+    measure.trace = trace;
+    const auto samples =
+        selectSamples(data, measure, {.keepSamples = true, .buildTree = false}, stop);
+    SPANFIRE_TRY(samples);
+    if (samples->type)
+        waterfall.type = samples->type->type;
+    addSampleCosts(data, *samples, byId, waterfall.rows);
+    addLogMarks(data.snapshot(), byId, waterfall);
+    sumUpRows(waterfall.rows);
+    markCriticalPath(data.spans(), waterfall.rows);
+    return waterfall;
+}
+
+Result<TraceChoice> chooseTrace(const Dataset& data, const Selection& selection, TraceId preferred,
+                                Example otherwise, std::stop_token stop) {
+    const auto spans = selectSpans(data, selection, stop);
+    SPANFIRE_TRY(spans);
+    const auto& tree = data.spans();
+    if (spans->empty())
+        return TraceChoice{};
+    const auto example =
+        tree[std::ranges::max(*spans, {}, [&](SpanIndex span) {
+            return otherwise == Example::Slowest ? tree[span].durationNs() : tree[span].endNs;
+        })].trace;
+    const bool kept = example != preferred && std::ranges::any_of(*spans, [&](SpanIndex span) {
+                          return tree[span].trace == preferred;
+                      });
+    return TraceChoice{kept ? preferred : example, kept};
+}
+
+} // namespace spanfire::query

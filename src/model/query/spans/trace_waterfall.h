@@ -1,0 +1,64 @@
+#pragma once
+
+#include "model/query/dataset.h"
+#include "model/query/samples/call_tree.h"
+#include "model/query/selection/selection.h"
+
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+namespace spanfire::query {
+
+struct TraceRow {
+    SpanIndex span = kNoSpan; ///< None for the placeholder of a parent that is missing.
+    SpanId id{};
+    std::uint32_t parent = 0; ///< A row; its own for a root.
+    std::uint32_t depth = 0;
+    std::uint32_t size = 1; ///< This row and its descendants', which follow it.
+    TimeRange time;         ///< A placeholder's is that of its children.
+    Cost own;
+    Cost withDescendants;
+    std::vector<std::int64_t> sampleTimes; ///< Of its own samples that have one; sorted.
+    std::vector<std::uint32_t> logs;       ///< Positions in `Snapshot::logs`, in order of time.
+    std::vector<std::int64_t> logTimes;
+    std::vector<std::int64_t> eventTimes; ///< Sorted.
+    /// When the trace was waiting for this span itself, in order.
+    std::vector<TimeRange> critical;
+    bool failed = false;
+    bool failedBelow = false;
+};
+
+/// One trace, depth first with siblings in order of start.
+struct Waterfall {
+    TraceId trace;
+    TimeRange time;
+    std::vector<TraceRow> rows;
+    std::optional<SampleType> type; ///< Of the costs; none without profiles.
+    std::int64_t spans = 0;
+    std::int64_t errors = 0;
+
+    std::optional<std::uint32_t> rowOf(SpanId id) const;
+};
+
+/// Of the selection, only the type, its kind and the stack filters count. No rows if the data has
+/// no span of the trace.
+Result<Waterfall> waterfallOf(const Dataset& data, TraceId trace, const Selection& selection,
+                              std::stop_token stop = {});
+
+/// The part of a selection that says what is measured, without what says where.
+Selection measureOf(const Selection& selection);
+
+enum class Example { Slowest, Newest };
+
+struct TraceChoice {
+    TraceId trace;     ///< Zero if the selection keeps no span.
+    bool kept = false; ///< It is the preferred one, and not the example.
+};
+
+/// A trace that stands for a selection: the preferred one if it has a selected span.
+Result<TraceChoice> chooseTrace(const Dataset& data, const Selection& selection, TraceId preferred,
+                                Example otherwise, std::stop_token stop = {});
+
+} // namespace spanfire::query

@@ -1,0 +1,108 @@
+#include "net/sending/retrying_exporter.h"
+
+#include "model/base/text.h"
+#include "model/base/units.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace spanfire::net {
+namespace {
+
+/// A backend's words as one short line that is safe to show.
+std::string quotable(std::string message, const Target& target) {
+    constexpr std::size_t kMostLetters = 300;
+    const auto text = withoutSecrets(std::move(message), target.headers);
+    return printable(text.substr(0, kMostLetters)) + (text.size() > kMostLetters ? "..." : "");
+}
+
+} // namespace
+
+std::chrono::milliseconds retryPause(int failures, std::optional<std::chrono::milliseconds> asked,
+                                     double jitter) {
+    constexpr double kFirstMs = 500;
+    constexpr double kLongestMs = 30'000;
+    const double usualMs = std::min(kFirstMs * std::exp2(failures - 1), kLongestMs);
+    const std::chrono::milliseconds pause(std::llround(usualMs * (0.8 + 0.4 * jitter)));
+    return std::max(pause, asked.value_or(pause));
+}
+
+RetryingExporter::RetryingExporter(Target target)
+    : target_(std::move(target)),
+      channel_(target_.protocol == reception::Protocol::Grpc ? openGrpcChannel(target_)
+                                                             : openHttpChannel(target_)),
+      delivery_{.url = target_.name}, limitBytes_(target_.maxRequestBytes) {}
+
+std::optional<ExportFailure> RetryingExporter::attempt(exports::RequestCutter& requests,
+                                                       std::stop_token stop) {
+    const auto front = requests.front(limitBytes_);
+    if (!front)
+        return failure({Outcome::Kind::Blocked, front.error().message});
+    const auto& request = **front;
+    auto outcome = channel_->send(request.body, stop);
+    if (stop.stop_requested() && outcome.kind == Outcome::Kind::Later)
+        return ExportFailure{.isRetryable = true};
+    outcome.message = quotable(std::move(outcome.message), target_);
+    switch (outcome.kind) {
+    case Outcome::Kind::Later:
+    case Outcome::Kind::Blocked:
+        return failure(outcome);
+    case Outcome::Kind::TooLarge:
+        return tooLarge(requests, request, outcome);
+    case Outcome::Kind::Refused:
+        giveUp(requests, request.records, outcome.message);
+        break;
+    case Outcome::Kind::Accepted:
+        ++delivery_.requests;
+        delivery_.sent += request.records;
+        // A profile travels as one for each of its types, so the count may pass that of records.
+        delivery_.rejected +=
+            std::clamp<std::int64_t>(outcome.rejected, 0, std::ssize(request.body));
+        if (outcome.rejected > 0 || (!outcome.message.empty() && delivery_.rejected == 0))
+            delivery_.rejection = outcome.message;
+        delivery_.notes.insert(requests.notes().begin(), requests.notes().end());
+        requests.pop();
+        break;
+    }
+    failures_ = oversized_ = 0;
+    delivery_.obstacle.clear();
+    return std::nullopt;
+}
+
+std::optional<ExportFailure> RetryingExporter::tooLarge(exports::RequestCutter& requests,
+                                                        const exports::OtlpRequest& request,
+                                                        const Outcome& outcome) {
+    constexpr int kMostOversized = 10;
+    if (request.divisible) {
+        limitBytes_ = request.body.size() / 2;
+        return std::nullopt;
+    }
+    giveUp(requests, request.records,
+           fmt::format("too large even alone, at {} ({})",
+                       formatBytes(static_cast<double>(request.body.size())), outcome.message));
+    if (++oversized_ < kMostOversized)
+        return std::nullopt;
+    // RESOURCE_EXHAUSTED may mean a used-up quota, and then every record would go this way.
+    limitBytes_ = target_.maxRequestBytes;
+    return failure({Outcome::Kind::Blocked,
+                    fmt::format("it takes not even single records ({})", outcome.message)});
+}
+
+void RetryingExporter::giveUp(exports::RequestCutter& requests, std::int64_t records,
+                              std::string reason) {
+    delivery_.refused += records;
+    delivery_.refusal = std::move(reason);
+    requests.pop();
+}
+
+ExportFailure RetryingExporter::failure(const Outcome& outcome) {
+    delivery_.obstacle = fmt::format("{}: {}", target_.name, outcome.message);
+    if (outcome.retryAfter > std::chrono::seconds(1))
+        delivery_.obstacle += fmt::format(" (it asks for a pause of {} s)",
+                                          ceil<std::chrono::seconds>(*outcome.retryAfter).count());
+    return {outcome.kind == Outcome::Kind::Later,
+            retryPause(++failures_, outcome.retryAfter,
+                       std::uniform_real_distribution<double>()(random_))};
+}
+
+} // namespace spanfire::net
