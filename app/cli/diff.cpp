@@ -27,7 +27,7 @@ struct DiffArguments : SourceOptions {
 Selection theOthers(const Selection& side) {
     if (side.where.size() != 1 || side != Selection{.where = side.where})
         return {};
-    return {.where = {analysis::opposite(side.where[0])}};
+    return {.where = {opposite(side.where[0])}};
 }
 
 Result<analysis::Sides> chooseSides(const query::Dataset& data, const DiffArguments& arguments) {
@@ -239,11 +239,8 @@ Result<int> answerDiff(const query::Dataset& data, const DiffArguments& argument
 void addSideFlags(Flags& flags, const std::string& side, Selection& target) {
     for (const auto& flag : query::selectionFlags()) {
         const auto apply = [&](std::string_view value) { return flag.apply(target, value); };
-        if (flag.name == "--where")
-            flags.parsed("--" + side, "MATCHER", apply,
-                         "What the " + side + " side must match; repeatable");
-        else if (analysis::isSideFlag(flag))
-            flags.parsed(fmt::format("--{}{}", side, flag.name.substr(1)), flag.valueName, apply,
+        if (flag.sideSuffix)
+            flags.parsed(fmt::format("--{}{}", side, *flag.sideSuffix), flag.valueName, apply,
                          fmt::format("{} for the {} side alone", flag.name, side));
     }
 }

@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "model/ingest/import.h"
 #include "model/query/dataset.h"
-#include "model/query/selection/selection.h"
+#include "model/query/selection/selection_flags.h"
 
 #include <functional>
 #include <string>

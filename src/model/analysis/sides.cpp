@@ -3,6 +3,7 @@
 #include "model/analysis/significance.h"
 #include "model/base/units.h"
 #include "model/query/samples/samples.h"
+#include "model/query/selection/selection_flags.h"
 #include "model/query/spans/spans.h"
 
 #include <algorithm>
@@ -40,60 +41,7 @@ Result<std::vector<std::int64_t>> sortedDurationsNs(const query::Dataset& data, 
     return durations;
 }
 
-/// A flag with its value.
-using Phrase = std::vector<std::string>;
-
-const query::SelectionFlag* flagNamed(std::string_view name) {
-    const auto& flags = query::selectionFlags();
-    const auto found = std::ranges::find(flags, name, &query::SelectionFlag::name);
-    return found == flags.end() ? nullptr : &*found;
-}
-
-std::vector<Phrase> phrasesOf(const Selection& selection) {
-    std::vector<Phrase> phrases;
-    bool valueIsDue = false;
-    for (auto& word : query::toArguments(selection)) {
-        if (!valueIsDue)
-            phrases.emplace_back();
-        const auto* flag = valueIsDue ? nullptr : flagNamed(word);
-        valueIsDue = flag && !flag->valueName.empty();
-        phrases.back().push_back(std::move(word));
-    }
-    return phrases;
-}
-
 } // namespace
-
-Selection narrowed(Selection shared, const Selection& side) {
-    std::erase_if(shared.where, [&](const Matcher& each) {
-        return std::ranges::count(side.where, each.key, &Matcher::key) != 0 &&
-               (each.op == Matcher::Op::Equal || std::ranges::count(side.where, each) != 0);
-    });
-    const auto append = [](auto& list, const auto& more) {
-        list.insert(list.end(), more.begin(), more.end());
-    };
-    append(shared.where, side.where);
-    for (const auto patterns : {&Selection::focus, &Selection::ignore, &Selection::hide})
-        for (const auto& pattern : side.*patterns)
-            if (std::ranges::count(shared.*patterns, pattern) == 0)
-                (shared.*patterns).push_back(pattern);
-    if (side.hasTimeRange())
-        std::tie(shared.fromNs, shared.toNs) = std::tie(side.fromNs, side.toNs);
-    if (side.hasBand()) {
-        shared.minDurationNs = side.minDurationNs;
-        shared.maxDurationNs = side.maxDurationNs;
-    }
-    shared.span = side.span ? side.span : shared.span;
-    shared.trace = side.trace ? side.trace : shared.trace;
-    shared.kind = side.kind ? side.kind : shared.kind;
-    if (!side.operation.empty())
-        shared.operation = side.operation;
-    if (!side.type.empty())
-        shared.type = side.type;
-    shared.own = shared.own || side.own;
-    shared.byTime = shared.byTime || side.byTime;
-    return shared;
-}
 
 Sides narrowed(const Selection& shared, Sides sides) {
     sides.base = narrowed(shared, sides.base);
@@ -107,13 +55,6 @@ std::string labelOf(const Selection& side) {
         if (word != "--where")
             label += (label.empty() ? "" : " ") + word;
     return label.empty() ? "everything" : label;
-}
-
-Matcher opposite(Matcher matcher) {
-    using enum Matcher::Op;
-    constexpr Matcher::Op kOpposites[] = {NotEqual, Equal, NotMatches, Matches, Less, Greater};
-    matcher.op = kOpposites[raw(matcher.op)];
-    return matcher;
 }
 
 Sides matcherSides(Selection selection, const Matcher& matcher) {
@@ -216,25 +157,24 @@ Result<Sides> slowAgainstTypical(const query::Dataset& data, const Selection& se
     return bandSides(typical, slow);
 }
 
-bool isSideFlag(const query::SelectionFlag& flag) {
-    constexpr std::string_view kShared[] = {"--type",  "--kind",   "--where",
-                                            "--focus", "--ignore", "--hide"};
-    return !flag.valueName.empty() && std::ranges::count(kShared, flag.name) == 0;
-}
-
 std::vector<std::string> diffArguments(const Sides& sides) {
-    const auto base = phrasesOf(sides.base);
-    const auto next = phrasesOf(sides.next);
+    const auto base = query::flagUses(sides.base);
+    const auto next = query::flagUses(sides.next);
     std::vector<std::string> words;
-    for (const auto& phrase : base)
-        if (std::ranges::count(next, phrase) != 0)
-            words.insert(words.end(), phrase.begin(), phrase.end());
-    const auto addOwn = [&](const std::string& prefix, const auto& own, const auto& other) {
-        for (auto phrase : own)
-            if (std::ranges::count(other, phrase) == 0) {
-                phrase[0] = phrase[0] == "--where" ? prefix : prefix + phrase[0].substr(1);
-                words.insert(words.end(), phrase.begin(), phrase.end());
-            }
+    const auto add = [&](std::string name, const query::FlagUse& use) {
+        words.push_back(std::move(name));
+        if (!use.flag->isSwitch())
+            words.push_back(use.value);
+    };
+    for (const auto& use : base)
+        if (std::ranges::count(next, use) != 0)
+            add(std::string(use.flag->name), use);
+    const auto addOwn = [&](std::string_view prefix, const auto& own, const auto& other) {
+        for (const auto& use : own)
+            if (std::ranges::count(other, use) == 0)
+                add(fmt::format("{}{}", prefix,
+                                use.flag->sideSuffix.value_or(use.flag->name.substr(1))),
+                    use);
     };
     addOwn("--base", base, next);
     addOwn("--new", next, base);

@@ -19,15 +19,12 @@ struct Sides {
     bool operator==(const Sides&) const = default;
 };
 
-/// The shared selection with one side's own parts, which win where both set the same thing.
-query::Selection narrowed(query::Selection shared, const query::Selection& side);
+using query::narrowed;
+/// Each side narrows the shared selection.
 Sides narrowed(const query::Selection& shared, Sides sides);
 
 /// A short name for a side: its matchers and other flags.
 std::string labelOf(const query::Selection& side);
-
-/// What holds where the matcher does not. A range's bound itself satisfies neither.
-query::Matcher opposite(query::Matcher matcher);
 
 /// The selection without the matcher, against the selection with it.
 Sides matcherSides(query::Selection selection, const query::Matcher& matcher);
@@ -49,8 +46,6 @@ Result<query::Deploy> lastDeploy(const query::Dataset& data, const query::Select
 Result<Sides> slowAgainstTypical(const query::Dataset& data, const query::Selection& selection,
                                  std::stop_token stop = {});
 
-/// Whether `spanfire diff` has this Selection flag for each side too, as `--base-from`.
-bool isSideFlag(const query::SelectionFlag& flag);
 /// The flags of `spanfire diff` that compare these sides.
 std::vector<std::string> diffArguments(const Sides& sides);
 

@@ -1,6 +1,7 @@
 #include "views/selection/chips.h"
 
 #include "model/base/units.h"
+#include "model/query/selection/selection_flags.h"
 #include "views/widgets/labels.h"
 
 #include <QRegularExpression>
@@ -37,90 +38,85 @@ QString patternText(const std::string& pattern) {
     return query::exactPattern(name.toStdString()) == pattern ? name : qs(pattern);
 }
 
-class ChipList {
-public:
-    explicit ChipList(AppState& state) : state_(state), selection_(state.selection()) {}
+/// Nothing for a span id that has no scope.
+std::optional<Chip> spanChip(const AppState& state, std::optional<query::Scope> scope) {
+    if (!scope)
+        return std::nullopt;
+    const auto& data = *state.data();
+    const auto& selection = state.selection();
+    const auto span = data.spans().find(*selection.span, selection.trace.value_or(TraceId{}));
+    const auto name = span == query::kNoSpan ? qs(toHex(*selection.span))
+                                             : qs(data.dictionary()[data.spans()[span].name]);
+    return Chip{"span", name + ": " + nameOf(*scope).toLower(), true};
+}
 
-    std::vector<Chip> build() && {
-        for (const auto& matcher : selection_.where)
-            add({}, qs(query::toText(matcher)),
-                [=](Selection& s) { std::erase(s.where, matcher); });
-        if (selection_.hasTimeRange())
-            add("time", rangeText(selection_),
-                [](Selection& s) { s.fromNs = s.toNs = std::nullopt; });
-        if (selection_.hasBand())
-            add("duration", bandText(selection_),
-                [](Selection& s) { s.minDurationNs = s.maxDurationNs = std::nullopt; });
-        addSpans();
-        if (selection_.byTime)
-            add("time window", "approximate: includes other requests",
-                [](Selection& s) { s.byTime = false; });
-        addPatterns("focus", &Selection::focus);
-        addPatterns("ignore", &Selection::ignore);
-        addPatterns("hide", &Selection::hide);
-        if (selection_.kind)
-            add("combined as", qs(query::nameOf(*selection_.kind)),
-                [](Selection& s) { s.kind.reset(); });
-        auto* state = &state_;
-        if (const auto& sides = state_.comparison())
-            chips_.push_back({"compare", sides->baseLabel + " → " + sides->nextLabel, false,
-                              [state] { state->compare(std::nullopt); }});
-        if (!state_.frame().name.empty())
-            chips_.push_back(
-                {"frame", qs(state_.frame().name), false, [state] { state->selectFrame({}); }});
-        return std::move(chips_);
+/// A part shows as its flag and value, unless it has better words or another control shows it.
+std::optional<Chip> chipOf(const AppState& state, const query::FlagUse& use) {
+    using query::Part;
+    const auto& selection = state.selection();
+    const auto scope = query::scopeOf(*state.data(), selection, state.currentSpan());
+    const auto flag = qs(use.flag->name.substr(2));
+    const auto value = qs(use.value);
+    const QString own = selection.own && !selection.span ? ": own samples" : "";
+    switch (use.flag->part) {
+    case Part::Type:
+    case Part::Own:
+        return std::nullopt;
+    case Part::Matcher:
+        return Chip{{}, value};
+    case Part::TimeRange:
+        return Chip{"time", rangeText(selection)};
+    case Part::DurationBand:
+        return Chip{"duration", bandText(selection)};
+    case Part::Operation:
+        return Chip{flag, value + own, scope == query::Scope::Operation};
+    case Part::Trace:
+        if (selection.span)
+            return std::nullopt;
+        return Chip{flag, value + own, scope == query::Scope::Trace};
+    case Part::Span:
+        return spanChip(state, scope);
+    case Part::ByTime:
+        return Chip{"time window", "approximate: includes other requests"};
+    case Part::Focus:
+    case Part::Ignore:
+    case Part::Hide:
+        return Chip{flag, patternText(use.value)};
+    case Part::Kind:
+        return Chip{"combined as", value};
+    default:
+        return Chip{flag, value};
     }
+}
 
-private:
-    Chip& add(const QString& kind, const QString& text,
-              const std::function<void(Selection&)>& remove) {
-        return chips_.emplace_back(Chip{kind, text, false, [state = &state_, remove] {
-                                            auto next = state->selection();
-                                            remove(next);
-                                            if (!next.picksSpans())
-                                                next.own = next.byTime = false;
-                                            state->select(std::move(next));
-                                        }});
+/// What only qualified the part goes with it.
+void removePart(AppState& state, const query::FlagUse& use) {
+    auto next = without(state.selection(), use);
+    if (use.flag->part == query::Part::Span) {
+        next.trace.reset();
+        next.own = false;
     }
-
-    void addSpans() {
-        const auto& data = *state_.data();
-        const auto scope = query::scopeOf(data, selection_, state_.currentSpan());
-        const QString own = selection_.own && !selection_.span ? ": own samples" : "";
-        if (!selection_.operation.empty())
-            add("operation", qs(selection_.operation) + own, [](Selection& s) {
-                s.operation.clear();
-            }).hasScopes = scope == query::Scope::Operation;
-        if (selection_.trace && !selection_.span)
-            add("trace", qs(toHex(*selection_.trace)) + own, [](Selection& s) {
-                s.trace.reset();
-            }).hasScopes = scope == query::Scope::Trace;
-        if (!selection_.span || !scope)
-            return;
-        const auto span = data.spans().find(*selection_.span, selection_.trace.value_or(TraceId{}));
-        const auto name = span == query::kNoSpan ? qs(toHex(*selection_.span))
-                                                 : qs(data.dictionary()[data.spans()[span].name]);
-        add("span", name + ": " + nameOf(*scope).toLower(), [](Selection& s) {
-            s.span.reset();
-            s.trace.reset();
-            s.own = false;
-        }).hasScopes = true;
-    }
-
-    void addPatterns(const QString& kind, std::vector<std::string> Selection::* list) {
-        for (const auto& pattern : selection_.*list)
-            add(kind, patternText(pattern), [=](Selection& s) { std::erase(s.*list, pattern); });
-    }
-
-    AppState& state_;
-    const Selection& selection_;
-    std::vector<Chip> chips_;
-};
+    if (!next.picksSpans())
+        next.own = next.byTime = false;
+    state.select(std::move(next));
+}
 
 } // namespace
 
 std::vector<Chip> chipsOf(AppState& state) {
-    return ChipList(state).build();
+    std::vector<Chip> chips;
+    for (const auto& use : partsOf(state.selection()))
+        if (auto chip = chipOf(state, use)) {
+            chip->remove = [&state, use] { removePart(state, use); };
+            chips.push_back(std::move(*chip));
+        }
+    if (const auto& sides = state.comparison())
+        chips.push_back({"compare", sides->baseLabel + " → " + sides->nextLabel, false,
+                         [&state] { state.compare(std::nullopt); }});
+    if (!state.frame().name.empty())
+        chips.push_back(
+            {"frame", qs(state.frame().name), false, [&state] { state.selectFrame({}); }});
+    return chips;
 }
 
 QString nameOf(query::Scope scope) {

@@ -12,10 +12,24 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kKindNames{"delta", "cumulative", "snapshot"};
 
+using Op = Matcher::Op;
+
+struct Operator {
+    std::string_view symbol;
+    Op op;
+    Op opposite;
+};
+
 /// Where one is the start of another, the longer comes first.
-constexpr std::pair<std::string_view, Matcher::Op> kOperators[] = {
-    {"=~", Matcher::Op::Matches}, {"!~", Matcher::Op::NotMatches}, {"!=", Matcher::Op::NotEqual},
-    {"=", Matcher::Op::Equal},    {">", Matcher::Op::Greater},     {"<", Matcher::Op::Less}};
+constexpr Operator kOperators[] = {
+    {"=~", Op::Matches, Op::NotMatches},  {"!~", Op::NotMatches, Op::Matches},
+    {"!=", Op::NotEqual, Op::Equal},      {"=", Op::Equal, Op::NotEqual},
+    {">=", Op::GreaterOrEqual, Op::Less}, {"<=", Op::LessOrEqual, Op::Greater},
+    {">", Op::Greater, Op::LessOrEqual},  {"<", Op::Less, Op::GreaterOrEqual}};
+
+const Operator& operatorOf(const Matcher& matcher) {
+    return *std::ranges::find(kOperators, matcher.op, &Operator::op);
+}
 
 } // namespace
 
@@ -32,7 +46,7 @@ Result<Kind> parseKind(std::string_view text) {
 
 Result<Matcher> parseMatcher(std::string_view text) {
     for (std::size_t at = 0; at < text.size(); ++at) {
-        for (const auto& [symbol, op] : kOperators) {
+        for (const auto& [symbol, op, opposite] : kOperators) {
             if (!text.substr(at).starts_with(symbol))
                 continue;
             Matcher matcher{std::string(trim(text.substr(0, at))), op,
@@ -44,17 +58,20 @@ Result<Matcher> parseMatcher(std::string_view text) {
             return ValueCheck::compile(matcher).map([&](auto&&) { return matcher; });
         }
     }
-    return fail(Errc::Usage, "'{}' is not a matcher; expected KEY=VALUE, or !=, =~, !~, > or <",
-                text);
+    return fail(Errc::Usage,
+                "'{}' is not a matcher; expected KEY=VALUE, or !=, =~, !~, >, >=, < or <=", text);
 }
 
 std::string toText(const Matcher& matcher) {
     // "key=~x" would be read back as an expression.
     if (matcher.op == Matcher::Op::Equal && matcher.value.starts_with('~'))
         return fmt::format("{}=~{}", matcher.key, exactPattern(matcher.value));
-    const auto* known =
-        std::ranges::find(kOperators, matcher.op, [](auto& op) { return op.second; });
-    return fmt::format("{}{}{}", matcher.key, known->first, matcher.value);
+    return fmt::format("{}{}{}", matcher.key, operatorOf(matcher).symbol, matcher.value);
+}
+
+Matcher opposite(Matcher matcher) {
+    matcher.op = operatorOf(matcher).opposite;
+    return matcher;
 }
 
 TimeRange Selection::timeRange() const {

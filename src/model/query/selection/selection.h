@@ -26,7 +26,16 @@ Result<Kind> parseKind(std::string_view text);
 /// A condition on an attribute, or on one of: `source`, `scope.name`, `scope.version`,
 /// `span.name`, `span.duration`, `span.kind`, `span.status`.
 struct Matcher {
-    enum class Op { Equal, NotEqual, Matches, NotMatches, Greater, Less };
+    enum class Op {
+        Equal,
+        NotEqual,
+        Matches,
+        NotMatches,
+        Greater,
+        Less,
+        GreaterOrEqual,
+        LessOrEqual
+    };
 
     std::string key;
     Op op = Op::Equal;
@@ -35,11 +44,14 @@ struct Matcher {
     bool operator==(const Matcher&) const = default;
 };
 
-/// `KEY=VALUE`, `!=`, `=~`, `!~`, `>` or `<`. Its expression or number is checked too.
+/// `KEY=VALUE`, `!=`, `=~`, `!~`, `>`, `>=`, `<` or `<=`. Its expression or number is checked too.
 Result<Matcher> parseMatcher(std::string_view text);
 std::string toText(const Matcher& matcher);
+/// What holds where the matcher does not. A missing key satisfies neither `>` nor `<=`.
+Matcher opposite(Matcher matcher);
 
 /// What the user is looking at: queries take it, views share it, and flags spell it.
+/// Each member has a row in the table of `selection_flags.cpp`.
 struct Selection {
     std::string type;         ///< "NAME" or "NAME:UNIT"; empty for the default.
     std::optional<Kind> kind; ///< Corrects the inferred kind.
@@ -82,18 +94,11 @@ std::string exactPattern(std::string_view name);
 /// Checks an RE2 expression.
 Result<void> checkPattern(std::string_view pattern);
 
-/// One of the Selection's command-line flags.
-struct SelectionFlag {
-    std::string_view name;      ///< "--span"
-    std::string_view valueName; ///< Empty for a switch.
-    std::string_view help;
-    Result<void> (*apply)(Selection&, std::string_view value);
-};
-
-const std::vector<SelectionFlag>& selectionFlags();
-
 /// Flags that give this selection, a word each, and back.
 std::vector<std::string> toArguments(const Selection& selection);
 Result<Selection> fromArguments(const std::vector<std::string>& arguments);
+
+/// The shared selection with one side's own parts, which win where both set the same thing.
+Selection narrowed(Selection shared, const Selection& side);
 
 } // namespace spanfire::query

@@ -15,14 +15,18 @@ std::optional<long double> parseNumber(std::string_view text) {
     return parseDouble(text);
 }
 
+bool testsOrder(Matcher::Op op) {
+    using enum Matcher::Op;
+    return op == Greater || op == GreaterOrEqual || op == Less || op == LessOrEqual;
+}
+
 } // namespace
 
 Result<ValueCheck> ValueCheck::compile(const Matcher& matcher) {
-    using Op = Matcher::Op;
     ValueCheck test;
     test.op_ = matcher.op;
     test.text_ = matcher.value;
-    if (matcher.op == Op::Matches || matcher.op == Op::NotMatches)
+    if (matcher.op == Matcher::Op::Matches || matcher.op == Matcher::Op::NotMatches)
         return Pattern::compile(matcher.value).map([&](auto pattern) {
             test.pattern_ = std::move(pattern);
             return test;
@@ -34,7 +38,7 @@ Result<ValueCheck> ValueCheck::compile(const Matcher& matcher) {
         else if (const auto bytes = parseBytes(matcher.value))
             test.number_ = *bytes;
     }
-    if ((matcher.op == Op::Greater || matcher.op == Op::Less) && !test.number_ && !test.durationNs_)
+    if (testsOrder(matcher.op) && !test.number_ && !test.durationNs_)
         return fail(Errc::Usage, "'{}': > and < need a number, a duration (100ms) or a size (2MiB)",
                     toText(matcher));
     return test;
@@ -46,15 +50,24 @@ bool ValueCheck::compares(long double number, std::string_view unit) const {
     if (durationNs_) // A number with no unit is taken for nanoseconds.
         number *= nanosecondsPer(unit).value_or(1);
     const long double wanted = number_ ? *number_ : *durationNs_;
-    return op_ == Matcher::Op::Greater ? number > wanted
-           : op_ == Matcher::Op::Less  ? number < wanted
-                                       : number == wanted;
+    switch (op_) {
+    case Matcher::Op::Greater:
+        return number > wanted;
+    case Matcher::Op::GreaterOrEqual:
+        return number >= wanted;
+    case Matcher::Op::Less:
+        return number < wanted;
+    case Matcher::Op::LessOrEqual:
+        return number <= wanted;
+    default:
+        return number == wanted;
+    }
 }
 
 bool ValueCheck::passesText(std::string_view text) const {
     if (pattern_)
         return pattern_->matchesWhole(text);
-    if (op_ != Matcher::Op::Greater && op_ != Matcher::Op::Less)
+    if (!testsOrder(op_))
         return text == text_;
     const auto number = parseNumber(text);
     return number && compares(*number, "");
