@@ -1,5 +1,38 @@
+// The command line. It links no Qt: for a window, it hands its arguments to spanfire-window.
 #include "cli/command.h"
+#include "cli/window.h"
+#include "core/run/program.h"
+
+#include <cerrno>
+#include <cstring>
+
+#include <unistd.h>
+
+namespace spanfire {
+namespace {
+
+/// Returns only if it fails. The process stays the same, and so do its input, signals and status.
+Result<void> execWindowProgram(char** argv) {
+    const auto folder = core::ownExecutable().parent_path();
+    const auto installed = (folder / SPANFIRE_LIBEXEC / "spanfire").lexically_normal();
+    for (const auto& place : {folder, installed}) {
+        const auto program = place / "spanfire-window";
+        if (std::error_code ignored; program.is_absolute() && exists(program, ignored)) {
+            execv(program.c_str(), argv);
+            return fail(Errc::Io, "cannot start {}: {}", program.string(), std::strerror(errno));
+        }
+    }
+    return fail(Errc::NotFound,
+                "the window is not installed: there is no spanfire-window in {} or {}. Install the "
+                "package 'spanfire', or use a command such as 'top' (see --help)",
+                folder.string(), installed.string());
+}
+
+} // namespace
+} // namespace spanfire
 
 int main(int argc, char** argv) {
+    spanfire::cli::addWindowCommands(
+        [argv](const auto&) { return spanfire::execWindowProgram(argv); });
     return spanfire::cli::runCommandLine(argc, argv);
 }

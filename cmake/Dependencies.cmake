@@ -8,8 +8,10 @@ find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Protobuf REQUIRED) # Not CONFIG: Debian ships none.
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg PrintSupport Test)
-find_package(QCustomPlotQt6 REQUIRED) # Plain QCustomPlot is the Qt 5 build.
+if(SPANFIRE_WINDOW)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg PrintSupport Test)
+    find_package(QCustomPlotQt6 REQUIRED) # Plain QCustomPlot is the Qt 5 build.
+endif()
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)

@@ -1,7 +1,8 @@
-# What `cmake --install` lays down. The target `installer` makes the files that are generated.
-include(GNUInstallDirs)
+# What `cmake --install` lays down, as the components `cli` and `window`. The target `installer`
+# makes all that they need.
 set(share ${CMAKE_INSTALL_DATADIR})
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cli)
 install(TARGETS spanfire)
 install(FILES ../README.md DESTINATION ${share}/doc/spanfire)
 install(DIRECTORY ../docs ../examples DESTINATION ${share}/doc/spanfire
@@ -26,6 +27,15 @@ generate_reference(bash spanfire.bash ${share}/bash-completion/completions)
 generate_reference(zsh _spanfire ${share}/zsh/site-functions)
 generate_reference(fish spanfire.fish ${share}/fish/vendor_completions.d)
 
+add_custom_target(installer ALL DEPENDS ${generated})
+if(NOT SPANFIRE_WINDOW)
+    return()
+endif()
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME window)
+set(generated)
+install(TARGETS spanfire-window DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/spanfire)
+
 if(UNIX AND NOT APPLE) # The desktops that follow freedesktop.org.
     set(icon ${CMAKE_CURRENT_SOURCE_DIR}/desktop/spanfire.svg)
     install(FILES ${icon} DESTINATION ${share}/icons/hicolor/scalable/apps)
@@ -42,4 +52,5 @@ if(UNIX AND NOT APPLE) # The desktops that follow freedesktop.org.
     endforeach()
 endif()
 
-add_custom_target(installer ALL DEPENDS ${generated})
+add_custom_target(desktop_files DEPENDS ${generated})
+add_dependencies(installer desktop_files spanfire-window)

@@ -51,11 +51,14 @@ spanfire_test(symbols_test model/symbols LINK spanfire_query spanfire_ingest)
 spanfire_test(exports_test model/exports LINK spanfire_exports simdjson::simdjson)
 
 # These build their own programs.
-foreach(folder net views e2e interop fuzz bench)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
-    endif()
+foreach(folder net e2e interop fuzz)
+    add_subdirectory(${folder})
 endforeach()
+if(NOT SPANFIRE_WINDOW)
+    return()
+endif()
+add_subdirectory(views)
+add_subdirectory(bench)
 
 # The flags with which scripts/lint.sh can read any source.
 set(qt_includes "$<TARGET_PROPERTY:Qt6::Widgets,INTERFACE_INCLUDE_DIRECTORIES>")
@@ -68,6 +71,7 @@ list(TRANSFORM test_paths REPLACE "(.+)=(.+)" "'-D\\1=\\2'" OUTPUT_VARIABLE lint
 list(JOIN lint_paths " " lint_paths)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lint/flags.txt CONTENT
 "-std=c++20 -fPIC -w ${lint_paths} '-DSPANFIRE_VERSION=\"${PROJECT_VERSION}\"' -DQT_GUI_LIB -DQT_WIDGETS_LIB
+'-DSPANFIRE_LIBEXEC=\"../libexec\"'
 -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/app -I${PROJECT_SOURCE_DIR}/tests
 -isystem ${PROJECT_BINARY_DIR}/proto -isystem $<JOIN:$<REMOVE_DUPLICATES:${qt_includes}>, -isystem >
 ")

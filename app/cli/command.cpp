@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "model/base/suggestion.h"
 #include "model/base/text.h"
 
 #include <CLI/CLI.hpp>
@@ -7,6 +8,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <new>
 
 namespace spanfire::cli {
@@ -16,7 +18,7 @@ struct Registered {
     int order = 0;
     std::string_view name;
     std::string_view summary;
-    Run (*define)(Flags&) = nullptr;
+    std::function<Run(Flags&)> define;
 };
 
 std::vector<Registered>& registry() {
@@ -28,7 +30,7 @@ std::string commandList() {
     std::string list = "Commands (each has its own --help):\n";
     for (const auto& command : registry())
         if (!command.name.empty())
-            list += fmt::format("  {:<10}{}\n", command.name, command.summary);
+            list += fmt::format("  {:<12}{}\n", command.name, command.summary);
     return list;
 }
 
@@ -72,6 +74,19 @@ int parseAndRun(const Registered& command, std::vector<std::string> arguments) {
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
         return report({Errc::Io, fmt::format("standard output: {}", std::strerror(errno))});
     return status;
+}
+
+/// A first word that is no command is a source, unless there is no such file and a command is near.
+Result<void> checkNotMistyped(const std::string& word) {
+    if (std::error_code ignored;
+        word.find_first_of("-./") != word.npos || std::filesystem::exists(word, ignored))
+        return {};
+    std::vector<std::string_view> names;
+    for (const auto& command : registry())
+        names.push_back(command.name);
+    if (const auto hint = didYouMean(word, names); !hint.empty())
+        return fail(Errc::Usage, "there is no command or file '{}'{}", word, hint);
+    return {};
 }
 
 } // namespace
@@ -136,10 +151,10 @@ void Flags::heading(std::string_view title) {
 }
 
 Command::Command(int order, std::string_view name, std::string_view summary,
-                 Run (*define)(Flags&)) {
+                 std::function<Run(Flags&)> define) {
     auto& commands = registry();
     commands.insert(std::ranges::upper_bound(commands, order, {}, &Registered::order),
-                    {order, name, summary, define});
+                    {order, name, summary, std::move(define)});
 }
 
 int runCommandLine(int argc, char** argv) {
@@ -148,12 +163,13 @@ int runCommandLine(int argc, char** argv) {
         return std::ranges::find(registry(), name, &Registered::name);
     };
     auto command = arguments.empty() ? registry().end() : named(arguments[0]);
-    if (command != registry().end())
+    if (command != registry().end()) {
         arguments.erase(arguments.begin());
-    else
+    } else {
+        if (const auto sound = checkNotMistyped(arguments.empty() ? "" : arguments[0]); !sound)
+            return report(sound.error());
         command = named("");
-    if (command == registry().end())
-        return report({Errc::Usage, "no such command"});
+    }
     try {
         return parseAndRun(*command, std::move(arguments));
     } catch (const std::bad_alloc&) {

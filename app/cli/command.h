@@ -55,7 +55,8 @@ using Run = std::function<int()>;
 /// A constant of this type adds a command. The one with no name runs when none is named.
 struct Command {
     /// Help lists commands by `order`.
-    Command(int order, std::string_view name, std::string_view summary, Run (*define)(Flags&));
+    Command(int order, std::string_view name, std::string_view summary,
+            std::function<Run(Flags&)> define);
 };
 
 int runCommandLine(int argc, char** argv);

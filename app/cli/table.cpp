@@ -38,13 +38,16 @@ void Table::add(std::vector<std::string> cells) {
 
 void Table::print() const {
     std::vector<std::size_t> widths(columns_.size());
+    // A longer cell pushes the rest of its own row aside, and pads no other.
+    constexpr std::size_t kWidestColumn = 80;
     for (const auto& row : rows_)
         for (std::size_t at = 0; at < row.size(); ++at)
-            widths[at] = std::max(widths[at], characterCount(row[at]));
+            if (const auto width = characterCount(row[at]); width <= kWidestColumn)
+                widths[at] = std::max(widths[at], width);
     for (const auto& row : rows_) {
         std::string line;
         for (std::size_t at = 0; at < row.size(); ++at) {
-            const std::string gap(widths[at] - characterCount(row[at]), ' ');
+            const std::string gap(widths[at] - std::min(widths[at], characterCount(row[at])), ' ');
             line += columns_[at].align == Align::Right ? gap + row[at] : row[at] + gap;
             line += "  ";
         }

@@ -1,18 +1,20 @@
+#include "cli/window.h"
+
 #include "cli/receiver_flags.h"
 #include "cli/receiver_log.h"
 #include "cli/source_options.h"
-#include "gui/launch.h"
 #include "model/base/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
+#include <span>
 
 namespace spanfire::cli {
 namespace {
 
-Result<void> checkAmong(std::string_view value, const std::vector<std::string>& names) {
+Result<void> checkAmong(std::string_view value, std::span<const std::string_view> names) {
     if (std::ranges::find(names, value) == names.end())
         return fail(Errc::Usage, "'{}' is not one of {}", value, fmt::join(names, ", "));
     return {};
@@ -32,14 +34,15 @@ Result<void> parseWindowSize(std::string_view text, gui::Launch& launch) {
     return {};
 }
 
-Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch) {
+Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch,
+                      const OpenWindow& open) {
     flags.parsed(
         "--view", "NAME",
         [launch](std::string_view name) {
             launch->views.emplace_back(name);
-            return checkAmong(name, gui::viewNames());
+            return checkAmong(name, gui::kViewNames);
         },
-        fmt::format("Raise a view; repeatable: {}", fmt::join(gui::viewNames(), ", ")));
+        fmt::format("Raise a view; repeatable: {}", fmt::join(gui::kViewNames, ", ")));
     flags.text("--frame", "FUNCTION", launch->frame, "Select a function, as a click on it does");
     flags.text("--source-folder", "FOLDER", launch->sourceFolder,
                "Where Details may read source files");
@@ -52,13 +55,14 @@ Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch) 
         "--theme", "NAME",
         [launch](std::string_view name) {
             launch->theme = name;
-            return checkAmong(name, {"system", "light", "dark"});
+            constexpr std::string_view kThemes[] = {"system", "light", "dark"};
+            return checkAmong(name, kThemes);
         },
         "system, light or dark");
     addSelectionFlags(flags, launch->selection);
     flags.flag("--listen", launch->listen, "Start the receiver, with the flags below");
     addReceiverFlags(flags, launch->receiver);
-    return [launch] {
+    return [launch, open] {
         if (!launch->listen && launch->receiver != reception::Settings{})
             return report({Errc::Usage, "the receiver's flags need --listen"});
         if (const auto valid = checkReceiverFlags(launch->receiver); !valid)
@@ -66,25 +70,26 @@ Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch) 
         launch->onListening = announceListening;
         int status = kDone;
         launch->onError = [&](const Error& error) { status = report(error); };
-        const auto shown = gui::launch(*launch);
+        const auto shown = open(*launch);
         return shown ? status : report(shown.error());
     };
 }
 
-Run defineWindow(Flags& flags) {
-    const auto launch = std::make_shared<gui::Launch>();
-    flags.positionals("SOURCE", launch->sources, "Files, folders or a workspace to open");
-    addImportFlags(flags, launch->import);
-    return defineWindowFlags(flags, launch);
-}
-
-Run defineDemo(Flags& flags) {
-    return defineWindowFlags(flags, std::make_shared<gui::Launch>(gui::Launch{.demo = true}));
-}
-
-const Command kWindow(0, "", "Flame graphs linked to traces. Without a command, opens the window.",
-                      defineWindow);
-const Command kDemo(1, "demo", "Open the window on a recorded incident", defineDemo);
-
 } // namespace
+
+void addWindowCommands(const OpenWindow& open) {
+    const Command window(
+        0, "", "Flame graphs linked to traces. Without a command, opens the window.",
+        [open](Flags& flags) {
+            const auto launch = std::make_shared<gui::Launch>();
+            flags.positionals("SOURCE", launch->sources, "Files, folders or a workspace to open");
+            addImportFlags(flags, launch->import);
+            return defineWindowFlags(flags, launch, open);
+        });
+    const Command demo(1, "demo", "Open the window on a recorded incident", [open](Flags& flags) {
+        return defineWindowFlags(flags, std::make_shared<gui::Launch>(gui::Launch{.demo = true}),
+                                 open);
+    });
+}
+
 } // namespace spanfire::cli

@@ -97,13 +97,6 @@ Result<void> saveScreenshot(MainWindow& window, const std::string& path) {
 
 } // namespace
 
-std::vector<std::string> viewNames() {
-    std::vector<std::string> names;
-    for (const auto& dock : dockTable())
-        names.push_back(dock.name.toStdString());
-    return names;
-}
-
 Result<void> launch(const Launch& options) {
     SPANFIRE_TRY(choosePlatform(options));
     std::string name = "spanfire";

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 /// Opening the window, for the command line, which knows no Qt.
@@ -31,7 +32,10 @@ struct Launch {
     std::function<void(const Error&)> onError;
 };
 
-std::vector<std::string> viewNames();
+/// The names in `dockTable`, in its order.
+inline constexpr std::string_view kViewNames[] = {"strip",      "entities", "timeline", "spans",
+                                                  "operations", "logs",     "flame",    "functions",
+                                                  "compare",    "findings", "details"};
 
 /// Returns when the window is closed, or its screenshot is saved. Fails if there is no display.
 Result<void> launch(const Launch& options);

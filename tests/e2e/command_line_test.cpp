@@ -63,6 +63,8 @@ TEST_F(CommandLine, TheStatusTellsWrongUsageFromFailure) {
         std::string message;
     } cases[] = {
         {{"top"}, 2, "SOURCE is required"},
+        {{"tpo", good}, 2, "no command or file 'tpo'; did you mean 'top'?"},
+        {{"Explian", good}, 2, "did you mean 'explain'?"},
         {{"top", good, "--limit", "-1"}, 2, "not a whole number"},
         {{"top", good, "--span", "12"}, 2, "--span: '12' is not a span id"},
         {{"top", good, "--by", "name"}, 2, "not self or total"},
@@ -81,6 +83,28 @@ TEST_F(CommandLine, TheStatusTellsWrongUsageFromFailure) {
         EXPECT_EQ(std::ranges::count(done.err, '\n'), 1);
         EXPECT_EQ(done.out, "");
     }
+}
+
+TEST_F(CommandLine, ItNeedsNoQtAndSaysWhenTheWindowIsMissing) {
+    const auto alone = folder / "spanfire";
+    fs::copy_file(spanfireCommand({})[0], alone);
+    EXPECT_THAT(outputOf({"ldd", alone}), testing::Not(HasSubstr("libQt")));
+    const auto done = run({alone, "demo"});
+    EXPECT_EQ(done.status, 1);
+    EXPECT_THAT(done.err, HasSubstr("the window is not installed"));
+}
+
+TEST_F(CommandLine, OneLongCellPadsNoOtherRow) {
+    const auto record = [](const std::string& service) {
+        return R"({"resourceLogs":[{"resource":{"attributes":[{"key":"service.name","value":)"
+               R"({"stringValue":")" +
+               service +
+               R"("}}]},"scopeLogs":[{"logRecords":[{"body":)"
+               R"({"stringValue":")" +
+               service + "\"}}]}]}]}\n";
+    };
+    const auto file = folder.write("logs", record("a") + record(std::string(100'000, 'b')));
+    EXPECT_LT(ask({"logs", file}).size(), 201'000U);
 }
 
 TEST_F(CommandLine, ABadSourceFailsTheCommandButNotTheAnswer) {

@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
-# run.sh PACKAGE.deb [--ccache FOLDER] [PART...]: installs Spanfire in fresh Debian 12 roots.
+# run.sh CLI.deb WINDOW.deb [--ccache FOLDER] [PART...]: installs Spanfire in fresh Debian 12 roots.
 #
-#   package  the .deb, where there are no build tools: it opens the demo and a file
+#   package  the packages, where there are no build tools: the command line alone, then the window
 #   clone    the README's commands and cmake --install, as an ordinary user in a clone of HEAD
 #
 # Both parts run by default. Windows open on $DISPLAY, and screenshots are left beside the package.
 # With --ccache, the clone's build reads that cache. This needs root, for chroot and mounts.
 set -euo pipefail
 project=$(realpath "$(dirname "$0")/../..")
-package=$(realpath "$1")
-shift
+cli_package=$(realpath "$1")
+package=$(realpath "$2")
+shift 2
 cache=
 if [[ ${1:-} == --ccache ]]; then
     cache=$(realpath -e "${2:?--ccache needs a folder}")
@@ -86,6 +87,13 @@ quietly() {
 
 test_package() {
     local profile=$project/resources/demo/pricing.cpu.pprof
+    step "apt-get install ${cli_package##*/}"
+    cp "$cli_package" "$root/tmp/spanfire-cli.deb"
+    apt_install /tmp/spanfire-cli.deb
+    [[ $(as_user 'dpkg-query --show') != *libqt* ]] || fail "the command line brings Qt"
+    [[ $(as_user 'spanfire demo 2>&1 || true') == *"window is not installed"* ]] ||
+        fail "the command line does not say that the window is missing"
+
     step "apt-get install ${package##*/}"
     cp "$package" "$root/tmp/spanfire.deb"
     apt_install /tmp/spanfire.deb

@@ -11,7 +11,9 @@ namespace spanfire::test {
 namespace {
 
 namespace fs = std::filesystem;
+using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 using Words = std::vector<std::string>;
 
 void expectSilentSuccess(const Words& command) {
@@ -26,16 +28,22 @@ Words matchesIn(const std::string& text, const std::string& pattern) {
     return {std::sregex_token_iterator(text.begin(), text.end(), expression, 1), {}};
 }
 
-TEST(DebianPackage, SatisfiesLintianAndDependsOnWhatTheProgramLinks) {
+TEST(DebianPackages, SatisfyLintianAndOnlyTheWindowDependsOnQt) {
     const TempDir build;
-    for (const auto* name : {"spanfire", "cmake_install.cmake"})
+    for (const auto* name : {"spanfire", "spanfire-window", "cmake_install.cmake"})
         create_symlink(binaryDir() / name, build / name);
-    const std::string package(
-        trim(outputOf({"env", "DEBFULLNAME=Package test", "DEBEMAIL=test@example.org",
-                       sourceDir() / "installer/debian/package.sh", build.path()})));
-    expectSilentSuccess({"lintian", "--allow-root", "--fail-on", "error,warning", package});
-    EXPECT_THAT(outputOf({"dpkg-deb", "--field", package, "Depends"}),
-                testing::AllOf(HasSubstr("libqt6widgets6"), testing::Not(HasSubstr("-dev"))));
+    const auto packages =
+        matchesIn(outputOf({"env", "DEBFULLNAME=Package test", "DEBEMAIL=test@example.org",
+                            sourceDir() / "installer/debian/package.sh", build.path()}),
+                  "([^\n]+)\n");
+    ASSERT_EQ(packages.size(), 2U);
+    const auto& cli = packages[0];
+    const auto& window = packages[1];
+    expectSilentSuccess({"lintian", "--allow-root", "--fail-on", "error,warning", cli, window});
+    EXPECT_THAT(outputOf({"dpkg-deb", "--field", cli, "Depends"}),
+                AllOf(HasSubstr("libsqlite3"), Not(HasSubstr("qt")), Not(HasSubstr("-dev"))));
+    EXPECT_THAT(outputOf({"dpkg-deb", "--field", window, "Depends"}),
+                AllOf(HasSubstr("spanfire-cli (="), HasSubstr("libqt6widgets6")));
 }
 
 class Installed : public testing::Test {
@@ -55,6 +63,11 @@ protected:
     TempDir prefix;
     const fs::path share = prefix / "share";
 };
+
+TEST_F(Installed, TheCommandLineFindsItsWindow) {
+    outputOf({prefix / "bin/spanfire", "--screenshot", prefix / "empty.png"});
+    EXPECT_THAT(readAll(prefix / "empty.png"), testing::StartsWith("\x89PNG"));
+}
 
 TEST_F(Installed, TheDesktopEntryTheMetadataAndTheManPageAreValid) {
     expectSilentSuccess({"desktop-file-validate", share / "applications/spanfire.desktop"});

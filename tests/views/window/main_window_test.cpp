@@ -1,4 +1,5 @@
 #include "gui/dock_area.h"
+#include "gui/launch.h"
 #include "support/datasets.h"
 #include "support/process.h"
 #include "support/story.h"
@@ -51,6 +52,13 @@ TEST_F(WindowTest, TheFirstPageLeadsToTheDemoWhichFitsTheWindow) {
         view(dock.name);
         EXPECT_EQ(window().size(), QSize(1280, 720)) << dock.name.toStdString();
     }
+}
+
+TEST(DockTable, TheCommandLineKnowsEachViewByName) {
+    std::vector<std::string> names;
+    for (const auto& dock : gui::dockTable())
+        names.push_back(dock.name.toStdString());
+    EXPECT_THAT(names, testing::ElementsAreArray(gui::kViewNames));
 }
 
 TEST_F(WindowTest, ABadFileGetsABannerAndTheGoodOneLoadsWithoutSpanDocks) {
