@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/time.h"
 #include "model/data/entries.h"
 
 #include <cstdint>
@@ -57,9 +58,10 @@ struct Span {
     std::vector<SpanEvent> events;
     std::vector<SpanLink> links;
 
-    /// Zero for a span that ends before it starts.
+    /// Zero for a span that ends before it starts, or whose start is missing.
     std::int64_t durationNs() const {
-        return startNs >= 0 && endNs > startNs ? endNs - startNs : 0;
+        const bool hasStart = startNs > 0 || (startNs == 0 && !isDate(endNs));
+        return hasStart && endNs > startNs ? endNs - startNs : 0;
     }
 
     SPANFIRE_FIELDS(Span, trace, id, parent, startNs, endNs, name, resource, scope, attributes,

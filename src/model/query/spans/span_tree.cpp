@@ -2,6 +2,7 @@
 
 #include "model/data/attributes.h"
 #include "model/query/memo.h"
+#include "model/query/spans/shared_ids.h"
 
 #include <algorithm>
 #include <map>
@@ -27,13 +28,12 @@ auto startOrder(const data::Span& span) {
 // Spans are large and their trace ids random, so every pass that reads them goes in stored order.
 SpanTree::SpanTree(const store::Snapshot& snapshot)
     : spans_(snapshot.spans.records), nodes_(spans_.size()) {
-    indexIds();
+    indexIds(snapshot.dictionary);
     for (std::size_t at = 0; at < size(); ++at) {
         if (at + kSpansAhead < size())
             prefetch(spans_[at + kSpansAhead].parent);
         const auto& span = spans_[at];
-        if (span.parent != SpanId{})
-            nodes_[at].parent = find(span.parent, span.trace);
+        nodes_[at].parent = findParent(span);
         if (isDate(span.startNs))
             timeRange_.include({span.startNs, span.startNs + span.durationNs()});
     }
@@ -64,6 +64,22 @@ SpanIndex SpanTree::find(SpanId id, TraceId trace) const {
     return found ? SpanIndex{*found} : kNoSpan;
 }
 
+SpanIndex SpanTree::findFrom(SpanId id, TraceId trace, data::ResourceId resource,
+                             std::int64_t timeNs) const {
+    const auto any = find(id, trace);
+    if (!sharedIds_ || any == kNoSpan)
+        return any;
+    const auto chosen = sharedIds_->choose((*this)[any].trace, id, resource, timeNs);
+    return chosen != kNoSpan ? chosen : any;
+}
+
+SpanIndex SpanTree::findParent(const data::Span& span) const {
+    if (const auto caller = sharedIds_ ? sharedIds_->callerOf(span) : kNoSpan; caller != kNoSpan)
+        return caller;
+    return span.parent == SpanId{} ? kNoSpan
+                                   : findFrom(span.parent, span.trace, span.resource, span.startNs);
+}
+
 std::vector<SpanIndex> SpanTree::findAll(SpanId id) const {
     std::vector<SpanIndex> all;
     for (auto span = firstWithId(id); span != kNoSpan; span = nodes_[raw(span)].sameId)
@@ -89,7 +105,8 @@ std::span<const SpanIndex> SpanTree::trace(TraceId id) const {
     return all().subspan(found[0], found[1] - found[0]);
 }
 
-void SpanTree::indexIds() {
+void SpanTree::indexIds(const data::Dictionary& dictionary) {
+    std::vector<SpanIndex> sharing;
     byId_.reserve(size());
     for (std::uint32_t at = 0; at < size(); ++at) {
         if (at + kSpansAhead < size())
@@ -98,10 +115,17 @@ void SpanTree::indexIds() {
         if (const auto first = firstWithId(span.id); first == kNoSpan) {
             byId_.insert(hashOf(span.id), at);
         } else {
+            if (!sharesId(first))
+                sharing.push_back(first);
+            sharing.push_back(SpanIndex{at});
             nodes_[at].sameId = std::exchange(nodes_[raw(first)].sameId, SpanIndex{at});
-            byTraceAndId_.insert(hashOf(span.id, span.trace), at);
+            if (find(span.id, span.trace) == kNoSpan)
+                byTraceAndId_.insert(hashOf(span.id, span.trace), at);
         }
     }
+    if (!sharing.empty())
+        sharedIds_ =
+            std::make_shared<const SharedIds>(spans_.span(), dictionary, std::move(sharing));
 }
 
 /// A cycle is cut above its earliest span, so the result does not depend on the order of arrival.

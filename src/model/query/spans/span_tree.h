@@ -5,6 +5,7 @@
 #include "model/store/snapshot.h"
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,8 @@ namespace spanfire::query {
 /// A position in `Snapshot::spans`. It means nothing in another snapshot.
 enum class SpanIndex : std::uint32_t {};
 inline constexpr SpanIndex kNoSpan{0xFFFFFFFF};
+
+class SharedIds;
 
 /// Every span joined to its parent. Spans that name each other as parents are cut apart, so that
 /// every walk ends.
@@ -26,9 +29,13 @@ public:
 
     /// With a trace id, the span must be in that trace. `kNoSpan` if there is none.
     SpanIndex find(SpanId id, TraceId trace = {}) const;
+    /// The same for something that names the span from this resource at this time, which decide
+    /// where a client and its server share the id.
+    SpanIndex findFrom(SpanId id, TraceId trace, data::ResourceId resource,
+                       std::int64_t timeNs) const;
     /// A hint that `find` follows soon.
     void prefetch(SpanId id) const;
-    /// Spans of different traces may share an id.
+    /// Spans may share an id: those of different traces, or a client and its server.
     std::vector<SpanIndex> findAll(SpanId id) const;
     /// For the span that `find` gives without a trace id: whether there are others.
     bool sharesId(SpanIndex span) const { return nodes_[raw(span)].sameId != kNoSpan; }
@@ -67,14 +74,15 @@ private:
     struct Node {
         SpanIndex parent = kNoSpan;
         SpanIndex request = kNoSpan;
-        SpanIndex sameId = kNoSpan; ///< The next span with this id, in another trace.
+        SpanIndex sameId = kNoSpan; ///< The next span with this id.
         std::uint32_t position = 0;
         std::uint32_t size = 1;
         std::uint32_t depth = 0;
     };
 
     SpanIndex firstWithId(SpanId id) const;
-    void indexIds();
+    void indexIds(const data::Dictionary& dictionary);
+    SpanIndex findParent(const data::Span& span) const;
     void cutCycles();
     void markRequests(const data::Dictionary& dictionary);
     void orderDepthFirst();
@@ -85,7 +93,8 @@ private:
     std::vector<data::StringId> names_;
     std::vector<std::uint32_t> traceStarts_; ///< Positions, by trace id; then the end.
     HashIndex byId_;
-    HashIndex byTraceAndId_; ///< Only spans whose id an earlier span has too.
+    HashIndex byTraceAndId_;                     ///< Only spans whose id an earlier span has too.
+    std::shared_ptr<const SharedIds> sharedIds_; ///< Null if all ids differ.
     TimeRange timeRange_;
 };
 
