@@ -1,3 +1,4 @@
+#include "model/store/schema.h"
 #include "model/store/workspace.h"
 #include "support/files.h"
 #include "support/output.h"
@@ -8,6 +9,8 @@
 
 #include <csignal>
 #include <thread>
+
+#include <sys/stat.h>
 
 namespace spanfire::test {
 namespace {
@@ -148,17 +151,28 @@ TEST_F(CommandLine, OrderAndRepeatsOfImportsChangeNothing) {
 }
 
 TEST_F(CommandLine, AKilledImportCanBeRunAgain) {
-    const Words import{"import", "-w", workspace, demoDir()};
+    // The import cannot end by itself: its last source is a pipe that nobody writes to.
+    const auto pipe = folder / "pipe";
+    ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+    const auto storedSpans = [&] {
+        return std::int64_t(parser.parse(ask({"info", workspace, "--json"}))["spans"]);
+    };
+    const auto first = demoDir() / "pricing.traces.binpb";
     for (int delayMs = 0; delayMs <= 60; delayMs += 6) {
-        Process killed(spanfireCommand(import));
-        while (killed.running() && !fs::exists(workspace))
+        Process killed(spanfireCommand({"import", "-w", workspace, first,
+                                        demoDir() / "checkout-4.1.9.traces.binpb",
+                                        demoDir() / "pricing.cpu.pprof", pipe, demoDir()}));
+        while (killed.running() &&
+               (!fs::exists(workspace) || (delayMs == 60 && storedSpans() == 0)))
             std::this_thread::yield();
         std::this_thread::sleep_for(std::chrono::milliseconds(delayMs));
         killed.signal(SIGKILL);
-        killed.wait();
-        ask({"info", workspace});
+        ASSERT_EQ(killed.wait().status, 128 + SIGKILL);
+        storedSpans();
     }
-    ask(import);
+    const auto partial = storedSpans();
+    ask({"import", "-w", workspace, demoDir()});
+    EXPECT_THAT(partial, testing::AllOf(testing::Gt(0), testing::Lt(storedSpans())));
     EXPECT_EQ(answersFor(workspace), answersFor(demoDir()));
 }
 
@@ -191,10 +205,17 @@ TEST_F(CommandLine, RebuildingKeepsEveryAnswerAndNeverCreatesAWorkspace) {
 }
 
 /// Each file was written by the release that introduced its format, and is never written again.
-TEST_F(CommandLine, AWorkspaceOfFormat1OpensWholeAndKnowsItsRecords) {
-    fs::copy_file(sourceDir() / "tests/data/format-1.spanfire", workspace);
-    EXPECT_EQ(answersFor(workspace), answersFor(demoDir()));
-    EXPECT_THAT(ask({"import", "-w", workspace, demoDir()}), HasSubstr(": nothing"));
+TEST_F(CommandLine, AWorkspaceOfEveryFormatOpensWholeAndKnowsItsRecords) {
+    for (std::uint32_t format = 1; format <= store::kFormatVersion; ++format) {
+        SCOPED_TRACE(format);
+        const auto stored =
+            readAll(sourceDir() / fmt::format("tests/data/format-{}.spanfire", format));
+        folder.write("work.spanfire", stored);
+        EXPECT_EQ(answersFor(workspace), answersFor(demoDir()));
+        EXPECT_TRUE(readAll(workspace) == stored) << "reading changed it";
+        EXPECT_THAT(ask({"import", "-w", workspace, demoDir()}), HasSubstr(": nothing"));
+        EXPECT_EQ(answersFor(workspace), answersFor(demoDir()));
+    }
 }
 
 } // namespace

@@ -17,6 +17,8 @@ public:
     explicit Fingerprints(const Dictionary& dictionary);
 
     static std::uint64_t combine(std::uint64_t seed, std::uint64_t value);
+    static std::uint64_t ofText(std::string_view text);
+    static std::uint64_t ofWords(std::span<const std::uint64_t> words);
 
     /// Of an id's entry, a number, a string, or a record or vector of these.
     template <class T>
@@ -49,9 +51,6 @@ public:
     std::uint64_t ofProfile(const Profile& profile) const;
 
 private:
-    static std::uint64_t ofText(std::string_view text);
-    static std::uint64_t ofWords(std::span<const std::uint64_t> words);
-
     template <class... T>
     std::uint64_t ofAll(const T&... items) const {
         return ofWords(std::array{of(items)...});

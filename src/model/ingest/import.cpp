@@ -88,6 +88,7 @@ private:
             if (receipt) {
                 outcome->stored.added += receipt->added;
                 outcome->stored.repeated += receipt->repeated;
+                outcome->stored.extendsEarlierReading |= receipt->extendsEarlierReading;
             } else {
                 outcome->commitError = receipt.error();
             }
@@ -113,6 +114,12 @@ void addOutcome(ImportReport& report, const std::string& name, const FileOutcome
     report.files += outcome.read && !outcome.commitError ? 1 : 0;
     for (const auto& warning : outcome.warnings)
         report.warnings.push_back(fmt::format("{}: {}", name, warning));
+    if (outcome.stored.extendsEarlierReading)
+        report.warnings.push_back(
+            fmt::format("{}: an earlier release of Spanfire put other profiles from a file of this "
+                        "name into the workspace. If it is the same file, it now counts twice; "
+                        "import it into a new workspace",
+                        name));
     if (outcome.commitError)
         report.errors.push_back(within(name + ": not stored", *outcome.commitError));
     else if (outcome.readError && outcome.readError->code != Errc::Cancelled)

@@ -1,5 +1,6 @@
 #include "model/ingest/ingest.h"
 
+#include "model/base/out_of_memory.h"
 #include "model/base/units.h"
 #include "model/ingest/prepare.h"
 
@@ -64,16 +65,18 @@ void Ingest::commitUntil(std::stop_token stop) {
         auto group = std::exchange(queue_, {});
         lock.unlock();
 
-        std::vector<store::Entry> entries;
         std::size_t bytes = 0;
-        for (auto& pending : group) {
-            if (!pending.isPrepared)
-                prepareInPlace(pending.entry);
-            entries.push_back(std::move(pending.entry));
+        for (const auto& pending : group)
             bytes += pending.bytes;
-        }
-        const auto receipts = workspace_->append(entries);
-        entries.clear();
+        const auto receipts = catchOutOfMemory([&] {
+            std::vector<store::Entry> entries;
+            for (auto& pending : group) {
+                if (!pending.isPrepared)
+                    prepareInPlace(pending.entry);
+                entries.push_back(std::move(pending.entry));
+            }
+            return workspace_->append(entries);
+        });
 
         // Room is made before the senders hear, so that their next batch is not refused for it.
         lock.lock();

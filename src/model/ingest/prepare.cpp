@@ -12,8 +12,7 @@ namespace {
 
 using data::Fingerprints;
 
-/// Keeps the keys of different signals apart.
-enum class KeySalt : std::uint64_t { Span = 1, Log = 2, Metric = 3, Symbol = 4 };
+using store::KeySalt;
 
 /// Leaves the empty link first, then each link that is used, once and in order.
 void tidyLinks(data::Profile& profile) {
@@ -89,19 +88,11 @@ std::vector<store::Key> contentKeys(const std::vector<Record>& records, KeySalt 
     return keys;
 }
 
-store::Key keyOf(const data::Span& span) {
-    auto key = raw(KeySalt::Span);
-    for (const auto word : {span.trace.high, span.trace.low, raw(span.id)})
-        key = Fingerprints::combine(key, word);
-    return key;
-}
-
 } // namespace
 
 store::Entry prepare(data::Batch batch, store::Arrival arrival) {
     store::Entry entry{.arrival = arrival};
-    for (const auto& span : batch.spans)
-        entry.spanKeys.push_back(keyOf(span));
+    entry.spanKeys = store::spanKeys(batch.dictionary, batch.spans);
     if (!batch.profiles.empty() || !batch.logs.empty() || !batch.metrics.empty() ||
         !batch.symbols.empty()) {
         Fingerprints fingerprints(batch.dictionary);

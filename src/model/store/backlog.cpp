@@ -10,9 +10,9 @@ std::string waitingIn(std::string_view segments) {
     return fmt::format(
         "coalesce(iif(kind = 0,"
         " (SELECT sum(samples) FROM profile WHERE segment IN ({0}) AND id > settled_id),"
-        " (SELECT sum(length(keys)) / {1} FROM block"
+        " (SELECT sum({1}) FROM block"
         "  WHERE segment IN ({0}) AND block.kind = forwarding.kind AND id > settled_id)), 0)",
-        segments, sizeof(Key));
+        segments, kRecordsInBlock);
 }
 
 } // namespace

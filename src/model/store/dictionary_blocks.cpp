@@ -2,6 +2,8 @@
 
 #include "model/store/columns.h"
 #include "model/store/packing.h"
+#include "model/store/schema.h"
+#include "model/store/sqlite.h"
 
 #include <numeric>
 
@@ -95,6 +97,17 @@ Result<void> DictionaryReader::append(std::string_view block) {
     if (!std::apply([&](auto&... table) { return (read(table) && ...); }, dictionary_.tables))
         return damaged("a dictionary block is inconsistent");
     return {};
+}
+
+Result<data::Dictionary> readDictionary(Database& database, std::int64_t segment) {
+    DictionaryReader reader;
+    Result<void> read;
+    database.run("SELECT data FROM block WHERE segment = ? AND kind = ? ORDER BY id",
+                 {segment, raw(BlockKind::Dictionary)}, [&](const Row& row) {
+                     if (read)
+                         read = reader.append(row.bytes(0));
+                 });
+    return read.map([&] { return reader.dictionary(); });
 }
 
 } // namespace spanfire::store

@@ -27,6 +27,11 @@ private:
     std::vector<std::uint8_t> valueDepths_{0}; ///< By attribute list.
 };
 
+class Database;
+
+/// All of a segment's dictionary.
+Result<data::Dictionary> readDictionary(Database& database, std::int64_t segment);
+
 /// Whether every id in a record, or a vector of records or ids, is in the dictionary.
 template <class T>
 bool idsExist(const data::Dictionary& dictionary, const T& item) {

@@ -1,14 +1,12 @@
 #pragma once
 
 #include "model/data/batch.h"
+#include "model/store/keys.h"
 
 #include <cstdint>
 #include <vector>
 
 namespace spanfire::store {
-
-/// A record's identity. What has a key that the workspace knows is not stored again.
-using Key = std::uint64_t;
 
 /// Retention drops received data only.
 enum class Arrival { Imported, Received };
@@ -53,6 +51,8 @@ struct Counts {
 struct Receipt {
     Counts added;
     Counts repeated; ///< Already in the workspace.
+    /// It added profiles under a source that an earlier release had read too, perhaps differently.
+    bool extendsEarlierReading = false;
 };
 
 } // namespace spanfire::store

@@ -7,20 +7,24 @@
 namespace spanfire::store {
 namespace {
 
-void readTables(Database& database, NewRows& rows) {
+Result<void> readTables(Database& database, std::int64_t format, NewRows& rows) {
     auto& end = rows.end;
+    Result<void> keysAreSound;
     database.run("SELECT id, name, format, revision FROM source WHERE id > ? ORDER BY id",
                  {end.source}, [&](const Row& row) {
                      end.source = row.integer(0);
                      rows.sources.push_back({end.source, {row.copy(1), row.copy(2), row.copy(3)}});
                  });
-    database.run("SELECT id, segment, kind, source, data, length(keys) FROM block "
+    database.run("SELECT id, segment, kind, source, data, keys FROM block "
                  "WHERE id > ? ORDER BY id",
                  {end.block}, [&](const Row& row) {
                      end.block = row.integer(0);
-                     rows.blocks.push_back(
-                         {row.integer(1), BlockKind{row.integer(2)}, row.integer(3), row.copy(4),
-                          static_cast<std::size_t>(row.integer(5)) / sizeof(Key)});
+                     auto& block = rows.blocks.emplace_back(NewRows::Block{
+                         row.integer(1), BlockKind{row.integer(2)}, row.integer(3), row.copy(4)});
+                     if (block.kind != BlockKind::Dictionary && keysAreSound)
+                         keysAreSound = decodeKeys(row.bytes(5), format).map([&](const auto& keys) {
+                             block.records = keys.size();
+                         });
                  });
     database.run("SELECT id, segment, header, links FROM profile WHERE id > ? ORDER BY id",
                  {end.profile}, [&](const Row& row) {
@@ -33,6 +37,7 @@ void readTables(Database& database, NewRows& rows) {
                      end.profileSource = row.integer(0);
                      rows.profileSources.emplace_back(row.integer(1), row.integer(2));
                  });
+    return keysAreSound;
 }
 
 } // namespace
@@ -41,7 +46,8 @@ Result<NewRows> readNewRows(Database& database, Position after,
                             const std::function<Result<void>(NewRows&)>& thin) {
     NewRows rows{.end = after};
     const auto read = database.transaction(Database::Mode::Read, [&]() -> Result<void> {
-        SPANFIRE_TRY(checkVersion(database.integer("PRAGMA user_version")));
+        const auto format = database.integer("PRAGMA user_version");
+        SPANFIRE_TRY(checkVersion(format));
         Position now;
         database.run(
             "SELECT commit_number, epoch, (SELECT count(*) FROM segment) FROM state", {},
@@ -55,7 +61,7 @@ Result<NewRows> readNewRows(Database& database, Position after,
             rows.end = now;
         rows.end.commit = now.commit;
         rows.dropped = readDropped(database);
-        readTables(database, rows);
+        SPANFIRE_TRY(readTables(database, format, rows));
         if (thin)
             SPANFIRE_TRY(database.status().and_then([&] { return thin(rows); }));
         for (auto& profile : rows.profiles)

@@ -71,9 +71,9 @@ private:
     }
 
     void copyBlock(Database& database, ForwardBatch& pending) {
-        database.run("SELECT length(keys), data FROM block WHERE id = ?", {pending.lastId},
-                     [&](const Row& row) {
-                         pending.records += row.integer(0) / std::int64_t{sizeof(Key)};
+        database.run(fmt::format("SELECT {}, data FROM block WHERE id = ?", kRecordsInBlock),
+                     {pending.lastId}, [&](const Row& row) {
+                         pending.records += row.integer(0);
                          bytes_ += std::ssize(blocks_.emplace_back(row.copy(1)));
                      });
     }
@@ -96,10 +96,9 @@ private:
     template <class Record>
     Result<void> decodeBlocks(std::vector<Record>& all, const data::Dictionary& dictionary) const {
         for (const auto& block : blocks_) {
-            auto records = decodeRecords<Record>(block);
+            auto records = decodeRecords<Record>(block, dictionary);
             SPANFIRE_TRY(records);
-            if (!idsExist(dictionary, *records))
-                return damaged("records name entries that their dictionary lacks");
+
             std::ranges::move(*records, std::back_inserter(all));
         }
         return {};
@@ -114,21 +113,22 @@ private:
 std::vector<std::int64_t> spanBlocksAround(Database& database, std::int64_t first,
                                            std::int64_t last) {
     constexpr std::int64_t kBlocksEachWay = 4096;
-    constexpr std::int64_t kKeyBytesEachWay = 50'000 * sizeof(Key);
+    constexpr std::int64_t kSpansEachWay = 50'000;
     std::vector<std::int64_t> ids;
     const auto collect = [&](std::string_view range, std::int64_t from, std::int64_t to,
                              std::int64_t room) {
-        database.run(fmt::format("SELECT id, length(keys) FROM block WHERE kind = ? AND {}", range),
-                     {raw(BlockKind::Spans), from, to}, [&](const Row& row) {
-                         if (room > 0)
-                             ids.push_back(row.integer(0));
-                         room -= row.integer(1);
-                     });
+        database.run(
+            fmt::format("SELECT id, {} FROM block WHERE kind = ? AND {}", kRecordsInBlock, range),
+            {raw(BlockKind::Spans), from, to}, [&](const Row& row) {
+                if (room > 0)
+                    ids.push_back(row.integer(0));
+                room -= row.integer(1);
+            });
     };
     constexpr std::string_view kRising = "id > ? AND id <= ? ORDER BY id";
-    collect("id > ? AND id <= ? ORDER BY id DESC", first - kBlocksEachWay, first, kKeyBytesEachWay);
+    collect("id > ? AND id <= ? ORDER BY id DESC", first - kBlocksEachWay, first, kSpansEachWay);
     collect(kRising, first, last, std::numeric_limits<std::int64_t>::max());
-    collect(kRising, last, last + kBlocksEachWay, kKeyBytesEachWay);
+    collect(kRising, last, last + kBlocksEachWay, kSpansEachWay);
     return ids;
 }
 

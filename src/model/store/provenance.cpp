@@ -1,5 +1,7 @@
 #include "model/store/provenance.h"
 
+#include "model/store/schema.h"
+
 namespace spanfire::store {
 
 std::int64_t sourceIdOf(Database& database, const data::Source& source) {
@@ -7,8 +9,14 @@ std::int64_t sourceIdOf(Database& database, const data::Source& source) {
     const auto id = database.integer(
         "SELECT id FROM source WHERE name = ? AND format = ? AND revision = ?", columns);
     return id != 0 ? id
-                   : database.integer("INSERT INTO source VALUES (NULL, ?, ?, ?) RETURNING id",
-                                      columns);
+                   : database.integer("INSERT INTO source VALUES (NULL, ?, ?, ?, ?) RETURNING id",
+                                      {source.name, source.format, source.revision,
+                                       std::int64_t{kFormatVersion}});
+}
+
+bool isFromEarlierFormat(Database& database, std::int64_t source) {
+    return database.integer("SELECT first_format FROM source WHERE id = ?", {source}) <
+           kFormatVersion;
 }
 
 std::int64_t profileWithKey(Database& database, Key key) {

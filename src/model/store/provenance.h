@@ -11,6 +11,9 @@ namespace spanfire::store {
 /// Adds the source if it is new.
 std::int64_t sourceIdOf(Database& database, const data::Source& source);
 
+/// Whether the source gave data before the workspace was last migrated.
+bool isFromEarlierFormat(Database& database, std::int64_t source);
+
 std::int64_t profileWithKey(Database& database, Key key);
 
 /// A delivery is a row of `profile_source`: this source brought this profile.

@@ -1,5 +1,6 @@
 #include "model/store/replay.h"
 
+#include "model/store/also_imported.h"
 #include "model/store/backlog.h"
 #include "model/store/packing.h"
 #include "model/store/provenance.h"
@@ -78,6 +79,8 @@ private:
 
     void write(Entry& entry, std::int64_t original, std::int64_t source, SegmentWriter& segment) {
         data::Translator translate(entry.batch.dictionary, segment.dictionary());
+        const bool isImported =
+            database_.integer("SELECT received FROM segment WHERE id = ?", {segment.id()}) == 0;
         for (std::size_t at = 0; at < entry.batch.profiles.size(); ++at) {
             auto& profile = entry.batch.profiles[at];
             auto id = profileWithKey(database_, entry.profileKeys[at]);
@@ -94,6 +97,8 @@ private:
                 database_.run("UPDATE profile SET header = ?1 WHERE id = ?2 AND header != ?1",
                               {Blob{encodeRecords<data::ProfileHeader>({&header, 1})}, id});
             }
+            if (isImported)
+                imported_.emplace_back(id, source);
             yielded_.insert(id);
             confirm(id, source, original);
         }
@@ -113,14 +118,21 @@ private:
                 stale.emplace_back(row.integer(0), row.integer(1));
         });
         for (const auto& [delivery, profile] : stale) {
+            database_.run(
+                "DELETE FROM also_imported WHERE (key, source) IN (SELECT key, source FROM "
+                "profile_source JOIN profile ON profile.id = profile WHERE profile_source.id = ?)",
+                {delivery});
             database_.run("DELETE FROM profile_source WHERE id = ?", {delivery});
             removed_ +=
                 database_.integer("DELETE FROM profile WHERE id = ?1 AND NOT EXISTS "
                                   "(SELECT 1 FROM profile_source WHERE profile = ?1) RETURNING 1",
                                   {profile});
         }
+        for (const auto& [profile, source] : imported_)
+            markProfileImported(database_, profile, source);
         for (const auto source : formerSources_)
             database_.run("DELETE FROM source WHERE id = ?1"
+                          " AND NOT EXISTS (SELECT 1 FROM also_imported WHERE source = ?1)"
                           " AND NOT EXISTS (SELECT 1 FROM original WHERE source = ?1)"
                           " AND NOT EXISTS (SELECT 1 FROM profile_source WHERE source = ?1)"
                           " AND NOT EXISTS (SELECT 1 FROM block WHERE source = ?1)",
@@ -131,9 +143,10 @@ private:
 
     Database& database_;
     const Redecode& redecode_;
-    absl::flat_hash_set<std::int64_t> replayed_;  ///< Originals.
-    absl::flat_hash_set<std::int64_t> yielded_;   ///< Profiles.
-    absl::flat_hash_set<std::int64_t> confirmed_; ///< Deliveries.
+    absl::flat_hash_set<std::int64_t> replayed_;                  ///< Originals.
+    absl::flat_hash_set<std::int64_t> yielded_;                   ///< Profiles.
+    absl::flat_hash_set<std::int64_t> confirmed_;                 ///< Deliveries.
+    std::vector<std::pair<std::int64_t, std::int64_t>> imported_; ///< Profiles and sources.
     std::set<std::int64_t> formerSources_;
     std::int64_t added_ = 0;
     std::int64_t removed_ = 0;

@@ -1,8 +1,6 @@
 #include "model/store/schema.h"
 
-#include <array>
 #include <cerrno>
-#include <fstream>
 
 namespace spanfire::store {
 namespace {
@@ -23,6 +21,7 @@ CREATE TABLE source (
     name TEXT NOT NULL,
     format TEXT NOT NULL,
     revision TEXT NOT NULL,
+    first_format INTEGER NOT NULL, -- Of the workspace, when this source first gave data.
     UNIQUE (name, format, revision)
 ) STRICT;
 
@@ -84,6 +83,12 @@ CREATE TABLE profile_source (
     UNIQUE (profile, source)
 ) STRICT;
 
+-- Records in received segments that a file brought too. Retention moves them instead of dropping.
+CREATE TABLE also_imported (
+    key INTEGER PRIMARY KEY,
+    source INTEGER NOT NULL REFERENCES source
+) STRICT;
+
 -- Empty until forwarding is first used. It counts received records; of profiles, their samples.
 CREATE TABLE forwarding (
     kind INTEGER PRIMARY KEY, -- As in block, with 0 for profiles.
@@ -102,26 +107,6 @@ Result<void> createSchema(Database& database) {
                                     kApplicationId, kFormatVersion, kTables));
         return Result<void>();
     });
-}
-
-Result<std::uint32_t> formatVersionOf(const std::filesystem::path& path) {
-    constexpr std::size_t kVersionOffset = 60;
-    constexpr std::size_t kApplicationOffset = 68;
-    std::ifstream file(path, std::ios::binary);
-    if (!file)
-        return fail(Errc::Io, "{}", std::generic_category().message(errno));
-    std::array<char, 100> header{};
-    file.read(header.data(), header.size());
-    const auto bigEndian = [&](std::size_t offset) {
-        std::uint32_t value = 0;
-        for (std::size_t at = offset; at < offset + 4; ++at)
-            value = value << 8 | static_cast<unsigned char>(header[at]);
-        return value;
-    };
-    if (!file || std::string_view(header.data(), 15) != "SQLite format 3" ||
-        bigEndian(kApplicationOffset) != kApplicationId)
-        return fail(Errc::Unsupported, "not a Spanfire workspace; it was left untouched");
-    return bigEndian(kVersionOffset);
 }
 
 Result<void> checkVersion(std::int64_t version) {

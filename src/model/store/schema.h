@@ -4,13 +4,12 @@
 #include "model/store/sqlite.h"
 
 #include <cstdint>
-#include <filesystem>
 
 /// docs/workspace.md describes the format.
 namespace spanfire::store {
 
 inline constexpr std::uint32_t kApplicationId = 0x53704669; // "SpFi"
-inline constexpr std::uint32_t kFormatVersion = 1;
+inline constexpr std::uint32_t kFormatVersion = 2;
 
 /// The `kind` column of the `block` table.
 enum class BlockKind : std::int64_t {
@@ -22,10 +21,6 @@ enum class BlockKind : std::int64_t {
 };
 
 Result<void> createSchema(Database& database);
-
-/// Reads the file's header without SQLite, which might alter a file that is not ours. Fails with
-/// `Errc::Unsupported` for a foreign file.
-Result<std::uint32_t> formatVersionOf(const std::filesystem::path& path);
 
 /// Fails for a version that this release cannot read.
 Result<void> checkVersion(std::int64_t version);

@@ -20,16 +20,9 @@ Database::Parameter orNull(bool present, std::int64_t value) {
 
 Result<std::unique_ptr<SegmentWriter>> SegmentWriter::open(Database& database,
                                                            std::int64_t segment) {
-    DictionaryReader reader;
-    Result<void> read;
-    database.run("SELECT data FROM block WHERE segment = ? AND kind = ? ORDER BY id",
-                 {segment, raw(BlockKind::Dictionary)}, [&](const Row& row) {
-                     if (read)
-                         read = reader.append(row.bytes(0));
-                 });
-    SPANFIRE_TRY(read);
-    return std::unique_ptr<SegmentWriter>(
-        new SegmentWriter(database, segment, reader.dictionary()));
+    return readDictionary(database, segment).map([&](const data::Dictionary& stored) {
+        return std::unique_ptr<SegmentWriter>(new SegmentWriter(database, segment, stored));
+    });
 }
 
 void SegmentWriter::renumber(data::Profile& profile, const Entry& entry,
@@ -103,8 +96,7 @@ void SegmentWriter::flush(Gathered<Record>& gathered, BlockKind kind, std::int64
     const std::span<const Record> records = gathered.records;
     for (std::size_t first = 0; first < records.size(); first += kBlockRecords) {
         const auto count = std::min(kBlockRecords, records.size() - first);
-        const std::string_view keys(reinterpret_cast<const char*>(&gathered.keys[first]),
-                                    count * sizeof(Key));
+        const auto keys = encodeKeys(std::span(gathered.keys).subspan(first, count));
         database_->run(kInsertBlock, {id_, raw(kind), source, Blob{keys},
                                       Blob{encodeRecords(records.subspan(first, count))}});
     }

@@ -90,12 +90,11 @@ public:
 private:
     static Result<void> decode(std::string_view block, const data::Dictionary& dictionary,
                                std::span<Record> place) {
-        auto records = decodeRecords<Record>(block);
+        auto records = decodeRecords<Record>(block, dictionary);
         SPANFIRE_TRY(records);
         if (records->size() != place.size())
             return damaged("a block's records and keys differ in number");
-        if (!idsExist(dictionary, *records))
-            return damaged("records name entries that their dictionary lacks");
+
         std::ranges::move(*records, place.begin());
         return {};
     }

@@ -1,5 +1,7 @@
 #include "model/store/sqlite.h"
 
+#include "model/base/out_of_memory.h"
+
 #include <sqlite3.h>
 
 #include <system_error>
@@ -13,6 +15,7 @@ Errc errcOf(int code) {
     switch (code & 0xFF) {
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
+    case SQLITE_NOMEM:
         return Errc::Busy;
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
@@ -22,6 +25,14 @@ Errc errcOf(int code) {
     default:
         return Errc::Io;
     }
+}
+
+/// SQLite takes these options only in a URI.
+std::string uriOf(std::string_view path, std::string_view options) {
+    std::string uri = "file:";
+    for (const unsigned char byte : path)
+        uri += fmt::format("%{:02x}", byte);
+    return fmt::format("{}?{}", uri, options);
 }
 
 int bind(sqlite3_stmt* statement, int position, const Database::Parameter& parameter) {
@@ -51,15 +62,23 @@ std::string_view Row::bytes(int column) const {
 
 Result<std::unique_ptr<Database>> Database::open(const std::string& path, Mode mode) {
     std::unique_ptr<Database> database(new Database);
-    const int flags = SQLITE_OPEN_NOMUTEX |
-                      (mode == Mode::Read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
-                      (mode == Mode::Create ? SQLITE_OPEN_CREATE : 0);
-    if (database->check(sqlite3_open_v2(path.c_str(), &database->connection_, flags, nullptr))) {
+    const bool writes = mode == Mode::Write || mode == Mode::Create;
+    const auto name = mode == Mode::ReadFileAlone      ? uriOf(path, "immutable=1")
+                      : mode == Mode::ReadWithoutIndex ? uriOf(path, "vfs=unix-none")
+                                                       : path;
+    const int flags =
+        SQLITE_OPEN_NOMUTEX | (writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) |
+        (mode == Mode::Create ? SQLITE_OPEN_CREATE : 0) | (name != path ? SQLITE_OPEN_URI : 0);
+    if (database->check(sqlite3_open_v2(name.c_str(), &database->connection_, flags, nullptr))) {
         sqlite3_busy_timeout(database->connection_, kBusyTimeoutMs);
         // A workspace may come from anyone, and ours has neither views nor triggers.
         for (const int feature : {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER,
                                   SQLITE_DBCONFIG_TRUSTED_SCHEMA})
             sqlite3_db_config(database->connection_, feature, 0, nullptr);
+        if (mode == Mode::ReadWithoutIndex) {
+            database->script("PRAGMA locking_mode = EXCLUSIVE");
+            database->leaveWalOnClose();
+        }
     }
     SPANFIRE_TRY(database->status());
     return database;
@@ -121,15 +140,23 @@ std::int64_t Database::integer(std::string_view sql, Parameters parameters) {
     return value;
 }
 
+std::string Database::bytes(std::string_view sql, Parameters parameters) {
+    std::string value;
+    run(sql, parameters, [&](const Row& row) { value = row.bytes(0); });
+    return value;
+}
+
+std::vector<std::int64_t> Database::integers(std::string_view sql, Parameters parameters) {
+    std::vector<std::int64_t> values;
+    run(sql, parameters, [&](const Row& row) { values.push_back(row.integer(0)); });
+    return values;
+}
+
 Result<void> Database::transaction(Mode mode, const std::function<Result<void>()>& work) {
     script(mode == Mode::Read ? "BEGIN" : "BEGIN IMMEDIATE");
     Result<void> outcome;
-    try {
-        if (status_)
-            outcome = work();
-    } catch (const std::bad_alloc&) {
-        outcome = fail(Errc::Io, "out of memory");
-    }
+    if (status_)
+        outcome = catchOutOfMemory(work);
     if (outcome)
         script("COMMIT");
     // A failed statement comes first, since what `work` made of it is only a consequence.
@@ -151,6 +178,51 @@ Result<std::string> Database::fileBytes() {
     if (!bytes)
         return fail(Errc::TooLarge, "it does not fit in memory");
     return std::string(bytes.get(), bytes.get() + size);
+}
+
+Result<void> Database::copyTo(Database& other, std::stop_token stop) {
+    constexpr int kPagesPerStep = 4096;
+    // In one transaction, or each commit of another process would start the copy again.
+    return transaction(Mode::Read, [&]() -> Result<void> {
+        script("PRAGMA schema_version");
+        auto* backup = sqlite3_backup_init(other.connection_, "main", connection_, "main");
+        if (!backup) {
+            other.check(sqlite3_errcode(other.connection_));
+            return other.status();
+        }
+        int code = SQLITE_OK;
+        while (code == SQLITE_OK && !stop.stop_requested())
+            code = sqlite3_backup_step(backup, kPagesPerStep);
+        if (!other.check(sqlite3_backup_finish(backup)) || !other.check(code))
+            return other.status();
+        return code == SQLITE_DONE ? Result<void>() : cancelled();
+    });
+}
+
+bool Database::checkpoint(Checkpoint kind) {
+    int frames = 0;
+    int merged = 0;
+    stopWaiting();
+    const int code = sqlite3_wal_checkpoint_v2(
+        connection_, "main",
+        kind == Checkpoint::Passive ? SQLITE_CHECKPOINT_PASSIVE : SQLITE_CHECKPOINT_TRUNCATE,
+        &frames, &merged);
+    sqlite3_busy_timeout(connection_, kBusyTimeoutMs);
+    return code == SQLITE_OK && merged == frames;
+}
+
+Result<void> Database::tryWriting(std::int64_t byteCount) {
+    const auto undone = transaction(Mode::Write, [&]() -> Result<void> {
+        script(fmt::format("CREATE TABLE trial AS SELECT zeroblob({})", byteCount));
+        if (const int code = sqlite3_db_cacheflush(connection_); code != SQLITE_OK)
+            return fail(errcOf(code), "{}", sqlite3_errstr(code));
+        return cancelled();
+    });
+    return undone || undone.error().code == Errc::Cancelled ? Result<void>() : undone;
+}
+
+void Database::leaveWalOnClose() {
+    sqlite3_db_config(connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
 void Database::stopWaiting() {

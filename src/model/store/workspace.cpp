@@ -1,145 +1,173 @@
 #include "model/store/workspace.h"
 
+#include "model/base/out_of_memory.h"
 #include "model/base/staged_file.h"
+#include "model/store/connection.h"
 #include "model/store/excerpt.h"
-#include "model/store/packing.h"
+#include "model/store/migration.h"
+#include "model/store/open_file.h"
 #include "model/store/snapshot_builder.h"
+#include "model/store/write_health.h"
 #include "model/store/writer.h"
-#include "model/store/writer_lock.h"
 
 #include <algorithm>
+#include <condition_variable>
 #include <mutex>
-#include <set>
+#include <thread>
 
 namespace spanfire::store {
+
 namespace fs = std::filesystem;
-namespace {
-
-/// Closing any descriptor of a file drops all of this process's POSIX locks on it, SQLite's too. So
-/// a header is read only while no connection of ours has that file open.
-class OpenFiles {
-public:
-    static OpenFiles& instance() {
-        static OpenFiles files;
-        return files;
-    }
-
-    Result<std::uint32_t> versionOf(const fs::path& resolved) {
-        const std::scoped_lock lock(mutex_);
-        return open_.contains(resolved) ? kFormatVersion : formatVersionOf(resolved);
-    }
-    void add(const fs::path& resolved) {
-        const std::scoped_lock lock(mutex_);
-        open_.insert(resolved);
-    }
-    void remove(const fs::path& resolved) {
-        const std::scoped_lock lock(mutex_);
-        open_.erase(open_.find(resolved));
-    }
-
-private:
-    std::mutex mutex_;
-    std::multiset<fs::path> open_;
-};
-
-void removeJournalsOf(const fs::path& resolved) {
-    std::error_code ignored;
-    for (const char* suffix : {"-wal", "-shm", "-journal"})
-        fs::remove(resolved.string() + suffix, ignored);
-}
-
-/// Made whole beside its place, so that a process killed meanwhile leaves no half workspace.
-Result<void> createFile(const fs::path& resolved) {
-    StagedFile staged(resolved);
-    SPANFIRE_TRY(Database::open(staged.path(), Database::Mode::Create).and_then([](auto database) {
-        return createSchema(*database);
-    }));
-    removeJournalsOf(resolved);
-    return staged.commit();
-}
-
-bool isAbsentOrEmpty(const fs::path& path) {
-    std::error_code error;
-    return fs::status(path, error).type() == fs::file_type::not_found ||
-           (fs::is_regular_file(path, error) && fs::is_empty(path, error));
-}
-
-} // namespace
 
 struct Workspace::State {
-    State() = default;
-    State(const State&) = delete;
-    State& operator=(const State&) = delete;
-    ~State() {
-        if (lock && database) {
-            // At rest a workspace is one plain file, which opens from a read-only folder too. If a
-            // reader is in the way it stays in WAL mode, with everything in the main file.
-            database->stopWaiting();
-            database->script("PRAGMA wal_checkpoint(TRUNCATE); PRAGMA journal_mode = DELETE");
-        }
-        writer.reset();
-        database.reset();
-        if (!resolved.empty())
-            OpenFiles::instance().remove(resolved);
-    }
-
-    Result<void> connect(const fs::path& file) {
-        if (writable) {
-            auto acquired = WriterLock::acquire(file);
-            SPANFIRE_TRY(acquired);
-            lock = std::move(*acquired);
-            if (isAbsentOrEmpty(file))
-                SPANFIRE_TRY(createFile(file));
-        }
-        if (std::error_code error; fs::exists(file, error) && !fs::is_regular_file(file, error))
-            return fail(Errc::Unsupported, "not a file");
-        SPANFIRE_TRY(OpenFiles::instance().versionOf(file).and_then(checkVersion));
-        OpenFiles::instance().add(file);
-        resolved = file;
-        // Only a writable connection can undo what a killed writer left in a rollback journal.
-        std::error_code ignored;
-        const bool needsWrite = writable || fs::exists(file.string() + "-journal", ignored);
-        auto opened =
-            Database::open(file, needsWrite ? Database::Mode::Write : Database::Mode::Read);
-        SPANFIRE_TRY(opened);
-        database = std::move(*opened);
-        if (writable)
-            database->script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-        return prepare();
-    }
-
-    Result<void> prepare() {
-        database->script("PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST");
-        dropped = readDropped(*database);
-        return database->status();
-    }
+    using Clock = std::chrono::steady_clock;
 
     Error named(const Error& error) const {
         return within(path.empty() ? "temporary workspace" : path.string(), error);
     }
 
-    fs::path path;
-    fs::path resolved;
-    bool writable = false;
-    std::unique_ptr<WriterLock> lock;
+    /// Gives `work` the database, and names the workspace in its error.
+    template <class Work>
+    auto read(const Work& work) {
+        const std::scoped_lock lock(connectionMutex);
+        return catchOutOfMemory([&] {
+                   return connection->forReading().and_then(
+                       [&](Database* database) { return work(*database); });
+               })
+            .map_error([&](const Error& error) { return named(error); });
+    }
 
-    std::mutex readerMutex; ///< Taken before `databaseMutex`.
+    /// One transaction. It counts as done only if the file still has its name afterwards.
+    Result<void> write(Purpose purpose, const std::function<Result<void>(Database&)>& work) {
+        const std::scoped_lock lock(connectionMutex);
+        const auto commit = [&](Database* database) -> Result<void> {
+            if (purpose == Purpose::Append)
+                SPANFIRE_TRY(health.admit(*database));
+            const bool skipsSync = purpose == Purpose::Note && !path.empty();
+            if (skipsSync)
+                database->script("PRAGMA synchronous = NORMAL");
+            auto done =
+                database->transaction(Database::Mode::Write, [&] { return work(*database); });
+            if (skipsSync)
+                database->script("PRAGMA synchronous = FULL");
+            // It would know of records that were rolled back, or not of rewritten ones.
+            if (purpose == Purpose::Append ? !done : purpose == Purpose::Rewrite)
+                writer.reset();
+            if (purpose == Purpose::Append)
+                health.recordCommit(done);
+            committedAt = Clock::now();
+            SPANFIRE_TRY(done);
+            return forWriting().map([](Database* /*unused*/) {});
+        };
+        return forWriting().and_then(commit).map_error(
+            [&](const Error& error) { return named(error); });
+    }
+
+    Result<Database*> forWriting() {
+        auto database = connection->forWriting();
+        if (!database && writable)
+            health.recordUnwritable(database.error());
+        if (database &&
+            std::exchange(writerGeneration, connection->generation()) != connection->generation()) {
+            writer.reset();
+            limitWal(**database);
+        }
+        return database;
+    }
+
+    Result<void> makeWriter(Database& database) {
+        if (writer)
+            return {};
+        return Writer::open(database).map([&](auto opened) { writer = std::move(opened); });
+    }
+
+    /// Under a size limit, the log takes a twentieth of it. The next commit reports a failure.
+    void limitWal(Database& database) const {
+        constexpr std::uint64_t kPageBytes = 4096;
+        constexpr std::uint64_t kDefaultPages = 1000;
+        const auto pages =
+            maxBytes == 0 ? kDefaultPages
+                          : std::clamp<std::uint64_t>(maxBytes / 20 / kPageBytes, 1, kDefaultPages);
+        database.script(
+            fmt::format("PRAGMA wal_autocheckpoint = {}; PRAGMA journal_size_limit = {}", pages,
+                        pages * kPageBytes));
+    }
+
+    /// Keeps the main file whole, since that alone is what people copy, and notices when it moves.
+    void maintainUntil(const std::stop_token& stop) {
+        constexpr auto kTick = std::chrono::milliseconds(200);
+        constexpr auto kMergeEvery = std::chrono::seconds(1);
+        std::condition_variable_any never;
+        auto mergedAt = Clock::now();
+        std::unique_lock lock(connectionMutex);
+        while (!never.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); })) {
+            // A failure here comes again at the next tick, and at the next commit.
+            [[maybe_unused]] const auto maintained = catchOutOfMemory([&] {
+                return forWriting().map([&](Database* database) {
+                    if (committedAt && Clock::now() - mergedAt >= kMergeEvery) {
+                        // A busy writer uses its log again, and would only have to regrow it.
+                        const bool idle = *committedAt < std::exchange(mergedAt, Clock::now());
+                        if (!idle)
+                            database->checkpoint(Database::Checkpoint::Passive);
+                        else if (database->checkpoint(Database::Checkpoint::Truncate))
+                            committedAt.reset();
+                    }
+                    health.recheck(*database);
+                });
+            });
+        }
+    }
+
+    void setDropped(const Dropped& now) {
+        const std::scoped_lock lock(droppedMutex);
+        dropped = now;
+    }
+
+    fs::path path;
+    bool writable = false;
+
+    std::mutex readerMutex; ///< Taken before `connectionMutex`.
+    int readerGeneration = 0;
     Position position;
     std::unique_ptr<SnapshotBuilder> builder;
     std::shared_ptr<const Snapshot> latest;
 
-    std::mutex databaseMutex;
-    std::unique_ptr<Database> database;
-    std::unique_ptr<Writer> writer; ///< Made on demand, and again after a rollback.
+    std::mutex connectionMutex;
+    std::unique_ptr<Connection> connection;
+    int writerGeneration = 0;
+    std::unique_ptr<Writer> writer; ///< Made again after a rollback.
     std::uint64_t maxBytes = 0;
+    /// Of the last commit, until the log is empty. A crashed writer may have left some.
+    std::optional<Clock::time_point> committedAt = Clock::now();
+    WriteHealth health;
 
     std::mutex droppedMutex; ///< Its own, so that asking never waits for a commit.
     Dropped dropped;
+
+    std::jthread maintenance; ///< Last, so that it ends first.
 };
 
 Workspace::Workspace(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Workspace::~Workspace() = default;
+
+Result<std::shared_ptr<Workspace>>
+Workspace::start(std::unique_ptr<State> state, Result<std::unique_ptr<Connection>> connection) {
+    if (!connection)
+        return fail(state->named(connection.error()));
+    state->connection = *std::move(connection);
+    SPANFIRE_TRY(state->read([&](Database& database) {
+        return database.transaction(Database::Mode::Read, [&]() -> Result<void> {
+            state->dropped = readDropped(database);
+            state->writerGeneration = state->connection->generation();
+            // Now, so that a receiver does not start on a workspace whose keys are damaged.
+            return state->writable ? state->makeWriter(database) : Result<void>();
+        });
+    }));
+    if (state->writable && !state->path.empty())
+        state->maintenance = std::jthread(std::bind_front(&State::maintainUntil, state.get()));
+    return std::shared_ptr<Workspace>(new Workspace(std::move(state)));
+}
 
 Result<std::shared_ptr<Workspace>> Workspace::open(const fs::path& path, Access access) {
     if (path.empty())
@@ -147,29 +175,32 @@ Result<std::shared_ptr<Workspace>> Workspace::open(const fs::path& path, Access 
     auto state = std::make_unique<State>();
     state->path = path;
     state->writable = access == Access::Write;
-    if (const auto connected = state->connect(resolvedPath(path)); !connected)
-        return fail(state->named(connected.error()));
-    return std::shared_ptr<Workspace>(new Workspace(std::move(state)));
+    const auto connect = state->writable ? Connection::toWrite : Connection::toRead;
+    return start(std::move(state), connect(resolvedPath(path)));
 }
 
 Result<std::shared_ptr<Workspace>> Workspace::temporary() {
     auto state = std::make_unique<State>();
     state->writable = true;
-    const auto ready = Database::open("", Database::Mode::Create).and_then([&](auto database) {
-        state->database = std::move(database);
-        // Small imports then never reach the disk.
-        state->database->script("PRAGMA cache_size = -16384");
-        return createSchema(*state->database).and_then([&] { return state->prepare(); });
-    });
-    if (!ready)
-        return fail(state->named(ready.error()));
-    return std::shared_ptr<Workspace>(new Workspace(std::move(state)));
+    return start(std::move(state), Connection::temporary());
+}
+
+Result<std::shared_ptr<Workspace>> Workspace::temporaryCopy(std::stop_token stop) {
+    auto copy = Connection::temporary();
+    SPANFIRE_TRY(copy);
+    const auto to = (*copy)->forWriting();
+    SPANFIRE_TRY(to);
+    SPANFIRE_TRY(state_->read([&](Database& from) {
+        return from.copyTo(**to, stop).and_then([&] { return migrate(**to); });
+    }));
+    auto state = std::make_unique<State>();
+    state->writable = true;
+    return start(std::move(state), std::move(copy));
 }
 
 bool Workspace::isWorkspace(const fs::path& path) {
-    std::error_code ignored;
-    return fs::is_regular_file(path, ignored) &&
-           OpenFiles::instance().versionOf(resolvedPath(path)).has_value();
+    const auto file = OpenFile::open(path);
+    return file && (*file)->header();
 }
 
 const fs::path& Workspace::path() const {
@@ -183,71 +214,64 @@ bool Workspace::writable() const {
 Result<std::shared_ptr<const Snapshot>> Workspace::snapshot() {
     auto& state = *state_;
     const std::scoped_lock reading(state.readerMutex);
-    std::unique_lock connection(state.databaseMutex);
-    const auto rows = readNewRows(*state.database, state.position);
-    connection.unlock();
-    if (!rows)
-        return fail(state.named(rows.error()));
+    const auto rows = state.read([&](Database& database) {
+        if (const auto now = state.connection->generation();
+            std::exchange(state.readerGeneration, now) != now)
+            state.position = {};
+        return readNewRows(database, state.position);
+    });
+    SPANFIRE_TRY(rows);
     if (rows->end.commit == state.position.commit)
         return state.latest;
-
-    if (rows->fromStart || !state.builder)
-        state.builder = std::make_unique<SnapshotBuilder>(rows->end.segments > 1);
     state.position = {}; // Should decoding fail, the next call starts over.
-    auto extended = state.builder->extend(*rows);
-    if (!extended)
+    auto extended = catchOutOfMemory([&] {
+        if (rows->fromStart || !state.builder)
+            state.builder = std::make_unique<SnapshotBuilder>(rows->end.segments > 1);
+        return state.builder->extend(*rows);
+    });
+    if (!extended) {
+        state.builder.reset();
         return fail(state.named(extended.error()));
+    }
     state.position = rows->end;
     state.latest = *extended;
-    const std::scoped_lock lock(state.droppedMutex);
     if (!state.writable)
-        state.dropped = rows->dropped;
+        state.setDropped(rows->dropped);
     return extended;
 }
 
 Result<std::shared_ptr<const Snapshot>> Workspace::excerpt(SpanId span, TraceId trace) {
-    const std::scoped_lock connection(state_->databaseMutex);
-    return readExcerpt(*state_->database, span, trace).map_error([&](const Error& error) {
-        return state_->named(error);
+    return state_->read([&](Database& database) { return readExcerpt(database, span, trace); });
+}
+
+Result<std::int64_t> Workspace::lastCommit() {
+    return state_->read([](Database& database) {
+        const auto commit = database.integer("SELECT commit_number FROM state");
+        return database.status().map([&] { return commit; });
     });
 }
 
 Result<std::vector<Receipt>> Workspace::append(std::span<Entry> entries) {
     auto& state = *state_;
-    if (!state.writable)
-        return fail(state.named({Errc::Io, "it is open for reading only"}));
-    const std::scoped_lock connection(state.databaseMutex);
     std::vector<Receipt> receipts;
     Dropped dropped;
-    const auto committed = state.database->transaction(Database::Mode::Write, [&] {
-        if (!state.writer)
-            state.writer = std::make_unique<Writer>(*state.database);
+    const auto committed = state.write(Purpose::Append, [&](Database& database) -> Result<void> {
+        SPANFIRE_TRY(state.makeWriter(database));
         return state.writer->append(entries, state.maxBytes).map([&](auto all) {
             receipts = std::move(all);
-            dropped = readDropped(*state.database);
+            dropped = readDropped(database);
         });
     });
-    if (!committed) {
-        state.writer.reset();
-        return fail(state.named(committed.error()));
-    }
-    const std::scoped_lock lock(state.droppedMutex);
-    state.dropped = dropped;
+    SPANFIRE_TRY(committed);
+    state.setDropped(dropped);
     return receipts;
 }
 
 void Workspace::setMaxSize(std::uint64_t bytes) {
-    constexpr std::uint64_t kPageBytes = 4096;
-    constexpr std::uint64_t kDefaultLogPages = 1000;
-    const std::scoped_lock connection(state_->databaseMutex);
+    const std::scoped_lock lock(state_->connectionMutex);
     state_->maxBytes = bytes;
-    const auto logPages =
-        bytes == 0 ? kDefaultLogPages
-                   : std::clamp<std::uint64_t>(bytes / 20 / kPageBytes, 1, kDefaultLogPages);
-    // A failure here is reported by the next commit.
-    state_->database->script(
-        fmt::format("PRAGMA wal_autocheckpoint = {}; PRAGMA journal_size_limit = {}", logPages,
-                    logPages * kPageBytes));
+    if (const auto database = state_->forWriting())
+        state_->limitWal(**database);
 }
 
 Dropped Workspace::dropped() const {
@@ -255,46 +279,35 @@ Dropped Workspace::dropped() const {
     return state_->dropped;
 }
 
+std::optional<Error> Workspace::writeFailure() const {
+    const auto failure = state_->health.failure();
+    return failure ? std::optional(state_->named(*failure)) : std::nullopt;
+}
+
 Result<void> Workspace::transact(Purpose purpose,
                                  const std::function<Result<void>(Database&)>& work) {
-    auto& state = *state_;
-    if (purpose != Purpose::Read && !state.writable)
-        return fail(state.named({Errc::Io, "it is open for reading only"}));
-    const std::scoped_lock connection(state.databaseMutex);
-    auto& database = *state.database;
-    if (purpose == Purpose::Rewrite)
-        state.writer.reset(); // Its dictionaries would fall behind.
-    const bool skipsSync = purpose == Purpose::Note && state.lock;
-    if (skipsSync)
-        database.script("PRAGMA synchronous = NORMAL");
-    const auto done = database.transaction(purpose == Purpose::Read ? Database::Mode::Read
-                                                                    : Database::Mode::Write,
-                                           [&] { return work(database); });
-    if (skipsSync)
-        database.script("PRAGMA synchronous = FULL");
-    return done.map_error([&](const Error& error) { return state.named(error); });
+    if (purpose == Purpose::Read)
+        return state_->read([&](Database& database) {
+            return database.transaction(Database::Mode::Read, [&] { return work(database); });
+        });
+    return state_->write(purpose, work);
 }
 
 Result<std::string> Workspace::fileBytes() {
-    const std::scoped_lock connection(state_->databaseMutex);
-    return state_->database->fileBytes().map_error(
-        [&](const Error& error) { return state_->named(error); });
+    return state_->read([](Database& database) { return database.fileBytes(); });
 }
 
 Result<void> Workspace::saveAs(const fs::path& path) {
     const auto destination = resolvedPath(path);
-    if (destination == state_->resolved)
+    const std::scoped_lock lock(state_->connectionMutex);
+    if (state_->connection->isAt(destination))
         return {}; // Every commit is there already.
-    const auto saved = WriterLock::acquire(destination).and_then([&](auto /*heldMeanwhile*/) {
-        StagedFile staged(destination);
-        const std::scoped_lock connection(state_->databaseMutex);
-        state_->database->run("VACUUM INTO ?", {staged.path().native()});
-        return state_->database->status().and_then([&] {
-            removeJournalsOf(destination);
-            return staged.commit();
-        });
-    });
-    return saved.map_error([&](const Error& error) { return within(path.string(), error); });
+    if (state_->writable && !state_->path.empty() && destination == resolvedPath(state_->path))
+        return fail(state_->named({Errc::NotFound, "it was moved or deleted while it was being "
+                                                   "written; save it under another name"}));
+    return state_->connection->forReading()
+        .and_then([&](Database* database) { return saveCopy(*database, destination); })
+        .map_error([&](const Error& error) { return within(path.string(), error); });
 }
 
 } // namespace spanfire::store

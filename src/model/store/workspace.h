@@ -8,22 +8,26 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
+#include <stop_token>
 #include <vector>
 
 namespace spanfire::store {
 
 enum class Access {
-    Read,  ///< Changes nothing, and follows what another process writes.
+    Read,  ///< Changes no data, and follows what another process writes.
     Write, ///< Creates the file if needed. Fails with `Errc::Busy` if it has a writer.
 };
 
+class Connection;
 class Database;
 
 /// What a transaction is for.
 enum class Purpose {
     Read,
     Note,    ///< Bookkeeping that a power failure may undo, so it does not wait for the disk.
+    Append,  ///< New records, which only `Workspace::append` adds.
     Rewrite, ///< Changes to what is stored.
 };
 
@@ -35,6 +39,8 @@ public:
                                                    Access access);
     /// A writable workspace with no name, which leaves nothing behind even if the process dies.
     static Result<std::shared_ptr<Workspace>> temporary();
+    /// The same with all that this one stores, the original messages and the backlog included.
+    Result<std::shared_ptr<Workspace>> temporaryCopy(std::stop_token stop = {});
     /// Whether the file starts as a workspace does, of whatever version.
     static bool isWorkspace(const std::filesystem::path& path);
 
@@ -53,14 +59,20 @@ public:
     /// both ids are zero, it has all samples and no spans.
     Result<std::shared_ptr<const Snapshot>> excerpt(SpanId span, TraceId trace);
 
+    /// The number of the latest commit, without reading its data.
+    Result<std::int64_t> lastCommit();
+
     /// Stores all of the entries in one durable commit, or none. It consumes their records.
     /// `ingest::Ingest` is its one caller.
     Result<std::vector<Receipt>> append(std::span<Entry> entries);
 
-    /// From the next commit on, the oldest received segments are dropped to keep the file under
+    /// As more is received, the oldest received segments are dropped to keep the file under
     /// this size. Zero, the default, keeps everything.
     void setMaxSize(std::uint64_t bytes);
     Dropped dropped() const;
+    /// Why nothing can be stored at present: the disk is full, or the file is gone or damaged. It
+    /// never waits.
+    std::optional<Error> writeFailure() const;
 
     /// For the store's other parts. Commits wait meanwhile; a failure undoes all of the work.
     Result<void> transact(Purpose purpose, const std::function<Result<void>(Database&)>& work);
@@ -73,6 +85,8 @@ public:
 private:
     struct State;
     explicit Workspace(std::unique_ptr<State> state);
+    static Result<std::shared_ptr<Workspace>> start(std::unique_ptr<State> state,
+                                                    Result<std::unique_ptr<Connection>> connection);
 
     std::unique_ptr<State> state_;
 };

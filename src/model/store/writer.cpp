@@ -1,10 +1,10 @@
 #include "model/store/writer.h"
 
 #include "model/base/time.h"
+#include "model/store/also_imported.h"
 #include "model/store/backlog.h"
 #include "model/store/provenance.h"
 
-#include <cstring>
 #include <limits>
 
 namespace spanfire::store {
@@ -25,10 +25,15 @@ std::int64_t segmentBytesFor(Arrival arrival, std::int64_t limit) {
 
 } // namespace
 
-Writer::Writer(Database& database) : database_(&database) {
-    database.run("SELECT id FROM segment", {}, [&](const Row& row) {
-        forEachKey(row.integer(0), [&](Key key) { known_.insert(key); });
-    });
+Result<std::unique_ptr<Writer>> Writer::open(Database& database) {
+    std::unique_ptr<Writer> writer(new Writer(database));
+    for (const std::int64_t received : {0, 1}) {
+        auto& known = received != 0 ? writer->received_ : writer->imported_;
+        for (const auto segment :
+             database.integers("SELECT id FROM segment WHERE received = ?", {received}))
+            SPANFIRE_TRY(writer->forEachKey(segment, [&](Key key) { known.insert(key); }));
+    }
+    return writer;
 }
 
 Result<std::vector<Receipt>> Writer::append(std::span<Entry> entries, std::uint64_t maxBytes) {
@@ -62,8 +67,9 @@ Result<std::vector<Receipt>> Writer::append(std::span<Entry> entries, std::uint6
         if (entries[at].arrival == Arrival::Received)
             received += receipts[at].added;
     addToBacklog(*database_, received);
-    if (limit > 0)
-        dropOldest(limit);
+    // An import alone drops nothing: only a receiver tells its user of that.
+    if (limit > 0 && received != Counts{})
+        SPANFIRE_TRY(dropOldest(limit));
     if (database_->integer("SELECT total_changes()") != changesBefore)
         database_->run("UPDATE state SET commit_number = commit_number + 1");
     return receipts;
@@ -92,11 +98,11 @@ Receipt Writer::add(Entry& entry, SegmentWriter& segment, std::int64_t source) {
     const auto addNew = [&](auto& records, const std::vector<Key>& keys,
                             std::int64_t Counts::* count) {
         for (std::size_t at = 0; at < records.size(); ++at) {
-            const bool isNew = known_.insert(keys[at]).second;
+            const bool adds = isNew(keys[at], entry.arrival, source);
             // Named, because GCC 12 applies .* to a copy of a conditional expression.
-            auto& counts = isNew ? receipt.added : receipt.repeated;
+            auto& counts = adds ? receipt.added : receipt.repeated;
             ++(counts.*count);
-            if (isNew) {
+            if (adds) {
                 translate.apply(records[at]);
                 segment.add(std::move(records[at]), keys[at]);
             }
@@ -107,6 +113,8 @@ Receipt Writer::add(Entry& entry, SegmentWriter& segment, std::int64_t source) {
     addNew(entry.batch.metrics, entry.metricKeys, &Counts::metricPoints);
     addNew(entry.batch.symbols, entry.symbolKeys, &Counts::symbols);
     addProfiles(entry, segment, source, translate, receipt);
+    receipt.extendsEarlierReading =
+        receipt.added.profiles > 0 && isFromEarlierFormat(*database_, source);
     return receipt;
 }
 
@@ -119,6 +127,8 @@ void Writer::addProfiles(Entry& entry, SegmentWriter& segment, std::int64_t sour
         auto id = profileWithKey(*database_, key);
         (id == 0 ? receipt.added : receipt.repeated) +=
             {.profiles = 1, .samples = std::ssize(profile.samples)};
+        if (id != 0 && entry.arrival == Arrival::Imported)
+            markProfileImported(*database_, id, source);
         if (id != 0 && deliveryOf(*database_, id, source) != 0)
             continue;
         if (original == 0 && !entry.batch.original.empty())
@@ -132,7 +142,7 @@ void Writer::addProfiles(Entry& entry, SegmentWriter& segment, std::int64_t sour
     }
 }
 
-void Writer::dropOldest(std::int64_t maxBytes) {
+Result<void> Writer::dropOldest(std::int64_t maxBytes) {
     const auto roomForLog = maxBytes / 10;
     bool dropped = false;
     while (usedBytes() > maxBytes - roomForLog) {
@@ -141,14 +151,7 @@ void Writer::dropOldest(std::int64_t maxBytes) {
             "SELECT min(id) FROM segment WHERE received HAVING min(id) < max(id)");
         if (oldest == 0)
             break;
-        forEachKey(oldest, [&](Key key) { known_.erase(key); });
-        database_->run(
-            "UPDATE state SET epoch = epoch + 1, dropped_segments = dropped_segments + 1,"
-            " dropped_bytes = dropped_bytes + bytes, dropped_until_ns = written_ns "
-            "FROM segment WHERE id = ?",
-            {oldest});
-        dropFromBacklog(*database_, oldest);
-        database_->run("DELETE FROM segment WHERE id = ?", {oldest});
+        SPANFIRE_TRY(drop(oldest));
         dropped = true;
     }
     const auto pageBytes = std::max<std::int64_t>(database_->integer("PRAGMA page_size"), 1);
@@ -156,17 +159,48 @@ void Writer::dropOldest(std::int64_t maxBytes) {
         database_->integer("PRAGMA page_count") - (maxBytes - roomForLog) / pageBytes;
     if (dropped && excess > 0)
         database_->script(fmt::format("PRAGMA incremental_vacuum({})", excess));
+    return {};
 }
 
-void Writer::forEachKey(std::int64_t segment, const std::function<void(Key)>& visit) {
-    database_->run("SELECT keys FROM block WHERE segment = ?", {segment}, [&](const Row& row) {
-        const auto bytes = row.bytes(0);
-        for (std::size_t at = 0; at + sizeof(Key) <= bytes.size(); at += sizeof(Key)) {
-            Key key = 0;
-            std::memcpy(&key, bytes.data() + at, sizeof key);
-            visit(key);
-        }
-    });
+Result<void> Writer::drop(std::int64_t segment) {
+    SPANFIRE_TRY(forEachKey(segment, [&](Key key) { received_.erase(key); }));
+    database_->run("UPDATE state SET epoch = epoch + 1, dropped_segments = dropped_segments + 1,"
+                   " dropped_bytes = dropped_bytes + bytes, dropped_until_ns = written_ns "
+                   "FROM segment WHERE id = ?",
+                   {segment});
+    dropFromBacklog(*database_, segment);
+    if (anyAlsoImported(*database_)) {
+        const auto kept = segmentFor(Arrival::Imported, segmentBytesFor(Arrival::Imported, 0))
+                              .and_then([&](SegmentWriter* to) {
+                                  return keepAlsoImported(*database_, segment, *to);
+                              });
+        SPANFIRE_TRY(kept);
+        imported_.insert(kept->begin(), kept->end());
+    }
+    database_->run("DELETE FROM segment WHERE id = ?", {segment});
+    return {};
+}
+
+bool Writer::isNew(Key key, Arrival arrival, std::int64_t source) {
+    if (arrival == Arrival::Received)
+        return !imported_.contains(key) && received_.insert(key).second;
+    if (!received_.contains(key))
+        return imported_.insert(key).second;
+    markRecordImported(*database_, key, source);
+    return false;
+}
+
+Result<void> Writer::forEachKey(std::int64_t segment, const std::function<void(Key)>& visit) {
+    Result<void> read;
+    database_->run("SELECT keys FROM block WHERE segment = ? AND kind != ?",
+                   {segment, raw(BlockKind::Dictionary)}, [&](const Row& row) {
+                       if (read)
+                           read =
+                               decodeKeys(row.bytes(0), kFormatVersion).map([&](const auto& keys) {
+                                   std::ranges::for_each(keys, visit);
+                               });
+                   });
+    return read;
 }
 
 std::int64_t Writer::usedBytes() {

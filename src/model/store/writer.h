@@ -15,22 +15,29 @@ namespace spanfire::store {
 /// inside the caller's transaction, and must be discarded if that is rolled back.
 class Writer {
 public:
-    explicit Writer(Database& database);
+    /// Reads the key of every stored record.
+    static Result<std::unique_ptr<Writer>> open(Database& database);
 
     /// A `maxBytes` of zero keeps everything.
     Result<std::vector<Receipt>> append(std::span<Entry> entries, std::uint64_t maxBytes);
 
 private:
+    explicit Writer(Database& database) : database_(&database) {}
+
     Result<SegmentWriter*> segmentFor(Arrival arrival, std::int64_t segmentBytes);
     Receipt add(Entry& entry, SegmentWriter& segment, std::int64_t source);
     void addProfiles(Entry& entry, SegmentWriter& segment, std::int64_t source,
                      data::Translator& translate, Receipt& receipt);
-    void dropOldest(std::int64_t maxBytes);
-    void forEachKey(std::int64_t segment, const std::function<void(Key)>& visit);
+    Result<void> dropOldest(std::int64_t maxBytes);
+    Result<void> drop(std::int64_t segment);
+    bool isNew(Key key, Arrival arrival, std::int64_t source);
+    Result<void> forEachKey(std::int64_t segment, const std::function<void(Key)>& visit);
     std::int64_t usedBytes();
 
     Database* database_;
-    absl::flat_hash_set<Key> known_; ///< Of all records but profiles, which SQLite indexes.
+    /// The keys of all records but profiles, which SQLite indexes, by the kind of their segment.
+    absl::flat_hash_set<Key> imported_;
+    absl::flat_hash_set<Key> received_;
     std::map<Arrival, std::unique_ptr<SegmentWriter>> open_;
 };
 

@@ -49,6 +49,32 @@ TEST_F(IngestPath, WhatComesAgainInAnotherBatchCountsOnce) {
     EXPECT_EQ(again.added, store::Counts{.spans = 1});
 }
 
+TEST_F(IngestPath, DifferentSpansWithOneIdAreAllKept) {
+    Story story;
+    story.service("web").span({.id = 1, .name = "GET", .kind = data::SpanKind::Client});
+    story.span({.id = 1, .name = "GET", .kind = data::SpanKind::Server});
+    story.span({.id = 1, .name = "GET", .startNs = kMs, .kind = data::SpanKind::Server});
+    story.span({.id = 1, .name = "PUT", .kind = data::SpanKind::Server});
+    story.service("api").span({.id = 1, .name = "GET", .kind = data::SpanKind::Server});
+    EXPECT_EQ(store(story).added.spans, 5);
+    EXPECT_EQ(store(story).added.spans, 0);
+}
+
+TEST_F(IngestPath, ASpanThatCameBackThroughAnotherSystemCountsOnce) {
+    Story direct;
+    direct.service("Shop").span({.id = 1, .name = "GET /", .startNs = 1'234'567});
+    Story exported;
+    exported.resource({{"service.name", "shop"}, {"added.by", "a collector"}});
+    exported.span({.id = 1,
+                   .name = "get /",
+                   .startNs = 1'234'000,
+                   .durationNs = 5,
+                   .kind = data::SpanKind::Unspecified,
+                   .attributes = {{"more", "tags"}}});
+    store(direct);
+    EXPECT_EQ(store(exported).repeated.spans, 1);
+}
+
 TEST_F(IngestPath, AProfileAndItsCopyAreOneWithTwoSources) {
     for (const auto* name : {"first", "copy", "copy"}) {
         Story story(name);

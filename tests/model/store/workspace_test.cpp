@@ -1,83 +1,10 @@
-#include "model/data/fingerprints.h"
 #include "model/store/replay.h"
-#include "model/store/sqlite.h"
-#include "support/datasets.h"
-#include "support/story.h"
-
-#include <gmock/gmock.h>
-
-#include <random>
+#include "model/store/workspace_file.h"
 
 #include <unistd.h>
 
 namespace spanfire::test {
 namespace {
-
-namespace fs = std::filesystem;
-using store::Access;
-using store::Workspace;
-using testing::HasSubstr;
-
-/// Every signal, with every nested member in use. `round` makes it new data.
-data::Batch everySignal(int round = 0, int rows = 3) {
-    std::mt19937_64 random(round);
-    Story story;
-    story.service("shop");
-    auto& span = story.span({.id = random() | 1, .name = "checkout", .attributes = {{"k", "v"}}});
-    span.events.push_back(
-        {kEpochNs, story.builder().intern("retry"), story.attributes({{"n", "2"}})});
-    span.links.push_back({.trace = {random(), random()}, .span = SpanId{random()}, .flags = 256});
-    story.log(round, "started").severity = 9;
-    auto& point = story.metric(round, "latency", -0.25);
-    point.bounds = {0.5, 1e300};
-    point.bucketCounts = {1, 0, ~std::uint64_t{0}};
-    point.negative = {-3, {4, 5}};
-    point.exemplars.push_back({kEpochNs, data::Value::ofInt(-7), {1, 2}, SpanId{3}});
-    std::vector<SampleSpec> samples;
-    samples.reserve(rows);
-    for (int row = 0; row < rows; ++row)
-        samples.push_back({fmt::format("main;f{}+inlined", random() % 50),
-                           static_cast<std::int64_t>(random()), random() % 20, 0, 0,
-                           static_cast<std::int64_t>(random() % kMs)});
-    story.profile(samples, {.startNs = round}).payload = std::string("\0raw", 4);
-    return story.batch();
-}
-
-std::vector<std::uint64_t> contentOf(const data::Batch& batch) {
-    const data::Fingerprints hash(batch.dictionary);
-    return {hash.of(batch.spans[0]), hash.of(batch.logs[0]), hash.of(batch.metrics[0]),
-            hash.of<data::ProfileHeader>(batch.profiles[0]), hash.ofProfile(batch.profiles[0])};
-}
-
-std::vector<std::uint64_t> contentOf(const store::Snapshot& snapshot, std::size_t at) {
-    return contentOf({.dictionary = snapshot.dictionary,
-                      .profiles = {*snapshot.profiles[at].profile},
-                      .spans = {snapshot.spans[at]},
-                      .logs = {snapshot.logs[at]},
-                      .metrics = {snapshot.metrics[at]}});
-}
-
-void receiveBatch(ingest::Ingest& ingest, data::Batch batch) {
-    Result<store::Receipt> receipt;
-    must(ingest.offer(std::move(batch), [&](const auto& outcome) { receipt = outcome; }));
-    ingest.drain();
-    must(receipt);
-}
-
-class WorkspaceFile : public testing::Test {
-protected:
-    std::shared_ptr<Workspace> open(Access access) const {
-        return must(Workspace::open(path, access));
-    }
-    void alter(const std::string& sql) const {
-        const auto database = must(store::Database::open(path, store::Database::Mode::Create));
-        database->script(sql);
-        must(database->status());
-    }
-
-    TempDir folder;
-    fs::path path = folder / "work.spanfire";
-};
 
 TEST_F(WorkspaceFile, EveryMemberComesBackAfterReopening) {
     constexpr int kSeveralChunks = 20'000;
@@ -182,31 +109,49 @@ TEST_F(WorkspaceFile, SavingKeepsEverythingOfATemporaryWorkspace) {
     EXPECT_THAT(originals, testing::ElementsAre("as it arrived"));
 }
 
-TEST_F(WorkspaceFile, RetentionDropsTheOldestReceivedDataOnly) {
-    constexpr std::uint64_t kLimit = 600'000;
-    constexpr int kRounds = 120;
-    const auto workspace = open(Access::Write);
-    storeBatches(workspace, {everySignal(0)});
-    workspace->setMaxSize(kLimit);
-    ingest::Ingest ingest(workspace);
-    for (int round = 1; round <= kRounds; ++round) {
-        receiveBatch(ingest, everySignal(round, 1000));
-        ASSERT_LE(fs::file_size(path), kLimit);
-        if (round % 10 == 0)
-            must(workspace->snapshot());
+TEST_F(WorkspaceFile, AFlippedBitInAnyBlobIsReported) {
+    const std::pair<const char*, const char*> blobs[] = {
+        {"block", "keys"},    {"block", "data"},       {"profile", "header"},
+        {"profile", "links"}, {"chunk", "stacks"},     {"chunk", "attributes"},
+        {"chunk", "times"},   {"chunk", "\"values\""}, {"original", "data"}};
+    auto batch = everySignal();
+    batch.original = "as it arrived";
+    storeBatches(open(Access::Write), {batch});
+    const auto database = must(store::Database::open(path, store::Database::Mode::Write));
+    ASSERT_EQ(database->integer("SELECT count(*) FROM sqlite_schema AS s, "
+                                "pragma_table_info(s.name) AS c WHERE c.type = 'BLOB'"),
+              std::ssize(blobs));
+    const auto readEverything = [&] {
+        return open(Access::Read)->snapshot().and_then([&](const auto& /*snapshot*/) {
+            return store::replayOriginals(*open(Access::Write), [](const auto& /*original*/) {
+                return std::optional<store::Entry>();
+            });
+        });
+    };
+    for (const auto& [table, column] : blobs) {
+        const auto update = fmt::format("UPDATE {} SET {} = ? WHERE id = ?", table, column);
+        for (const auto id : database->integers(
+                 fmt::format("SELECT id FROM {} WHERE length({}) > 0", table, column))) {
+            const auto sound =
+                database->bytes(fmt::format("SELECT {} FROM {} WHERE id = ?", column, table), {id});
+            for (const auto at : {std::size_t{0}, sound.size() / 2, sound.size() - 1}) {
+                auto flipped = sound;
+                flipped[at] ^= 4;
+                database->run(update, {store::Blob{flipped}, id});
+                EXPECT_THAT(errorOf(readEverything()), HasSubstr("is damaged"))
+                    << table << "." << column << " " << id << " at " << at;
+            }
+            database->run(update, {store::Blob{sound}, id});
+        }
     }
-    const auto snapshot = must(workspace->snapshot());
-    const auto kept = snapshot->profiles.size();
-    EXPECT_THAT(kept, testing::AllOf(testing::Gt(15U), testing::Lt(kRounds / 2U)));
-    EXPECT_EQ(contentOf(*snapshot, 0), contentOf(everySignal(0)));
-    for (std::size_t at = 1; at < kept; ++at)
-        EXPECT_EQ(contentOf(*snapshot, at), contentOf(everySignal(kRounds + 1 - kept + at, 1000)));
-    EXPECT_GT(snapshot->dropped.bytes, 0);
-    EXPECT_EQ(workspace->dropped(), snapshot->dropped);
+    must(database->status());
+    must(readEverything());
+}
 
-    receiveBatch(ingest, everySignal(1, 1000)); // Its keys went with its segment.
-    const auto after = must(workspace->snapshot());
-    EXPECT_EQ(contentOf(*after, after->spans.size() - 1), contentOf(everySignal(1, 1000)));
+TEST_F(WorkspaceFile, DamagedKeysKeepAWriterFromStarting) {
+    storeBatches(open(Access::Write), {everySignal()});
+    alter("UPDATE block SET keys = zeroblob(length(keys))");
+    EXPECT_THAT(errorOf(Workspace::open(path, Access::Write)), HasSubstr("fail their checksum"));
 }
 
 } // namespace

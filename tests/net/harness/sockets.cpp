@@ -69,13 +69,4 @@ std::string WebServer::response(int status, const std::string& body, const std::
                        status, headers, body.size(), body);
 }
 
-void waitUntil(const std::function<bool()>& holds) {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(kPatienceMs);
-    while (!holds()) {
-        if (std::chrono::steady_clock::now() > deadline)
-            throw std::runtime_error("waited in vain");
-        std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    }
-}
-
 } // namespace spanfire::test

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "net/socket/port.h"
+#include "support/waiting.h"
 
 #include <functional>
 #include <string>
@@ -40,8 +41,5 @@ private:
     net::Port port_;
     std::jthread thread_;
 };
-
-/// Polls for something that another thread will make true. Throws after two minutes.
-void waitUntil(const std::function<bool()>& holds);
 
 } // namespace spanfire::test
