@@ -33,6 +33,9 @@ void ReceiverLog::update() {
         if (toldAt_.size() < kMaxLinesPerMinute && toldAt_.emplace(refusal.reason, now).second)
             warn(reception::describeRefusal(refusal));
     }
+    if (const auto failure = serving_.workspace().writeFailure();
+        std::exchange(couldStore_, !failure) != !failure)
+        warn(failure ? "refusing all data: " + failure->message : "storing data again");
     if (const auto dropped = serving_.workspace().dropped();
         dropped != std::exchange(dropped_, dropped))
         warn(reception::describe(dropped));

@@ -28,6 +28,7 @@ private:
     const core::Serving& serving_;
     std::int64_t refused_ = 0;
     store::Dropped dropped_;
+    bool couldStore_ = true;
     ForwardingLog forwarding_;
     std::map<std::string, std::chrono::steady_clock::time_point> toldAt_; ///< By reason.
 };

@@ -63,6 +63,7 @@ struct Receiver::Parts {
     net::Port grpcPort;
     net::Port httpPort;
     std::vector<net::Target> targets;
+    store::Workspace* limited = nullptr; ///< Has the size limit, until the receiver stops.
     std::unique_ptr<net::Forwarder> forwarder;
     std::optional<net::Intake> intake;
     std::unique_ptr<net::GrpcServer> grpc;
@@ -86,10 +87,11 @@ Result<std::unique_ptr<Receiver>> Receiver::open(reception::Settings settings) {
 }
 
 Result<void> Receiver::start(ingest::Ingest& ingest) {
-    auto& [settings, tls, authenticator, grpcPort, httpPort, targets, forwarder, intake, grpc,
-           http] = *parts_;
+    auto& [settings, tls, authenticator, grpcPort, httpPort, targets, limited, forwarder, intake,
+           grpc, http] = *parts_;
     prepareProcess(settings);
-    ingest.workspace().setMaxSize(settings.maxWorkspaceBytes);
+    limited = &ingest.workspace();
+    limited->setMaxSize(settings.maxWorkspaceBytes);
     intake.emplace(ingest, std::move(authenticator), settings.maxRequestBytes);
     if (grpcPort.socket) {
         auto started = net::GrpcServer::start(std::move(grpcPort), settings, tls, *intake);
@@ -114,6 +116,8 @@ void Receiver::stop() {
     // gRPC cannot shut down while a call is unanswered, and answers come from the writer.
     if (parts_->intake)
         parts_->intake->close();
+    if (auto* workspace = std::exchange(parts_->limited, nullptr))
+        workspace->setMaxSize(0);
     if (parts_->forwarder)
         parts_->forwarder->finish();
 }

@@ -1,5 +1,6 @@
 #include "net/grpc/grpc_server.h"
 
+#include "model/base/units.h"
 #include "net/grpc/grpc_library.h"
 #include "net/otlp/routes.h"
 #include "net/socket/listener.h"
@@ -21,6 +22,14 @@ using std::chrono::system_clock;
 
 constexpr std::string_view kHealthMethod = "/grpc.health.v1.Health/Check";
 constexpr std::string_view kServing = "\x08\x01";
+constexpr std::string_view kNotServing = "\x08\x02";
+
+std::size_t metadataBytes(const grpc::CallbackServerContext& context) {
+    std::size_t bytes = 0;
+    for (const auto& [key, value] : context.client_metadata())
+        bytes += key.size() + value.size();
+    return bytes;
+}
 
 std::string_view metadataAt(const grpc::CallbackServerContext& context, const char* key) {
     const auto found = context.client_metadata().find(key);
@@ -53,6 +62,10 @@ public:
         if (!envelope_.signal)
             return turnAway(intake_.refuse(
                 envelope_, {Verdict::NotFound, "no such method: " + context.method()}));
+        if (metadataBytes(context) > kMaxHeadBytes)
+            return turnAway(intake_.refuse(
+                envelope_, {Verdict::TooLarge, fmt::format("the call's metadata is larger than {}",
+                                                           formatBytes(kMaxHeadBytes))}));
         intake_.admit(envelope_, metadataAt(context, "authorization"), [self](const Reply& reply) {
             reply.accepted() ? self->read() : self->turnAway(reply);
         });
@@ -86,7 +99,7 @@ private:
         if (readSettled_.exchange(true))
             return;
         if (!envelope_.signal)
-            return succeed(std::string(kServing));
+            return succeed(std::string(intake_.canStore() ? kServing : kNotServing));
         if (request_.Length() > intake_.maxRequestBytes())
             return finish(intake_.refuseAsTooLarge(envelope_));
         auto body = bytesOf(request_);
@@ -142,6 +155,8 @@ void setLimits(grpc::ServerBuilder& builder, const reception::Settings& settings
     set(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
     // gRPC buffers a message whole before it applies its limit, and would not tell us why.
     builder.SetMaxReceiveMessageSize(-1);
+    // Nor would it tell us of metadata past its limit, which is less than some tokens by default.
+    set(GRPC_ARG_MAX_METADATA_SIZE, 16 * kMaxHeadBytes);
     set(GRPC_ARG_MAX_CONCURRENT_STREAMS, 100);
     set(GRPC_ARG_MAX_CONNECTION_IDLE_MS, settings.idleTimeout.count());
     set(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, settings.requestTimeout.count());

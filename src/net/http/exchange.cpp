@@ -165,9 +165,9 @@ std::string HttpExchange::response(const Reply& reply, bool keepAlive) const {
                     keepAlive ? "keep-alive" : "close", headerFor(reply.verdict), corsHeaders_);
     if (kind_ == Kind::Preflight)
         return head + "\r\n";
-    const bool health = kind_ == Kind::Health;
+    const bool health = isHealthCheck();
     const auto body =
-        health ? R"({"status":"SERVING"})"
+        health ? fmt::format(R"({{"status":"{}"}})", reply.accepted() ? "SERVING" : "NOT_SERVING")
                : encode(reply, envelope_.signal.value_or(reception::Signal{}), envelope_.encoding);
     return fmt::format("{}Content-Type: {}\r\nContent-Length: {}\r\n\r\n{}", head,
                        health || envelope_.encoding == Encoding::Json ? kJsonType : kProtobufType,

@@ -31,6 +31,8 @@ public:
     /// The reply, if the head alone decides it: a refusal, a health check or a CORS preflight.
     const std::optional<Reply>& earlyReply() const { return earlyReply_; }
 
+    bool isHealthCheck() const { return kind_ == Kind::Health; }
+
     /// The whole response, as it goes on the wire.
     std::string response(const Reply& reply, bool keepAlive) const;
 

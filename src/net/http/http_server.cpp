@@ -28,7 +28,7 @@ using boost::system::error_code;
 using Socket = asio::generic::stream_protocol::socket;
 
 /// For the head, and for any other line that the parser must see whole.
-constexpr std::size_t kMaxHeadBytes = std::size_t{64} << 10;
+
 constexpr std::size_t kReadBytes = std::size_t{64} << 10;
 
 std::string_view viewOf(boost::beast::string_view text) {
@@ -111,6 +111,8 @@ private:
         exchange_ =
             HttpExchange(peer_, {viewOf(request.method_string()), viewOf(request.target()), header},
                          site_.settings.corsOrigins);
+        if (exchange_.isHealthCheck() && !site_.intake.canStore())
+            return respond({Verdict::Unavailable});
         if (const auto& early = exchange_.earlyReply())
             return early->accepted() ? respond(*early) : refuse(*early);
         site_.intake.admit(exchange_.envelope(), header("authorization"),

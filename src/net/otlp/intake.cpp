@@ -159,8 +159,8 @@ Result<void> Intake::store(Job& job) {
 
     auto done = [this, exchange, envelope = job.envelope,
                  answer = job.answer](const Result<store::Receipt>& receipt) mutable {
-        if (!receipt)
-            return answer(refuse(envelope, replyTo(receipt.error())));
+        if (!receipt) // Not the request's fault, even if the workspace is "malformed".
+            return answer(refuse(envelope, {Verdict::Unavailable, receipt.error().message}));
         exchange.added = recordsIn(receipt->added);
         exchange.repeated = recordsIn(receipt->repeated);
         statistics_.record(exchange);

@@ -20,6 +20,9 @@
 
 namespace spanfire::net {
 
+/// The limit on an HTTP request's head, and on a gRPC call's metadata.
+inline constexpr std::size_t kMaxHeadBytes = std::size_t{64} << 10;
+
 /// What a transport knows of a request before its body.
 struct Envelope {
     reception::Sender sender;
@@ -55,6 +58,8 @@ public:
     /// Waits until all that was taken is answered. Whatever comes later is asked to try again.
     void close();
 
+    /// For health checks: false while the workspace cannot be written.
+    bool canStore() const { return !ingest_.workspace().writeFailure(); }
     std::size_t maxRequestBytes() const { return maxRequestBytes_; }
     reception::Status status() const { return statistics_.status(); }
 

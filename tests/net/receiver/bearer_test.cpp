@@ -30,6 +30,13 @@ TEST_P(Token, OnlyTheWholeTokenAdmits) {
     EXPECT_EQ(sendSpan(client().header("Authorization: bearer s3cret")), status.ok);
 }
 
+TEST_P(Token, ALongTokenAdmits) {
+    const std::string token(20'000, 't');
+    settings.tokenFile = folder.write("token", token);
+    listen();
+    EXPECT_EQ(sendSpan(client().bearer(token)), status.ok);
+}
+
 TEST_F(ReceiverFixture, ATokenFileReadsTheSameHoweverItWasSaved) {
     for (const auto& saved :
          {" ab \n\n"s, "\xEF\xBB\xBF"s + "ab\r\n", "\xFF\xFE"s + "a\0b\0\n\0"s}) {

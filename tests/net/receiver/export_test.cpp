@@ -1,6 +1,7 @@
 #include "net/receiver/receiver_fixture.h"
 
 #include "model/formats/compression.h"
+#include "model/formats/otlp/request.h"
 
 #include <otlp_replies.pb.h>
 
@@ -163,6 +164,21 @@ TEST_P(Export, HealthNeedsNoToken) {
                                : client().request("/health", "", "GET");
     EXPECT_EQ(answered.status, status.ok);
     EXPECT_EQ(answered.body, grpc ? "\x08\x01" : R"({"status":"SERVING"})");
+}
+
+TEST_F(ReceiverFixture, AStoppedReceiverLeavesNoSizeLimitBehind) {
+    settings.maxWorkspaceBytes = 1 << 20;
+    listen();
+    receiver->stop();
+    constexpr std::uint64_t kRequests = 30;
+    for (std::uint64_t number = 1; number <= kRequests; ++number) {
+        const auto body = requestOf(Signal::Traces, {.first = number, .paddingBytes = 100'000});
+        must(ingest->offer(must(formats::otlp::decodeRequest(
+                               Signal::Traces, formats::otlp::Encoding::Protobuf, body)),
+                           {}));
+        ingest->drain();
+    }
+    EXPECT_EQ(totals()[0], kRequests);
 }
 
 /// Keeps the writer's thread from committing anything more, for as long as it lives.

@@ -121,6 +121,17 @@ TEST(Faults, TwentyKillsUnderLoadLoseNothingAndDoubleNothing) {
     EXPECT_EQ(integrityOf(workspace), "ok");
 }
 
+TEST(Faults, GrpcMetadataPastTheLimitIsRefusedWithALogLine) {
+    const TempDir folder;
+    Served served(folder / "live.spanfire");
+    const auto sent =
+        run(spanfireCommand({"send", folder.write("spans", requestOf(Signal::Traces)), "--protocol",
+                             "grpc", "--to", "http://" + served.endpoints.grpc->text()}),
+            {{"OTEL_EXPORTER_OTLP_HEADERS", "authorization=" + std::string(70'000, 't')}});
+    EXPECT_EQ(sent.status, 1);
+    EXPECT_THAT(served.stop().err, testing::HasSubstr("metadata is larger than 64"));
+}
+
 TEST(Faults, AFullDiskAsksToTryAgainAndTheRetryIsStoredOnceThereIsRoom) {
     const TempDir folder;
     const auto workspace = folder / "live.spanfire";
@@ -131,7 +142,11 @@ TEST(Faults, AFullDiskAsksToTryAgainAndTheRetryIsStoredOnceThereIsRoom) {
             .send(Signal::Traces, requestOf(Signal::Traces, spec))
             .status;
     };
-    served.limitFileSize(1 << 20);
+    const auto health = [&] {
+        return Client(Transport::Http, served.endpoints).request("/health", "", "GET").status;
+    };
+    // Less than a trial write, so that merging the log cannot make room.
+    served.limitFileSize(400'000);
     std::int64_t stored = 0;
     while (stored < 100 && send(Transport::Http, stored + 1) == 200)
         ++stored;
@@ -139,8 +154,13 @@ TEST(Faults, AFullDiskAsksToTryAgainAndTheRetryIsStoredOnceThereIsRoom) {
     EXPECT_EQ(send(Transport::Http, stored + 1), 503);
     EXPECT_EQ(send(Transport::Grpc, stored + 2), 14);
     EXPECT_EQ(totalsOf(datasetIn(workspace))[0], stored);
+    EXPECT_EQ(health(), 503);
+    EXPECT_EQ(
+        Client(Transport::Grpc, served.endpoints).request("/grpc.health.v1.Health/Check", "").body,
+        "\x08\x02");
 
     served.limitFileSize(std::nullopt);
+    waitUntil([&] { return health() == 200; }); // With no sender trying.
     EXPECT_EQ(send(Transport::Http, stored + 1), 200);
     EXPECT_EQ(send(Transport::Grpc, stored + 2), 0);
     const auto finished = served.stop();
