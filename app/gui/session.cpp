@@ -70,7 +70,10 @@ void Session::enqueue(const QString& text, Task task, Done done) {
         adopt(std::move(status), data);
         done(std::move(outcome));
     };
-    state_.workers().run(this, job, finish, &serial_);
+    state_.workers().run(this, job, finish, &serial_, [this] {
+        --tasks_;
+        emit changed();
+    });
 }
 
 void Session::adopt(SessionStatus status, const Result<views::DatasetPtr>& data) {
@@ -208,6 +211,7 @@ void Session::report(const std::vector<std::string>& sources,
 }
 
 void Session::poll() {
+    showWriteFailure();
     const bool viewsBusy = !state_.workers().isIdle() && ++skippedPolls_ < kMostSkippedPolls;
     if (!status_.workspace || status_.workspace->path().empty() || isBusy() || viewsBusy)
         return pollTimer_.start(kPollMs);
@@ -227,6 +231,21 @@ void Session::poll() {
                 state_.setData(*data);
         });
     });
+}
+
+void Session::showWriteFailure() {
+    const bool isFile = status_.workspace && !status_.workspace->path().empty();
+    const auto failure = isFile ? status_.workspace->writeFailure() : std::nullopt;
+    const auto message = failure ? failure->message : std::string();
+    if (std::exchange(writeError_, message) == message)
+        return;
+    if (!failure)
+        return state_.withdrawNotice("workspace.write");
+    state_.notify(
+        {.level = Notice::Level::Error,
+         .text = "New data is being refused. " + qs(message),
+         .choices = {{"Save a copy…", [this] { state_.actions().trigger("file.saveAs"); }}},
+         .id = "workspace.write"});
 }
 
 void Session::showUnreadable(const Error& error) {

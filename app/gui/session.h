@@ -65,6 +65,7 @@ private:
     ingest::ImportOptions watched(ingest::ImportOptions options);
     void report(const std::vector<std::string>& sources, const ingest::ImportReport& imported);
     void poll();
+    void showWriteFailure();
     void showUnreadable(const Error& error);
 
     views::AppState& state_;
@@ -75,6 +76,7 @@ private:
     int failures_ = 0;
     int skippedPolls_ = 0;
     std::string pollError_;
+    std::string writeError_;
     QTimer pollTimer_;
     QThreadPool poller_;
     QThreadPool serial_;

@@ -1,6 +1,7 @@
 #include "gui/session_store.h"
 
 #include "core/sources.h"
+#include "model/base/out_of_memory.h"
 
 #include <QDateTime>
 #include <QDir>
@@ -27,6 +28,19 @@ bool gaveData(Workspace& workspace, const ingest::ImportReport& report, const st
     return snapshot && std::ranges::count((*snapshot)->sources, name, &data::Source::name) > 0;
 }
 
+/// Saving over the file that a copy was made from would drop what others have added to it since.
+Result<void> checkUnchanged(const std::filesystem::path& path, std::int64_t commit) {
+    const auto now = Workspace::open(path, store::Access::Read).and_then([](const auto& saved) {
+        return saved->lastCommit();
+    });
+    if (now && *now != commit)
+        return fail(Errc::Busy,
+                    "{}: another program has added to it since it was opened, and saving over it "
+                    "would lose that",
+                    path.string());
+    return {};
+}
+
 std::filesystem::path unusedPathIn(const std::filesystem::path& folder) {
     const auto stem =
         QDateTime::currentDateTime().toString("'received-'yyyy-MM-dd-HHmmss").toStdString();
@@ -44,9 +58,11 @@ Result<views::DatasetPtr> latestDataset(Workspace& workspace, const views::Datas
     SPANFIRE_TRY(snapshot);
     if (known && &known->snapshot() == snapshot->get())
         return nullptr;
-    auto data = views::makeSharedFreedOffUiThread<const query::Dataset>(*snapshot);
-    data->warm();
-    return data;
+    return catchOutOfMemory([&]() -> Result<views::DatasetPtr> {
+        auto data = views::makeSharedFreedOffUiThread<const query::Dataset>(*snapshot);
+        data->warm();
+        return data;
+    });
 }
 
 void SessionStore::use(std::shared_ptr<Workspace> workspace) {
@@ -62,20 +78,14 @@ void SessionStore::close() {
 Result<void> SessionStore::makeWritable(const ingest::ImportOptions& options) {
     if (ingest_)
         return {};
-    const auto temporary = Workspace::temporary();
-    SPANFIRE_TRY(temporary);
-    if (status_.workspace) {
-        ingest::Ingest copier(*temporary);
-        const ingest::Input saved{status_.workspace->path()};
-        const auto copied = ingest::importInputs(
-            copier, {&saved, 1}, {.stop = options.stop, .progress = options.progress});
-        if (copied.cancelled)
-            return cancelled();
-        if (!copied.errors.empty())
-            return fail(copied.errors[0]);
-    }
-    use(*temporary);
-    return {};
+    if (!status_.workspace)
+        return Workspace::temporary().map([this](auto empty) { use(std::move(empty)); });
+    const auto copy = status_.workspace->temporaryCopy(options.stop);
+    SPANFIRE_TRY(copy);
+    return (*copy)->lastCommit().map([&](std::int64_t commit) {
+        savedCommit_ = commit;
+        use(*copy);
+    });
 }
 
 ingest::ImportReport SessionStore::open(const std::vector<std::string>& sources,
@@ -132,11 +142,15 @@ ingest::ImportReport SessionStore::openDemo(const ingest::ImportOptions& options
 Result<void> SessionStore::saveAs(const std::filesystem::path& path) {
     if (!status_.workspace)
         return fail(Errc::Usage, "nothing is open");
-    const auto& lasting = status_.workspace->path();
-    if (std::error_code ignored; std::filesystem::equivalent(lasting, path, ignored))
-        return {};
+    const bool isTemporary = status_.workspace->path().empty();
+    if (std::error_code ignored;
+        isTemporary && std::filesystem::equivalent(status_.path, path, ignored))
+        SPANFIRE_TRY(checkUnchanged(path, savedCommit_));
+    const auto commit = status_.workspace->lastCommit();
+    SPANFIRE_TRY(commit);
     SPANFIRE_TRY(status_.workspace->saveAs(path));
-    if (lasting.empty()) {
+    if (isTemporary) {
+        savedCommit_ = *commit;
         status_.path = path;
         status_.sources = {path};
         status_.unsaved = status_.isDemo = false;

@@ -42,6 +42,7 @@ private:
     Result<void> makeWritable(const ingest::ImportOptions& options);
 
     SessionStatus status_;
+    std::int64_t savedCommit_ = 0; ///< The last in `status_.path`, while a temporary copy is open.
     std::shared_ptr<ingest::Ingest> ingest_; ///< Null unless the workspace is writable.
 };
 

@@ -138,10 +138,10 @@ void FunctionsView::narrow() {
             for (std::uint32_t at = 0; at < all->rows.size(); ++at)
                 if (layout::nameMatches(data->frames().name(all->rows[at].frame), text))
                     kept.push_back(at);
-            return kept;
+            return Result<std::vector<std::uint32_t>>(std::move(kept));
         },
-        [this](std::vector<std::uint32_t> kept, const DatasetPtr&) {
-            showRows(std::move(kept));
+        [this](Result<std::vector<std::uint32_t>> kept, const DatasetPtr&) {
+            kept ? showRows(*std::move(kept)) : showQueryError(*panel_, state_, kept.error());
             searcher_.cancel();
         });
 }

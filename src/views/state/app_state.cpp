@@ -27,7 +27,14 @@ bool contradicts(const query::Matcher& old, const query::Matcher& added) {
 
 } // namespace
 
-AppState::AppState() : data_(emptyDataset()) {}
+AppState::AppState() : data_(emptyDataset()) {
+    connect(&workers(), &Workers::outOfMemory, this, [this] {
+        notify({.level = Notice::Level::Error,
+                .text = "Out of memory: the last action was not finished. What is stored is safe. "
+                        "Close other programs, or open less data.",
+                .id = "memory"});
+    });
+}
 
 void AppState::setData(DatasetPtr data) {
     if (!data)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/out_of_memory.h"
 #include "views/state/app_state.h"
 
 #include <QObject>
@@ -34,7 +35,8 @@ public:
     void start(Job job, Done done) {
         restart([job = std::move(job), done = std::move(done)](const DatasetPtr& data,
                                                                std::stop_token stop) {
-            auto result = makeSharedFreedOffUiThread<decltype(job(*data, stop))>(job(*data, stop));
+            auto result = makeSharedFreedOffUiThread<decltype(job(*data, stop))>(
+                catchOutOfMemory([&] { return job(*data, stop); }));
             return Delivery([result, data, done] { done(std::move(*result), data); });
         });
     }

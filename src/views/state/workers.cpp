@@ -1,5 +1,7 @@
 #include "views/state/workers.h"
 
+#include "model/base/out_of_memory.h"
+
 #include <QCoreApplication>
 #include <QThread>
 
@@ -41,18 +43,27 @@ Workers::~Workers() {
     pool_.waitForDone();
 }
 
-void Workers::post(QObject* context, QThreadPool* pool, std::function<Delivery()> job) {
+void Workers::post(QObject* context, QThreadPool* pool, const Delivery& abandoned,
+                   std::function<Delivery()> job) {
     ++pending_;
-    (pool ? pool : &pool_)->start([this, job = std::move(job), alive = QPointer(context)] {
-        yieldToUiThread();
-        const auto deliver = [this, alive, delivery = job()] {
-            if (alive)
-                delivery();
-            if (--pending_ == 0)
-                emit idle();
-        };
-        QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
-    });
+    (pool ? pool : &pool_)
+        ->start([this, abandoned, job = std::move(job), alive = QPointer(context)] {
+            yieldToUiThread();
+            const auto deliver =
+                [this, abandoned, alive,
+                 delivery = catchOutOfMemory([&]() -> Result<Delivery> { return job(); })] {
+                    const auto delivered = catchOutOfMemory([&] {
+                        if (const auto& next = delivery ? *delivery : abandoned; alive && next)
+                            next();
+                        return Result<void>();
+                    });
+                    if (!delivery || !delivered)
+                        emit outOfMemory();
+                    if (--pending_ == 0)
+                        emit idle();
+                };
+            QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
+        });
 }
 
 } // namespace spanfire::views

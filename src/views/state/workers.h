@@ -30,10 +30,12 @@ public:
     ~Workers() override;
 
     /// Runs `job()` on a worker, then `done(result)` on the UI thread unless `context` is gone.
-    /// The job must own what it reads. `pool` is for jobs that need threads of their own.
+    /// The job must own what it reads. `pool` is for jobs that need threads of their own. If memory
+    /// runs out in the job, `abandoned` runs in place of `done`, and `outOfMemory` is emitted.
     template <class Job, class Done>
-    void run(QObject* context, Job job, Done done, QThreadPool* pool = nullptr) {
-        post(context, pool, [job = std::move(job), done = std::move(done)]() mutable {
+    void run(QObject* context, Job job, Done done, QThreadPool* pool = nullptr,
+             const std::function<void()>& abandoned = {}) {
+        post(context, pool, abandoned, [job = std::move(job), done = std::move(done)]() mutable {
             auto result = makeSharedFreedOffUiThread<decltype(job())>(job());
             return Delivery([result, done]() mutable { done(std::move(*result)); });
         });
@@ -44,10 +46,12 @@ public:
 
 signals:
     void idle();
+    void outOfMemory();
 
 private:
     using Delivery = std::function<void()>;
-    void post(QObject* context, QThreadPool* pool, std::function<Delivery()> job);
+    void post(QObject* context, QThreadPool* pool, const Delivery& abandoned,
+              std::function<Delivery()> job);
 
     int pending_ = 0;
     QThreadPool pool_;

@@ -1,5 +1,7 @@
 #include "gui/dock_area.h"
 #include "gui/launch.h"
+#include "model/store/outbox.h"
+#include "model/store/replay.h"
 #include "support/datasets.h"
 #include "support/process.h"
 #include "support/story.h"
@@ -106,6 +108,79 @@ TEST_F(WindowTest, ASavedWorkspaceIsRecentAndOpeningMoreLeavesItAlone) {
     EXPECT_EQ(datasetOfFile(saved)->snapshot().profiles.size(), 1U);
 }
 
+TEST_F(WindowTest, AddingAFileAndSavingKeepsOriginalMessagesAndTheBacklog) {
+    const auto path = folder / "received.spanfire";
+    {
+        Story story("receiver");
+        story.profile({{"main", 1}, {"work", 2}});
+        auto batch = story.batch();
+        batch.original = "as it arrived";
+        const auto workspace = must(store::Workspace::open(path, store::Access::Write));
+        must(store::Outbox::open(*workspace));
+        must(ingest::Ingest(workspace).offer(batch, {}));
+    }
+    open({path});
+    open({demoFile("pricing.traces.binpb")});
+    trigger("file.save");
+
+    const auto saved = must(store::Workspace::open(path, store::Access::Write));
+    EXPECT_EQ(must(saved->snapshot())->spans.size(), 1520U);
+    EXPECT_EQ(must(must(store::Outbox::open(*saved))->backlogs())[0].waiting, 2);
+    std::vector<std::string> originals;
+    must(store::replayOriginals(*saved, [&](const store::Original& original) {
+        originals.push_back(original.bytes);
+        return std::optional<store::Entry>();
+    }));
+    EXPECT_THAT(originals, testing::ElementsAre("as it arrived"));
+}
+
+TEST_F(WindowTest, SavingDoesNotOverwriteWhatAnotherProgramHasAdded) {
+    const auto path = folder / "shared.spanfire";
+    const auto addSpan = [&](std::uint64_t id) {
+        Story story;
+        story.span({.id = id});
+        storeBatches(must(store::Workspace::open(path, store::Access::Write)), {story.batch()});
+    };
+    addSpan(1);
+    open({path});
+    open({demoFile("pricing.cpu.pprof")});
+    addSpan(2);
+    trigger("file.save");
+    EXPECT_THAT(textIn(window()), HasSubstr("another program has added to it"));
+    EXPECT_EQ(datasetOfFile(path)->spans().size(), 2U);
+}
+
+TEST_F(WindowTest, ItSaysSoWhileItsWorkspaceFileIsGone) {
+    Story story;
+    story.span({.id = 1});
+    receive(story.batch());
+    const auto path = window().session().path();
+    const auto shows = [&] {
+        return textIn(window()).find("moved or deleted") != std::string::npos;
+    };
+    std::filesystem::rename(path, folder / "moved");
+    waitUntil(shows);
+    std::filesystem::rename(folder / "moved", path);
+    waitUntil(std::not_fn(shows));
+    EXPECT_EQ(datasetOfFile(path)->spans().size(), 1U);
+}
+
+TEST_F(WindowTest, RunningOutOfMemoryIsAMessage) {
+    openDemo();
+    views::QueryRunner runner(state(), nullptr);
+    std::string failure;
+    runner.start([](const query::Dataset& /*data*/,
+                    std::stop_token /*stop*/) -> Result<int> { throw std::bad_alloc(); },
+                 [&](const Result<int>& answer, const views::DatasetPtr& /*data*/) {
+                     failure = errorOf(answer);
+                 });
+    state().workers().run(
+        &window(), []() -> int { throw std::bad_alloc(); }, [](int) { ADD_FAILURE(); });
+    settle();
+    EXPECT_EQ(failure, "out of memory");
+    EXPECT_THAT(textIn(window()), HasSubstr("Out of memory"));
+}
+
 TEST_F(WindowTest, ReceivedDataOutlivesTheWindowsWorkspace) {
     Story story;
     story.span({.id = 1});
@@ -140,17 +215,19 @@ TEST_F(WindowTest, ANewQuestionCancelsTheOldOneWhoseAnswerIsDropped) {
     views::QueryRunner runner(state(), nullptr);
     std::promise<void> started;
     std::vector<int> answers;
-    const auto keep = [&](int answer, const views::DatasetPtr&) { answers.push_back(answer); };
+    const auto keep = [&](Result<int> answer, const views::DatasetPtr&) {
+        answers.push_back(must(std::move(answer)));
+    };
     runner.start(
         [&](const query::Dataset&, std::stop_token stop) {
             started.set_value();
             while (!stop.stop_requested())
                 std::this_thread::yield();
-            return 1;
+            return Result<int>(1);
         },
         keep);
     started.get_future().wait();
-    runner.start([](const query::Dataset&, std::stop_token) { return 2; }, keep);
+    runner.start([](const query::Dataset&, std::stop_token) { return Result<int>(2); }, keep);
     settle();
     EXPECT_THAT(answers, testing::ElementsAre(2));
 }
