@@ -10,6 +10,7 @@ void printInfoJson(const query::Overview& info, const store::Dropped& dropped) {
     JsonWriter json;
     json.beginObject()
         .field("samples", info.samples)
+        .field("samples_taken", info.samplesTaken)
         .field("profiles", info.profiles)
         .field("spans", info.spans)
         .field("traces", info.traces)
@@ -25,7 +26,7 @@ void printInfoJson(const query::Overview& info, const store::Dropped& dropped) {
         json.beginObject()
             .field("type", each.type.name)
             .field("unit", each.type.unit)
-            .field("total", each.total)
+            .field("total", each.overflow ? std::nullopt : std::optional(each.total))
             .field("kind", nameOf(each.kind))
             .endObject();
     json.endArray().key("sources").beginArray();
@@ -43,7 +44,7 @@ void printCounts(const query::Overview& info, const store::Dropped& dropped) {
         return formatTime(timeNs - timeNs % kSecondNs);
     };
     Table table({{}, {}});
-    table.add({"Samples", fmt::format("{} in {}", formatCount(info.samples),
+    table.add({"Samples", fmt::format("{} in {}", formatCount(info.samplesTaken),
                                       countOf(info.profiles, "profile"))});
     table.add(
         {"Spans", fmt::format("{} in {}", formatCount(info.spans), countOf(info.traces, "trace"))});
@@ -72,10 +73,12 @@ void printInfo(const query::Dataset& data, const query::Overview& info) {
     constexpr auto kRight = Table::Align::Right;
     printCounts(info, data.snapshot().dropped);
 
-    Table types({{"TYPE"}, {"UNIT"}, {"KIND"}, {"TOTAL", kRight}});
+    Table types({{"TYPE"}, {"UNIT"}, {"KIND"}, {"TOTAL", kRight}, {"SAMPLES", kRight}});
     for (const auto& each : info.types)
         types.add({each.type.name, each.type.unit, std::string(nameOf(each.kind)),
-                   formatValue(static_cast<double>(each.total), each.type.unit)});
+                   each.overflow ? "too large"
+                                 : formatValue(static_cast<double>(each.total), each.type.unit),
+                   each.overflow ? "" : formatCount(each.samples)});
     printSection(types, !info.types.empty());
 
     Table services({{"SERVICE"},
@@ -86,9 +89,7 @@ void printInfo(const query::Dataset& data, const query::Overview& info) {
                     {"METRIC POINTS", kRight}});
     for (const auto& each : query::coverage(data))
         services.add({each.service.empty() ? "(none)" : each.service, formatCount(each.spans),
-                      formatCount(each.samples),
-                      formatShare(static_cast<double>(each.linkedSamples),
-                                  static_cast<double>(each.samples)),
+                      formatCount(each.samples), formatShare(each.weight.linked, each.weight.all),
                       formatCount(each.logRecords), formatCount(each.metricPoints)});
     printSection(services, !info.services.empty());
 
@@ -104,6 +105,9 @@ Run defineInfo(Flags& flags) {
     return [input] {
         return input->answer([&](const query::Dataset& data) {
             const auto info = query::overview(data);
+            for (const auto& each : info.types)
+                if (each.overflow)
+                    warn("warning: " + each.overflow->message);
             if (input->json)
                 printInfoJson(info, data.snapshot().dropped);
             else

@@ -7,6 +7,7 @@
 #include "model/query/selection/empty_reason.h"
 #include "model/reception/address.h"
 #include "model/reception/status.h"
+#include "model/reception/wording.h"
 
 #include <algorithm>
 #include <csignal>
@@ -37,13 +38,32 @@ void printDeliveriesAsJson(const reception::Deliveries& deliveries) {
     printJson(json.endArray().endObject());
 }
 
-void printDeliveries(const reception::Deliveries& deliveries) {
-    std::map<std::string, reception::Deliveries> byUrl;
-    for (const auto& each : deliveries)
-        byUrl[each.second.url].insert(each);
-    for (const auto& [url, some] : byUrl)
-        if (const auto sent = listRecords(some, &Delivery::sent); !sent.empty())
-            printLine(fmt::format("Sent to {}: {}", url, sent));
+std::int64_t samplesOf(const data::Batch& batch) {
+    std::int64_t samples = 0;
+    for (const auto& profile : batch.profiles) {
+        const auto counts = query::countColumnOf(batch.dictionary, profile);
+        for (std::size_t row = 0; row < profile.samples.size(); ++row)
+            samples = query::saturatingAdd(samples, query::samplesIn(profile.samples, counts, row));
+    }
+    return samples;
+}
+
+/// A delivery counts stored rows, each of which may stand for many samples. Only if all of them
+/// went is it known how many.
+void printDeliveries(const reception::Deliveries& deliveries, std::int64_t samples) {
+    std::map<std::string, std::string> byUrl;
+    for (const auto& [signal, delivery] : deliveries) {
+        const bool isAllSamples =
+            signal == reception::Signal::Profiles && delivery.refused + delivery.waiting == 0;
+        if (delivery.sent == 0)
+            continue;
+        auto& list = byUrl[delivery.url];
+        list += list.empty() ? "" : ", ";
+        list += isAllSamples ? countOf(samples, "sample")
+                             : countOf(delivery.sent, reception::recordNoun(signal));
+    }
+    for (const auto& [url, list] : byUrl)
+        printLine(fmt::format("Sent to {}: {}", url, list));
 }
 
 /// Returns the exit status.
@@ -83,12 +103,13 @@ Result<int> sendSelection(const SendArguments& arguments, const query::Dataset& 
         warn(fmt::format("{}; trying again in {}", obstacle,
                          formatDuration(static_cast<double>(pause.count()))));
     };
+    const auto samples = samplesOf(*batch);
     const auto deliveries = net::sendBatch(*std::move(batch), targets, options);
     if (deliveries.empty())
         return fail(Errc::NotFound, "nothing to send. No record matches the selection.");
     if (options.approximate)
         warn(query::kApproximateNote);
-    arguments.json ? printDeliveriesAsJson(deliveries) : printDeliveries(deliveries);
+    arguments.json ? printDeliveriesAsJson(deliveries) : printDeliveries(deliveries, samples);
     return reportShortfalls(deliveries);
 }
 

@@ -4,6 +4,7 @@
 #include "cli/table.h"
 #include "model/base/units.h"
 #include "model/data/attributes.h"
+#include "model/query/samples/caveats.h"
 
 namespace spanfire::cli {
 namespace {
@@ -71,13 +72,17 @@ Run defineSpans(Flags& flags) {
     flags.number("--limit", arguments->limit, "How many spans; 20 by default, 0 for all");
     addSelectionFlags(flags, arguments->selection);
     return [arguments] {
-        return arguments->answer([&](const query::Dataset& data) {
+        return arguments->answer([&](const query::Dataset& data) -> Result<int> {
             const auto& selection = arguments->selection;
-            return query::listSpans(data, selection, arguments->limit).map([&](const auto& rows) {
-                const auto* type = data.types().find(selection.type).value_or(nullptr);
-                (arguments->json ? printSpansJson : printSpans)(data, type, rows);
-                return kDone;
-            });
+            const auto rows = query::listSpans(data, selection, arguments->limit);
+            SPANFIRE_TRY(rows);
+            const auto caveats = query::caveatsOnSpanCosts(data, selection);
+            SPANFIRE_TRY(caveats);
+            for (const auto& caveat : *caveats)
+                warn(caveat.text);
+            const auto* type = data.types().find(selection.type).value_or(nullptr);
+            (arguments->json ? printSpansJson : printSpans)(data, type, *rows);
+            return kDone;
         });
     };
 }

@@ -3,8 +3,11 @@
 #include "core/sources.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
+#include "model/query/samples/caveats.h"
 #include "model/query/selection/empty_reason.h"
 #include "model/query/selection/excerpt.h"
+
+#include <ranges>
 
 namespace spanfire::cli {
 namespace {
@@ -51,9 +54,10 @@ Result<TopAnswer> askTop(const query::Dataset& data, const TopArguments& argumen
     } else if (top.rows.empty() && top.samples.kind == query::Kind::Cumulative) {
         top.note = "Nothing changed between the first reading and the last.";
     }
-    if (top.samples.approximate)
-        top.note =
-            fmt::format("{}{}{}", query::kApproximateNote, top.note.empty() ? "" : ". ", top.note);
+    const auto caveats = query::caveatsOn(data, arguments.selection, top.samples);
+    SPANFIRE_TRY(caveats);
+    for (const auto& caveat : std::views::reverse(*caveats))
+        top.note = fmt::format("{}{}{}", caveat.text, top.note.empty() ? "" : ". ", top.note);
     return top;
 }
 
@@ -67,12 +71,14 @@ void printTopJson(const query::Dataset& data, const TopAnswer& top) {
         json.field("type", nullptr).field("unit", nullptr);
     json.field("total", samples.total().value)
         .field("samples", samples.total().samples)
+        .field("base_total", samples.diffBase != 0 ? std::optional(samples.diffBase) : std::nullopt)
         .field("kind", nameOf(samples.kind))
         .fieldOrNull("combination", samples.combination);
     json.key("functions").beginArray();
     for (const auto& row : top.rows)
         json.beginObject()
             .field("name", data.frames().name(row.frame))
+            .fieldOrNull("file", data.frames()[row.frame].file)
             .field("self", row.self.value)
             .field("total", row.total.value)
             .endObject();
@@ -81,11 +87,14 @@ void printTopJson(const query::Dataset& data, const TopAnswer& top) {
 
 void printTop(const query::Dataset& data, const TopAnswer& top) {
     const auto& samples = top.samples;
-    const auto whole = static_cast<double>(samples.total().value);
+    const auto whole = static_cast<double>(samples.whole());
     if (!samples.groups.empty())
-        printLine(fmt::format("{}: {} in {} ({})", samples.type->type.name,
-                              formatValue(whole, samples.unit()),
-                              countOf(samples.total().samples, "sample"), samples.combination));
+        printLine(
+            fmt::format("{}: {} in {} ({})", samples.type->type.name,
+                        formatValue(static_cast<double>(samples.total().value), samples.unit()),
+                        countOf(samples.total().samples, "sample"), samples.combination));
+    if (samples.diffBase != 0)
+        printLine("A saved diff: shares are of its base, " + formatValue(whole, samples.unit()));
     if (!top.note.empty())
         printLine(top.note);
     if (top.rows.empty())
@@ -97,7 +106,7 @@ void printTop(const query::Dataset& data, const TopAnswer& top) {
         const auto total = static_cast<double>(row.total.value);
         table.add({formatValue(self, samples.unit()), formatShare(self, whole),
                    formatValue(total, samples.unit()), formatShare(total, whole),
-                   std::string(data.frames().name(row.frame))});
+                   std::string(data.frames().label(row.frame))});
     }
     printLine();
     table.print();
@@ -120,7 +129,7 @@ bool printFromExcerpt(const TopArguments& arguments) {
     const query::Dataset data(*excerpt);
     data.warm();
     const auto top = askTop(data, arguments);
-    if (!top || !query::standsForWhole(selection, top->samples))
+    if (!top || !query::standsForWhole(data, selection, top->samples))
         return false;
     (arguments.json ? printTopJson : printTop)(data, *top);
     return true;

@@ -13,7 +13,7 @@ spanfire_layer(spanfire_store store PUBLIC spanfire_data
 spanfire_layer(spanfire_ingest ingest PUBLIC spanfire_store spanfire_formats spanfire_symbols)
 spanfire_layer(spanfire_reception reception PUBLIC spanfire_ingest)
 spanfire_layer(spanfire_query query PUBLIC spanfire_store
-               PRIVATE PkgConfig::re2 absl::flat_hash_map)
+               PRIVATE spanfire_symbols PkgConfig::re2 absl::flat_hash_map absl::flat_hash_set)
 spanfire_layer(spanfire_analysis analysis PUBLIC spanfire_query PRIVATE absl::flat_hash_map)
 spanfire_layer(spanfire_layout layout PUBLIC spanfire_analysis)
 spanfire_layer(spanfire_exports exports PUBLIC spanfire_layout spanfire_ingest

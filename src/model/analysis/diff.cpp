@@ -110,6 +110,9 @@ private:
     void describeType() {
         for (const auto& side : sides_) {
             diff_.approximate = diff_.approximate || side.samples.approximate;
+            for (const auto& caveat : side.caveats)
+                if (std::ranges::count(diff_.caveats, caveat.text) == 0)
+                    diff_.caveats.push_back(caveat.text);
             if (side.samples.type)
                 diff_.type = *side.samples.type;
             if (!side.samples.groups.empty())
@@ -235,10 +238,11 @@ private:
                 diff_.functions.push_back({query::FrameId{frame}, changes[frame]});
         const auto& frames = data_.frames();
         // All callers of the cause grew as much as it did, and would push it off a short list.
-        const auto cause = diff_.cause ? frames.find(diff_.cause->function) : std::nullopt;
+        const auto cause = diff_.cause ? frames.find(diff_.cause->label) : std::nullopt;
         std::ranges::sort(diff_.functions, {}, [&](const FunctionChange& each) {
             return std::tuple(each.frame != cause, !each.cost.significant(),
-                              -std::abs(each.cost.change), each.cost.base, frames.name(each.frame));
+                              -std::abs(each.cost.change), each.cost.base,
+                              frames.label(each.frame));
         });
     }
 
@@ -259,6 +263,8 @@ private:
         const auto& frames = data_.frames();
         const auto frame = diff_.tree.frame[site.node];
         auto& cause = diff_.cause.emplace(Cause{.function = std::string(frames.name(frame)),
+                                                .file = std::string(frames[frame].file),
+                                                .label = std::string(frames.label(frame)),
                                                 .change = site.change,
                                                 .cost = diff_.stacks.of(frame),
                                                 .offset = site.offset});

@@ -54,6 +54,8 @@ struct OperationChange {
 
 struct Cause {
     std::string function;
+    std::string file;
+    std::string label;             ///< The function as people are told it; see `query::Frame`.
     std::vector<std::string> path; ///< Root first, ending in `function`.
     std::string spentIn; ///< A shared callee that holds the increase; empty if there is none.
     std::string service; ///< With `operation`, the innermost span that holds the increase.
@@ -83,6 +85,7 @@ struct Diff {
     bool byRequest = false;   ///< Only linked samples count, and requests give the variance.
     bool reweighed = false;   ///< The sides clearly differ in their mix of requests.
     bool approximate = false; ///< Samples were matched to spans by time.
+    std::vector<std::string> caveats; ///< On the samples of either side.
     PerSide<SideSummary> summary;
 
     Verdict verdict = Verdict::NoSamples;

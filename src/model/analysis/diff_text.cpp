@@ -1,7 +1,6 @@
 #include "model/analysis/diff_text.h"
 
 #include "model/base/units.h"
-#include "model/query/selection/empty_reason.h"
 
 #include <algorithm>
 #include <cmath>
@@ -130,7 +129,7 @@ std::string describeVerdict(const Diff& diff) {
 std::string describeCause(const Diff& diff) {
     const auto& cause = *diff.cause;
     const bool isNew = cause.cost.base == 0 && !diff.sides.base.hasBand();
-    return fmt::format("{}{}{}: {} {}{}", cause.function, isNew ? " (new)" : "",
+    return fmt::format("{}{}{}: {} {}{}", cause.label, isNew ? " (new)" : "",
                        cause.operation.empty() ? "" : " in " + cause.operation,
                        formatSigned(cause.change, diff.type.type.unit), basisWords(diff.basis),
                        cause.spentIn.empty() ? "" : ", spent in " + cause.spentIn);
@@ -153,8 +152,7 @@ std::vector<std::string> notesOn(const Diff& diff) {
     if (const auto left = base.unprofiledRequests + next.unprofiledRequests; left > 0)
         notes.push_back(
             fmt::format("Left out: {} that no profile covers.", countText(left, "request")));
-    if (diff.approximate)
-        notes.emplace_back(query::kApproximateNote);
+    notes.insert(notes.end(), diff.caveats.begin(), diff.caveats.end());
     return notes;
 }
 

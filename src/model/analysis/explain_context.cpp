@@ -42,6 +42,7 @@ const OperationChange* slowestOperation(const Diff& diff, bool callsOnly) {
 
 void blame(Finding& finding, const Cause& cause) {
     finding.function = cause.function;
+    finding.functionLabel = cause.label;
     finding.path = cause.path;
     if (!cause.operation.empty())
         finding.operation = cause.operation;

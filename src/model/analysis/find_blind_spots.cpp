@@ -45,11 +45,13 @@ struct Linkable {
     std::int64_t rows = 0;
     std::int64_t tagged = 0;
     std::int64_t linked = 0;
+    std::int64_t taken = 0; ///< The samples behind the rows.
 
     Linkable& operator+=(const Linkable& more) {
         rows += more.rows;
         tagged += more.tagged;
         linked += more.linked;
+        taken = query::saturatingAdd(taken, more.taken);
         return *this;
     }
 };
@@ -68,11 +70,12 @@ std::vector<Linkable> linkableRows(const query::Dataset& data) {
         for (std::uint32_t link = 0; link + 1 < bounds.size(); ++link) {
             const std::int64_t rows = bounds[link + 1] - bounds[link];
             const auto span = data.links().spanOf({profile, link});
+            const auto taken = query::sampleCountsOf(data, {profile, link}).samples;
             if (span != query::kNoSpan)
-                byResource[raw(data.spans()[span].resource)] += {rows, rows, rows};
+                byResource[raw(data.spans()[span].resource)] += {rows, rows, rows, taken};
             else
                 byResource[raw(data.links().resourceOf({profile, link}))] +=
-                    {rows, link ? rows : 0};
+                    {rows, link ? rows : 0, 0, taken};
         }
     }
     return byResource;
@@ -118,7 +121,7 @@ std::optional<Finding> gapFinding(const ExplainContext& context, const ServiceSc
     finding.text =
         fmt::format("{} is traced and profiled, but none of its {} {}, so its {} have no "
                     "flame graphs of their own.",
-                    name, countOf(samples.rows, "sample"),
+                    name, countOf(samples.taken, "sample"),
                     samples.tagged == 0 ? "carries a span id" : "names a span that arrived", spans);
     finding.advice = howToLink(language);
     if (samples.tagged > 0)

@@ -106,7 +106,7 @@ private:
     Result<std::optional<Diff>> compare(const query::TypeEntry* type) const {
         auto shared = inquiry_.selection;
         if (type && type != &inquiry_.data.types().all()[0])
-            shared.type = type->type.qualified();
+            shared.type = type->selector();
         const auto sides = narrowed(shared, versionSides(deploy_));
         auto diff = diffIfPossible(inquiry_, sides, {.alpha = alpha_});
         // Samples that link to no span, as a heap's, can still be divided by the requests.
@@ -125,7 +125,7 @@ private:
         SPANFIRE_TRY(whole);
         if (!*whole || !costRose(**whole))
             return {};
-        const auto frame = inquiry_.data.frames().find((*whole)->cause->function);
+        const auto frame = inquiry_.data.frames().find((*whole)->cause->label);
         const auto inRequests = std::ranges::find(diff.functions, *frame, &FunctionChange::frame);
         const auto& next = diff.summary[kNext];
         const double linked = inRequests == diff.functions.end()
@@ -175,15 +175,14 @@ private:
         }
         const auto& cause = *diff.cause;
         blame(finding, cause);
-        finding.title += ": " + cause.function;
+        finding.title += ": " + cause.label;
         if (!cause.operation.empty())
             finding.selection.operation = cause.operation;
-        finding.text +=
-            fmt::format(". {} {}{} adds {} {}{}{}.", diff.total.increased() ? "The cause:" : "But",
-                        cause.function, cause.cost.base == 0 ? ", which is new," : "",
-                        formatValue(cause.change, unit), basisWords(diff.basis),
-                        cause.operation.empty() ? "" : " in " + cause.operation,
-                        cause.spentIn.empty() ? "" : ", by calling " + cause.spentIn);
+        finding.text += fmt::format(
+            ". {} {}{} adds {} {}{}{}.", diff.total.increased() ? "The cause:" : "But", cause.label,
+            cause.cost.base == 0 ? ", which is new," : "", formatValue(cause.change, unit),
+            basisWords(diff.basis), cause.operation.empty() ? "" : " in " + cause.operation,
+            cause.spentIn.empty() ? "" : ", by calling " + cause.spentIn);
         // Where only root spans are tagged, the spans' own times tell which child it is.
         const auto* slowest = slowestOperation(diff);
         if (family == Family::Time && slowest && slowest->name != cause.operation &&

@@ -286,7 +286,7 @@ bool addWhereTimeGoes(Finding& finding, const Diff& diff) {
         blame(finding, cause);
         finding.text +=
             fmt::format(" The slow ones spend {} more {} in {}, under {}.", formatDuration(causeNs),
-                        measureName(diff.type), cause.function, cause.operation);
+                        measureName(diff.type), cause.label, cause.operation);
         return causeNs >= gapNs / 2 && cause.cost.next >= kOwnKindOfWork * cause.cost.base;
     }
     if (!operation || waitNs < gapNs / 3)

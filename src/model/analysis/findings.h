@@ -23,6 +23,7 @@ struct Finding {
     std::string service;
     std::string operation; ///< The innermost span that holds the increase.
     std::string function;
+    std::string functionLabel;     ///< With its file, where several functions have its name.
     std::vector<std::string> path; ///< Root first, ending in `function`.
     std::string attribute;         ///< A key.
     std::string callee;            ///< The service that was waited for.

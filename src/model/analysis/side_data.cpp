@@ -200,7 +200,9 @@ Result<SideData> readSide(const query::Dataset& data, const query::Selection& se
                           std::string_view within, std::stop_token stop) {
     auto samples = query::selectSamples(data, selection, {.keepSamples = true}, stop);
     SPANFIRE_TRY(samples);
-    SideData side{.samples = std::move(*samples)};
+    auto caveats = query::caveatsOn(data, selection, *samples, stop);
+    SPANFIRE_TRY(caveats);
+    SideData side{.samples = std::move(*samples), .caveats = std::move(*caveats)};
     // Of repeated dumps of one run the last is taken, like a state. It still covers a stretch of
     // time.
     if (const auto* type = side.samples.type;

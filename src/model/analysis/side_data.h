@@ -2,7 +2,7 @@
 
 #include "model/analysis/requests.h"
 #include "model/analysis/stack_diff.h"
-#include "model/query/samples/samples.h"
+#include "model/query/samples/caveats.h"
 
 #include <vector>
 
@@ -11,6 +11,7 @@ namespace spanfire::analysis {
 /// All that one side of a diff selects.
 struct SideData {
     query::SampleSet samples;
+    std::vector<query::Caveat> caveats;
     Requests requests; ///< Every selected one.
     /// Those that a profiler watched which links its samples. Profiling one pod in ten, or ten
     /// seconds a minute, must not dilute the cost of a request.

@@ -2,6 +2,7 @@
 
 #include "model/base/staged_file.h"
 #include "model/exports/writers.h"
+#include "model/query/samples/caveats.h"
 #include "model/query/selection/empty_reason.h"
 #include "model/store/workspace.h"
 
@@ -15,11 +16,11 @@ constexpr Format kFormats[] = {
     {"otlp", "OTLP profiles", ".binpb", writeOtlpProfiles},
     {"otlp-json", "OTLP profiles as JSON", ".otlp.json", writeOtlpProfilesJson},
     {"otlp-traces", "OTLP traces", ".traces.binpb", writeOtlpTraces},
-    {"folded", "Folded stacks", ".folded", writeFolded},
-    {"speedscope", "speedscope", ".speedscope.json", writeSpeedscope},
-    {"svg", "Flame graph as SVG", ".svg", writeSvg},
-    {"html", "Interactive HTML page", ".html", writeHtml},
-    {"csv", "Functions as CSV", ".csv", writeFunctionsCsv},
+    {"folded", "Folded stacks", ".folded", writeFolded, true},
+    {"speedscope", "speedscope", ".speedscope.json", writeSpeedscope, true},
+    {"svg", "Flame graph as SVG", ".svg", writeSvg, true},
+    {"html", "Interactive HTML page", ".html", writeHtml, true},
+    {"csv", "Functions as CSV", ".csv", writeFunctionsCsv, true},
     {"csv-spans", "Spans as CSV", ".spans.csv", writeSpansCsv},
     {"csv-operations", "Operations as CSV", ".operations.csv", writeOperationsCsv},
     {"csv-logs", "Logs as CSV", ".logs.csv", writeLogsCsv},
@@ -71,8 +72,16 @@ std::vector<std::string> notesOn(const Format& format, const Request& request,
         list += (list.empty() ? "" : ", ") + each;
     if (!list.empty())
         notes.push_back(fmt::format("dropped, since {} cannot hold them: {}", format.name, list));
-    if (request.selection.byTime && request.selection.picksSpans())
+    const auto& [data, selection, stop] = request;
+    if (format.ofOneType || !selection.type.empty()) {
+        const auto samples = query::selectSamples(data, selection, {.buildTree = false}, stop);
+        if (samples)
+            for (const auto& caveat : query::caveatsOn(data, selection, *samples, stop)
+                                          .value_or(std::vector<query::Caveat>{}))
+                notes.push_back(caveat.text);
+    } else if (selection.byTime && selection.picksSpans()) {
         notes.emplace_back(query::kApproximateNote);
+    }
     return notes;
 }
 

@@ -28,6 +28,7 @@ struct Format {
     std::string_view title;
     std::string_view extension;
     Result<Document> (*write)(const Request&);
+    bool ofOneType = false; ///< It holds samples, of the default type unless another is selected.
 };
 
 std::span<const Format> formats();

@@ -6,6 +6,7 @@
 #include "model/exports/link_completion.h"
 #include "model/query/logs/logs.h"
 #include "model/query/memo.h"
+#include "model/query/samples/caveats.h"
 #include "model/query/samples/sample_scan.h"
 #include "model/query/samples/stack_folder.h"
 #include "model/query/selection/empty_reason.h"
@@ -30,16 +31,34 @@ tl::unexpected<Error> nothingSelected(const Request& request) {
 struct Kept {
     std::vector<bool> rows;
     std::map<std::uint32_t, std::vector<std::int64_t>> values; ///< By type, for every stored row.
+    std::map<std::uint32_t, data::ValueType> types;            ///< What those values are in.
 };
+
+/// A combined type's name and unit are each those of one of its parts.
+data::ValueType spellingOf(const query::Dataset& data, const query::TypeEntry& entry) {
+    data::ValueType spelling;
+    for (const auto& column : entry.columns) {
+        const auto& stored = data.profile(column.profile).types[column.index];
+        if (data.dictionary()[stored.type] == entry.type.name)
+            spelling.type = stored.type;
+        if (data.dictionary()[stored.unit] == entry.type.unit)
+            spelling.unit = stored.unit;
+    }
+    return spelling;
+}
 
 void keepRows(std::map<std::uint32_t, Kept>& byProfile, const query::Dataset& data,
               const query::SampleSet& set) {
+    const auto spelling = spellingOf(data, *set.type);
     for (const auto& group : set.groups) {
         const auto rows = data.profile(group.run.profile).samples.size();
-        const auto column = std::ranges::lower_bound(set.type->columns, group.run.profile, {},
-                                                     &query::Column::profile);
+        const auto* column = set.type->columnOf(group.run.profile);
         auto& kept = byProfile[group.run.profile];
         auto& values = kept.values[column->index];
+        auto& type = kept.types[column->index] =
+            data.profile(group.run.profile).types[column->index];
+        if (!set.type->parts.empty())
+            type = {spelling.type, spelling.unit, type.temporality};
         kept.rows.resize(rows);
         values.resize(rows);
         for (const auto& sample : set.samplesOf(group)) {
@@ -55,8 +74,11 @@ void addProfiles(data::Batch& batch, const query::Dataset& data, std::uint32_t a
     const auto& stored = data.profile(at);
     data::ProfileHeader header = stored;
     header.types.clear();
-    for (const auto& [index, values] : kept.values)
-        header.types.push_back(stored.types[index]);
+    for (const auto& [index, type] : kept.types) {
+        header.types.push_back(type);
+        if (stored.types[index].type == stored.defaultType)
+            header.defaultType = type.type;
+    }
     if (std::ranges::count(header.types, header.defaultType, &data::ValueType::type) == 0)
         header.defaultType = {};
 
@@ -132,19 +154,20 @@ private:
         const auto lines = data_.dictionary()[location.lines];
         std::vector<data::Line> kept;
         for (std::size_t at = 0; at < lines.size(); ++at)
-            if (!isHidden(frames[lines.size() - 1 - at]))
+            if (!isHidden(frames[lines.size() - 1 - at], lines[at].function))
                 kept.push_back(lines[at]);
-        if (kept.empty() && isHidden(frames[0]))
+        if (kept.empty() && (!lines.empty() || isHidden(frames[0], {})))
             return std::nullopt;
         location.lines = builder_.intern(kept);
         return builder_.intern(location);
     }
 
-    bool isHidden(query::FrameId frame) {
-        auto& hidden = frames_[raw(frame)];
+    bool isHidden(query::FrameId frame, data::FunctionId entry) {
+        auto& hidden = hidden_[{frame, entry}];
         if (!hidden)
             hidden = std::ranges::any_of(patterns_, [&](const auto& pattern) {
-                return query::isFoundInFrame(pattern, data_.dictionary(), data_.frames()[frame]);
+                return query::isFoundInFrame(pattern, data_.dictionary(), data_.frames()[frame],
+                                             entry);
             });
         return *hidden;
     }
@@ -153,7 +176,7 @@ private:
     std::vector<query::Pattern> patterns_;
     data::DictionaryBuilder builder_;
     query::Memo<std::optional<data::StackId>> stacks_;
-    query::Memo<std::optional<bool>> frames_;
+    std::map<std::pair<query::FrameId, data::FunctionId>, std::optional<bool>> hidden_;
 };
 
 /// Metrics belong to no span, so they go with the matchers and the time range alone.
@@ -171,6 +194,16 @@ Result<std::vector<data::MetricPoint>> extractMetrics(const Request& request) {
     return kept;
 }
 
+/// Where profiles stay apart, each keeps its own names and units.
+std::vector<const query::TypeEntry*> typesToExtract(const query::Dataset& data, Readings readings) {
+    if (readings == Readings::Each)
+        return data.types().uncombined();
+    std::vector<const query::TypeEntry*> types;
+    for (const auto& entry : data.types().all())
+        types.push_back(&entry);
+    return types;
+}
+
 } // namespace
 
 Result<data::Batch> extractProfiles(const Request& request, Readings readings, LinkIds links) {
@@ -178,11 +211,12 @@ Result<data::Batch> extractProfiles(const Request& request, Readings readings, L
     const auto chosen = data.types().find(request.selection.type);
     SPANFIRE_TRY(chosen);
     std::map<std::uint32_t, Kept> byProfile;
-    for (const auto& entry : data.types().all()) {
-        if (!request.selection.type.empty() && &entry != *chosen)
-            continue;
+    for (const auto* entry :
+         request.selection.type.empty() ? typesToExtract(data, readings) : std::vector{*chosen}) {
+        if (!entry)
+            break;
         auto selection = request.selection;
-        selection.type = entry.type.qualified();
+        selection.type = entry->selector();
         if (readings == Readings::Each)
             selection.kind = query::Kind::Delta;
         const auto set = query::selectRows(data, selection, request.stop);
@@ -247,8 +281,13 @@ std::string captionOf(const Request& request, const query::SampleSet& samples) {
         fmt::format("{}: {} in {}", samples.type->type.name,
                     formatValue(static_cast<double>(samples.total().value), samples.unit()),
                     countOf(samples.total().samples, "sample"));
-    if (samples.approximate)
-        caption += fmt::format(", {}", query::kApproximateNote);
+    if (samples.diffBase != 0)
+        caption += ", shares of the base's " +
+                   formatValue(static_cast<double>(samples.diffBase), samples.unit());
+    if (const auto caveats =
+            query::caveatsOn(request.data, request.selection, samples, request.stop))
+        for (const auto& caveat : *caveats)
+            caption += ", " + caveat.brief;
     const char* separator = " | ";
     for (const auto& word : query::toArguments(request.selection))
         caption += std::exchange(separator, " ") + shellWord(word);

@@ -30,7 +30,7 @@ Result<data::Batch> extractEverything(const Request& request, LinkIds links = Li
 /// The selected samples with their tree. Fails, with the reason, if there are none.
 Result<query::SampleSet> extractTree(const Request& request);
 
-/// "cpu: 290 ms in 29 samples", with the selection's flags and whether it is approximate.
+/// "cpu: 290 ms in 29 samples", with the selection's flags and its caveats in brief.
 std::string captionOf(const Request& request, const query::SampleSet& samples);
 
 } // namespace spanfire::exports

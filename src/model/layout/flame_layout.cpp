@@ -66,7 +66,7 @@ Result<FlameLayout> flameLayout(query::CallTree tree, const query::Frames& frame
             return a < b;
         if (weights[a] != weights[b])
             return weights[a] > weights[b];
-        return frames.name(layout.tree.frame[a]) < frames.name(layout.tree.frame[b]);
+        return frames.label(layout.tree.frame[a]) < frames.label(layout.tree.frame[b]);
     };
     const query::Children children(layout.tree);
     auto& boxes = layout.boxes;
@@ -129,7 +129,7 @@ std::vector<std::string> pathNames(const FlameLayout& layout, const query::Frame
                                    BoxIndex box) {
     std::vector<std::string> names;
     for (; box != 0; box = layout.boxes[box].parent)
-        names.emplace_back(frames.name(layout.frameOf(box)));
+        names.emplace_back(frames.label(layout.frameOf(box)));
     std::ranges::reverse(names);
     return names;
 }
@@ -144,7 +144,7 @@ std::optional<BoxIndex> findPath(const FlameLayout& layout, const query::Frames&
         std::vector<BoxIndex> next;
         for (const auto box : reached)
             for (auto [child, end] = layout.childrenOf(box); child < end; ++child)
-                if (layout.frameOf(child) == frame)
+                if (layout.frameOf(child) == frame || frames.name(layout.frameOf(child)) == name)
                     next.push_back(child);
         if (next.empty())
             return std::nullopt;

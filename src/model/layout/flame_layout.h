@@ -66,10 +66,11 @@ struct FlamePiece {
 std::vector<FlamePiece> visiblePieces(const FlameLayout& layout, std::size_t row, double from,
                                       double to, double pixel);
 
-/// Root first, without the root itself.
+/// Labels, root first, without the root itself.
 std::vector<std::string> pathNames(const FlameLayout& layout, const query::Frames& frames,
                                    BoxIndex box);
-/// Of several boxes with this path, as there are in time order, the first that is found.
+/// By labels or names. Of several boxes with this path, as there are in time order, the first that
+/// is found.
 std::optional<BoxIndex> findPath(const FlameLayout& layout, const query::Frames& frames,
                                  std::span<const std::string> path);
 

@@ -28,7 +28,7 @@ Result<FlameMatches> searchFlame(const FlameLayout& layout, const query::Frames&
         if (box % 4096 == 0 && stop.stop_requested())
             return cancelled();
         const auto frame = layout.frameOf(box);
-        if (!tested[raw(frame)] && nameMatches(frames.name(frame), text)) {
+        if (!tested[raw(frame)] && nameMatches(frames.label(frame), text)) {
             matches.frames[raw(frame)] = true;
             ++matches.functions;
         }

@@ -54,7 +54,7 @@ std::string_view packageOf(const query::Dataset& data, query::FrameId frame) {
     const auto& found = data.frames()[frame];
     if (const auto length = found.symbolized ? packageLength(found.name) : 0; length > 0)
         return found.name.substr(0, length);
-    const auto file = dictionary[dictionary[found.function].file];
+    const auto file = found.file;
     constexpr std::string_view kModules = "node_modules/";
     if (const auto at = file.rfind(kModules); at != file.npos)
         return file.substr(at, file.find('/', at + kModules.size()) - at);

@@ -29,7 +29,7 @@ public:
 
     const SpanTree& spans() const { return spans_.get(*snapshot_); }
     const Links& links() const { return links_.get(*snapshot_, spans()); }
-    const Frames& frames() const { return frames_.get(dictionary()); }
+    const Frames& frames() const { return frames_.get(*snapshot_); }
     const SampleTypes& types() const { return types_.get(*snapshot_); }
     const LinkedRequestTimes& linkedRequestTimes() const {
         return linkedRequestTimes_.get(*snapshot_, spans(), links());

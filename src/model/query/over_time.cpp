@@ -59,8 +59,7 @@ std::vector<ChartLine> readingsOf(const Dataset& data, const SampleSet& set) {
         const auto& time = data.types().facts(group.run.profile).time;
         if (time.empty())
             continue;
-        const auto column =
-            std::ranges::lower_bound(set.type->columns, group.run.profile, {}, &Column::profile);
+        const auto* column = set.type->columnOf(group.run.profile);
         auto& [service, readings] = bySeries[column->series];
         service = data::serviceName(data.dictionary(), group.resource);
         readings[time.lastNs] += static_cast<double>(group.cost.value);

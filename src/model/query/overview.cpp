@@ -1,7 +1,8 @@
 #include "model/query/overview.h"
 
 #include "model/data/attributes.h"
-#include "model/query/samples/combination.h"
+#include "model/query/memo.h"
+#include "model/query/samples/samples.h"
 
 #include <algorithm>
 #include <map>
@@ -10,16 +11,16 @@ namespace spanfire::query {
 namespace {
 
 TypeTotal totalOf(const Dataset& data, const TypeEntry& entry) {
-    Filter everything;
-    const Combination combination(data, entry, {}, everything);
+    const auto samples = selectSamples(data, {.type = entry.selector()}, {.buildTree = false});
     TypeTotal total{entry.type};
-    for (const auto& column : entry.columns) {
-        const int sign = combination.termOf(column.profile).sign;
-        if (sign != 0)
-            total.total =
-                wrappingAdd(total.total, sign > 0 ? column.total : wrappingAdd(~column.total, 1));
-        total.kind = std::max(total.kind, column.kind);
+    if (samples) {
+        total.total = samples->total().value;
+        total.samples = samples->total().samples;
+    } else {
+        total.overflow = samples.error();
     }
+    for (const auto& column : entry.columns)
+        total.kind = std::max(total.kind, column.kind);
     return total;
 }
 
@@ -46,11 +47,13 @@ Overview overview(const Dataset& data) {
     std::ranges::sort(carried);
     result.linkedSpans = std::unique(carried.begin(), carried.end()) - carried.begin();
 
-    for (const auto& service : coverage(data))
+    for (const auto& service : coverage(data)) {
+        result.samplesTaken = saturatingAdd(result.samplesTaken, service.samples);
         if (!service.service.empty())
             result.services.push_back(service.service);
-    for (const auto& entry : data.types().all())
-        result.types.push_back(totalOf(data, entry));
+    }
+    for (const auto* entry : data.types().uncombined())
+        result.types.push_back(totalOf(data, *entry));
     return result;
 }
 
@@ -70,6 +73,7 @@ std::vector<Coverage> coverage(const Dataset& data) {
         ++of(log.resource).logRecords;
     for (const auto& point : snapshot.metrics)
         ++of(point.resource).metricPoints;
+    std::map<const Coverage*, SampleCounts> counts;
     for (Run run; run.profile < snapshot.profiles.size(); ++run.profile) {
         const auto& starts = *snapshot.profiles[run.profile].linkRows;
         for (run.link = 0; run.link + 1 < starts.size(); ++run.link) {
@@ -77,15 +81,20 @@ std::vector<Coverage> coverage(const Dataset& data) {
             const auto resource = data.links().resourceOf(run);
             if (rows == 0 && resource == data::ResourceId{})
                 continue;
+            const auto more = sampleCountsOf(data, run);
             auto& service = of(resource);
-            service.samples += rows;
-            service.taggedSamples += run.link != 0 ? rows : 0;
-            service.linkedSamples += data.links().spanOf(run) != kNoSpan ? rows : 0;
+            counts[&service] += more;
+            if (run.link != 0)
+                service.taggedSamples = saturatingAdd(service.taggedSamples, more.samples);
+            if (data.links().spanOf(run) != kNoSpan)
+                service.linkedSamples = saturatingAdd(service.linkedSamples, more.samples);
         }
     }
     std::vector<Coverage> all;
     for (auto& [name, service] : byService) {
         service.service = name;
+        service.samples = counts[&service].samples;
+        service.weight = counts[&service].weight();
         all.push_back(std::move(service));
     }
     return all;

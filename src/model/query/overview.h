@@ -2,6 +2,7 @@
 
 #include "model/query/dataset.h"
 #include "model/query/samples/call_tree.h"
+#include "model/query/samples/sample_counts.h"
 
 #include <cstdint>
 #include <string>
@@ -13,11 +14,14 @@ struct TypeTotal {
     SampleType type;
     Kind kind = Kind::Delta;
     std::int64_t total = 0; ///< Combined over time as its kind asks.
+    std::int64_t samples = 0;
+    std::optional<Error> overflow; ///< Why there is no total.
 };
 
 /// What a workspace holds.
 struct Overview {
-    std::int64_t samples = 0; ///< Stored rows.
+    std::int64_t samples = 0;      ///< Stored rows.
+    std::int64_t samplesTaken = 0; ///< By the profilers: what people are told.
     std::int64_t profiles = 0;
     std::int64_t spans = 0;
     std::int64_t traces = 0;
@@ -26,7 +30,7 @@ struct Overview {
     std::int64_t linkedSpans = 0; ///< Distinct span ids that samples carry, known or not.
     TimeRange time;
     std::vector<std::string> services; ///< Sorted, as are the sources.
-    std::vector<TypeTotal> types;      ///< The default first.
+    std::vector<TypeTotal> types;      ///< The default first; each as it is stored.
     std::vector<data::Source> sources;
 };
 
@@ -38,9 +42,10 @@ struct Coverage {
     std::int64_t spans = 0;
     std::int64_t logRecords = 0;
     std::int64_t metricPoints = 0;
-    std::int64_t samples = 0;       ///< Stored rows.
+    std::int64_t samples = 0;       ///< That the profilers took.
     std::int64_t taggedSamples = 0; ///< Those that carry a span id.
     std::int64_t linkedSamples = 0; ///< Those whose span is known.
+    SampleCounts::Weight weight;    ///< For the shares that are tagged and linked.
 };
 
 /// Sorted by service.

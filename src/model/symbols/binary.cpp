@@ -1,10 +1,8 @@
 #include "model/symbols/binary.h"
 
-#include <algorithm>
-#include <cstdlib>
+#include "model/symbols/function_name.h"
 
-#define HAVE_DECL_BASENAME 1 // Or libiberty declares one that clashes with the C library's.
-#include <libiberty/demangle.h>
+#include <algorithm>
 
 namespace spanfire::symbols {
 
@@ -65,14 +63,9 @@ std::vector<SourceFrame> Binary::framesAt(std::uint64_t address) {
     }
     for (auto& frame : frames)
         if (!frame.systemName.empty())
-            frame.name = demangle(frame.systemName);
+            frame.name =
+                demangled(frame.systemName, Parameters::Omitted).value_or(frame.systemName);
     return frames;
-}
-
-std::string demangle(const std::string& symbol) {
-    const std::unique_ptr<char, decltype(&std::free)> text(
-        cplus_demangle(symbol.c_str(), DMGL_AUTO | DMGL_ANSI), std::free);
-    return text ? text.get() : symbol;
 }
 
 } // namespace spanfire::symbols

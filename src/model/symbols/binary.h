@@ -31,7 +31,4 @@ private:
     std::vector<ElfFile::Function> functions_; ///< By address.
 };
 
-/// A C++ or Rust symbol as it was written, without parameters or hash; any other as it is.
-std::string demangle(const std::string& symbol);
-
 } // namespace spanfire::symbols

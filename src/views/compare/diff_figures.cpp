@@ -94,7 +94,7 @@ std::vector<TableColumn> diffColumns() {
 
 TableRows diffRows(const std::shared_ptr<const DrawnDiff>& drawn, const DatasetPtr& data) {
     const auto nameOf = [drawn, data](std::size_t row) {
-        return data->frames().name(drawn->diff.functions[row].frame);
+        return data->frames().label(drawn->diff.functions[row].frame);
     };
     return {.count = drawn->diff.functions.size(),
             .cell =

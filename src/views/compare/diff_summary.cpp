@@ -28,7 +28,7 @@ Statement causeStatement(AppState& state, const Diff& diff) {
     for (const auto& frame : cause.path)
         brief.emplace_back(layout::withoutPackage(frame));
     const bool isNew = cause.cost.base == 0 && !diff.sides.base.hasBand();
-    return {.title = "Cause: " + qs(brief.back()) + (isNew ? " (new)" : ""),
+    return {.title = "Cause: " + qs(layout::withoutPackage(cause.label)) + (isNew ? " (new)" : ""),
             .look = Look::Strong,
             .figure = qs(analysis::formatSigned(cause.change, diff.type.type.unit)),
             .detail = qs(analysis::describePath(brief, 3)),
@@ -36,8 +36,8 @@ Statement causeStatement(AppState& state, const Diff& diff) {
             .tooltip = qs(describeCause(diff) + "\n" + analysis::describePath(cause.path, 20) +
                           "\nClick for the spans that spent most in it."),
             .startsGroup = true,
-            .marked = state.frame().name == cause.function,
-            .open = [&state, frame = FrameRef{cause.function, cause.path},
+            .marked = state.frame().name == cause.label,
+            .open = [&state, frame = FrameRef{cause.label, cause.path},
                      traced = !cause.operation.empty()] {
                 state.selectFrame(frame);
                 state.raise(traced ? "spans" : "details");

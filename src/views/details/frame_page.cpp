@@ -144,11 +144,11 @@ Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
     const auto costs = query::lineCosts(data, *samples, *id, stop);
     SPANFIRE_TRY(costs);
     const auto costRow = [&](const QString& label, const query::Cost& cost) {
-        const auto share = formatShare(static_cast<double>(cost.value),
-                                       static_cast<double>(samples->total().value));
+        const auto share =
+            formatShare(static_cast<double>(cost.value), static_cast<double>(samples->whole()));
         return DetailsRow{.key = label + qs(share),
                           .value = costText(cost, samples->unit()),
-                          .bar = shareOfCost(cost, samples->total())};
+                          .bar = shareOfCost(cost, {samples->whole()})};
     };
     page.sections.push_back(
         {.rows = {costRow("Total ", costs->total), costRow("Self ", costs->self)}});
@@ -159,7 +159,7 @@ Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
     const auto& function = data.dictionary()[data.frames()[*id].function];
     auto file = std::string(data.dictionary()[function.file]);
     auto line = function.startLine;
-    // Functions of several files may share the name: the costliest line tells which this is.
+    // Its lines may lie in several files, such as those of two builds.
     if (!costs->lines.empty()) {
         const auto hottest =
             std::ranges::max(costs->lines, {}, [](const auto& each) { return each.total.value; });

@@ -50,19 +50,18 @@ DetailsPage overviewPage(const query::Dataset& data) {
     const auto overview = query::overview(data);
     DetailsSection counts;
     const std::pair<const char*, std::int64_t> figures[] = {
-        {"Traces", overview.traces},
-        {"Spans", overview.spans},
-        {"Profiles", overview.profiles},
-        {"Log records", overview.logRecords},
-        {"Metric points", overview.metricPoints}};
+        {"Traces", overview.traces},          {"Spans", overview.spans},
+        {"Profiles", overview.profiles},      {"Samples", overview.samplesTaken},
+        {"Log records", overview.logRecords}, {"Metric points", overview.metricPoints}};
     for (const auto& [label, count] : figures)
         if (count > 0)
             counts.rows.push_back({.key = label, .value = qs(formatCount(count))});
     DetailsSection types{"Sample types"};
     for (const auto& each : overview.types)
-        types.rows.push_back(
-            {.key = qs(each.type.name),
-             .value = qs(formatValue(static_cast<double>(each.total), each.type.unit))});
+        types.rows.push_back({.key = qs(each.type.name),
+                              .value = each.overflow
+                                           ? qs(each.overflow->message)
+                                           : costText({each.total, each.samples}, each.type.unit)});
     DetailsSection sources{"Sources"};
     for (const auto& source : overview.sources)
         if (sources.rows.size() < kMostSources)

@@ -17,12 +17,13 @@ DetailsPage findingPage(AppState& state, const analysis::Finding& finding) {
     DetailsSection words{.rows = {{.value = qs(finding.text), .style = Style::Paragraph}}};
     DetailsSection path{"Call path"};
     if (!finding.path.empty())
-        path.rows.push_back({.value = qs(analysis::describePath(finding.path)),
-                             .style = Style::Paragraph,
-                             .open = [&state, frame = FrameRef{finding.function, finding.path}] {
-                                 state.selectFrame(frame);
-                                 state.raise("spans");
-                             }});
+        path.rows.push_back(
+            {.value = qs(analysis::describePath(finding.path)),
+             .style = Style::Paragraph,
+             .open = [&state, frame = FrameRef{finding.functionLabel, finding.path}] {
+                 state.selectFrame(frame);
+                 state.raise("spans");
+             }});
     DetailsSection traces{"Example traces"};
     for (const auto trace : finding.traces)
         traces.rows.push_back({.key = "trace", .value = qs(toHex(trace)), .open = [&state, trace] {

@@ -97,7 +97,7 @@ void FindingsView::showEvidence(const analysis::Finding& finding) {
     state_.compare(comparison, finding.selection);
     if (finding.basis)
         state_.actions().trigger(basisActionId(*finding.basis));
-    state_.selectFrame({finding.function, finding.path});
+    state_.selectFrame({finding.functionLabel, finding.path});
     state_.inspect(findingPage(state_, finding));
     state_.raise("spans");
     if (!comparison && !finding.gap.empty() && finding.gap != "silent")

@@ -188,7 +188,7 @@ void FlameCanvas::paintLabel(QPainter& painter, layout::BoxIndex box, const QRec
     if (room < 3 * metrics.averageCharWidth())
         return;
     const auto& layout = *picture_.layout;
-    const auto name = picture_.data->frames().name(layout.frameOf(box));
+    const auto name = picture_.data->frames().label(layout.frameOf(box));
     // Measuring is most of a label's cost, so what plainly does not fit is not measured.
     const auto mostCharacters = 2 * room / std::max(metrics.averageCharWidth(), 1);
     auto text = oneLine(qs(name));
@@ -217,16 +217,22 @@ void FlameCanvas::paintLabel(QPainter& painter, layout::BoxIndex box, const QRec
                          figure);
 }
 
+/// Gains and losses are no shares of their sum, but they are of the base that a saved diff holds.
+bool FlameCanvas::hasShares() const {
+    const auto& layout = *picture_.layout;
+    return picture_.ofDiffBase || !layout.hasNegatives;
+}
+
 QString FlameCanvas::describe(layout::BoxIndex box) const {
     const auto& layout = *picture_.layout;
     const auto node = layout.boxes[box].node;
     if (picture_.tooltip)
         return picture_.tooltip(node);
     const auto line = [&](const char* label, const query::Cost& cost) {
-        const auto share = formatShare(static_cast<double>(cost.value),
-                                       static_cast<double>(layout.tree.total[0].value));
+        const auto share =
+            formatShare(static_cast<double>(cost.value), static_cast<double>(picture_.whole));
         return label + costText(cost, picture_.unit) +
-               (layout.hasNegatives ? QString() : " (" + qs(share) + ")");
+               (hasShares() ? " (" + qs(share) + ")" : QString());
     };
     auto text = line("Total ", layout.tree.total[node]);
     if (picture_.pathsAreCalls)
@@ -247,7 +253,7 @@ QString FlameCanvas::tooltipAt(QPointF at) const {
     if (!box)
         return {};
     return plainTooltip(describe(*box),
-                        qs(picture_.data->frames().name(picture_.layout->frameOf(*box))));
+                        qs(picture_.data->frames().label(picture_.layout->frameOf(*box))));
 }
 
 void FlameCanvas::select(layout::BoxIndex box) {
@@ -411,7 +417,10 @@ QString FlameCanvas::searchSummary() const {
         return "No function matches";
     return qs(fmt::format("{} {}: {}", countOf(std::int64_t(matches_->functions), "function"),
                           matches_->functions == 1 ? "matches" : "match",
-                          formatShare(matches_->share, 1)));
+                          picture_.ofDiffBase
+                              ? formatShare(static_cast<double>(matches_->cost.value),
+                                            static_cast<double>(picture_.whole))
+                              : formatShare(matches_->share, 1)));
 }
 
 void FlameCanvas::stepSearch(int direction) {

@@ -16,6 +16,8 @@ struct FlamePicture {
     DatasetPtr data;
     std::shared_ptr<const layout::FlameLayout> layout; ///< Null for none.
     std::string unit;
+    std::int64_t whole = 0;  ///< What shares are of.
+    bool ofDiffBase = false; ///< That is the base of a saved diff.
     /// Each of these three replaces the usual one if it is set. They are called while painting.
     std::function<QColor(query::Node)> fill;
     std::function<QString(query::Node)> figure;  ///< After the name, where there is room.
@@ -72,6 +74,7 @@ private:
     int rowOf(layout::BoxIndex box) const;
     QRectF rectOf(double start, double end, int row) const;
     std::optional<layout::BoxIndex> boxAt(QPointF at) const;
+    bool hasShares() const;
     QString describe(layout::BoxIndex box) const;
     void select(layout::BoxIndex box);
     void reveal(layout::BoxIndex box);

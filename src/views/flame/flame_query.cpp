@@ -25,7 +25,7 @@ Result<void> makeSandwich(const query::Dataset& data, const query::CallTree& tre
                           FlameAnswer& answer, std::stop_token stop) {
     if (answer.function.empty())
         if (const auto rows = query::functionRows(tree, data.frames()); !rows.empty())
-            answer.function = data.frames().name(rows[0].frame);
+            answer.function = data.frames().label(rows[0].frame);
     const auto frame = data.frames().find(answer.function);
     if (!frame || std::ranges::find(tree.frame, *frame) == tree.frame.end())
         return fail(Errc::NotFound, "None of these samples is in {}.", answer.function);
@@ -84,16 +84,44 @@ QString SampleSummary::text() const {
                           type.name, samples));
 }
 
+QStringList SampleSummary::briefCaveats() const {
+    QStringList texts;
+    for (const auto& caveat : caveats)
+        texts.append(qs(caveat.brief));
+    return texts;
+}
+
+QString SampleSummary::caveatTooltip() const {
+    QStringList texts;
+    for (const auto& caveat : caveats)
+        texts.append(qs(caveat.text) + ".");
+    return texts.isEmpty() ? QString() : plainTooltip(texts.join('\n'));
+}
+
 Result<SampleSummary> summarize(const query::Dataset& data, const query::Selection& selection,
                                 const query::SampleSet& samples, std::stop_token stop) {
     SampleSummary summary{.type = samples.type ? samples.type->type : query::SampleType{},
                           .total = samples.total(),
+                          .whole = samples.whole(),
+                          .ofDiffBase = samples.diffBase != 0,
                           .kind = samples.kind,
                           .combination = samples.combination,
                           .approximate = samples.approximate};
+    auto caveats = query::caveatsOn(data, selection, samples, stop);
+    SPANFIRE_TRY(caveats);
+    summary.caveats = std::move(*caveats);
+    if (samples.diffBase != 0) {
+        const auto base = formatValue(static_cast<double>(samples.diffBase), samples.unit());
+        summary.caveats.push_back(
+            {"shares are of the base, " + base,
+             "This is a saved diff. As in pprof, shares are of its base's total, " + base});
+    }
     if (std::ranges::all_of(samples.tree.self, [](const auto& cost) { return cost.value == 0; })) {
         auto reason = query::whyEmpty(data, selection, stop);
         SPANFIRE_TRY(reason);
+        for (const auto& caveat : summary.caveats)
+            if (caveat.text != query::kApproximateNote)
+                reason->text += " " + caveat.text + ".";
         summary.empty = std::move(*reason);
     }
     return summary;

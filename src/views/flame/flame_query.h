@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/layout/flame_layout.h"
+#include "model/query/samples/caveats.h"
 #include "model/query/selection/empty_reason.h"
 #include "views/state/app_state.h"
 #include "views/widgets/empty_state.h"
@@ -14,13 +15,19 @@ namespace spanfire::views {
 struct SampleSummary {
     query::SampleType type;
     query::Cost total;
+    std::int64_t whole = 0;  ///< What shares are of.
+    bool ofDiffBase = false; ///< That is the base of a saved diff.
     query::Kind kind = query::Kind::Delta;
     std::string combination;
     bool approximate = false;
+    std::vector<query::Caveat> caveats;
     std::optional<query::EmptyReason> empty; ///< Set if there is nothing to show.
 
     /// "290 ms cpu, 29 samples"
     QString text() const;
+    /// The caveats in a few words each, and in full.
+    QStringList briefCaveats() const;
+    QString caveatTooltip() const;
 };
 
 Result<SampleSummary> summarize(const query::Dataset& data, const query::Selection& selection,

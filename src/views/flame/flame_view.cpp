@@ -146,6 +146,8 @@ void FlameView::showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& 
     const bool inverted = request_.inverted && request_.mode == FlameMode::HeaviestLeft;
     FlamePicture picture{.data = data,
                          .unit = answer ? answer->summary.type.unit : "",
+                         .whole = answer ? answer->summary.whole : 0,
+                         .ofDiffBase = answer && answer->summary.ofDiffBase,
                          .pathsAreCalls = !inverted && request_.mode != FlameMode::Sandwich,
                          .pathsAreUnique = request_.mode != FlameMode::TimeOrder,
                          .showsRoot = request_.mode != FlameMode::Sandwich};
@@ -174,11 +176,13 @@ void FlameView::showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& 
 
 void FlameView::showSummary(const SampleSummary* summary) {
     total_->setText(summary ? summary->text() : "No samples");
-    approximate_ = summary && summary->approximate;
+    caveats_ = summary ? summary->briefCaveats() : QStringList();
+    note_->setToolTip(summary ? summary->caveatTooltip() : QString());
     // Where room is short, a plain sum goes without saying.
     const bool plain = summary && summary->kind == query::Kind::Delta &&
                        (request_.selection.span || request_.mode == FlameMode::Sandwich);
-    combination_->setVisible(summary && !plain && !approximate_ && !summary->combination.empty());
+    combination_->setVisible(summary && !plain && !summary->approximate &&
+                             !summary->combination.empty());
     if (summary) {
         combination_->setText(plainButtonText(qs(summary->combination)) + " ▾");
         combination_->setToolTip(
@@ -190,9 +194,7 @@ void FlameView::showSummary(const SampleSummary* summary) {
 }
 
 void FlameView::showNote() {
-    QStringList notes;
-    if (approximate_)
-        notes.append("approximate: includes other requests");
+    auto notes = caveats_;
     if (const auto found = canvas_->searchSummary(); !found.isEmpty())
         notes.append(found);
     if (const auto& shown = canvas_->picture().layout; shown && shown->hasNegatives)
@@ -203,7 +205,7 @@ void FlameView::showNote() {
         notes.append("recursion folded");
     note_->setText(notes.join(" · "));
     note_->setVisible(!notes.isEmpty());
-    setTone(note_, approximate_ ? Tone::Warning : Tone::Normal);
+    setTone(note_, !caveats_.isEmpty() ? Tone::Warning : Tone::Normal);
 }
 
 void FlameView::offerPool(bool offered) {

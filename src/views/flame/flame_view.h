@@ -38,7 +38,7 @@ private:
     QLabel* note_;
     QToolButton* combination_;
     QPushButton* pool_;
-    bool approximate_ = false;
+    QStringList caveats_;
 };
 
 } // namespace spanfire::views

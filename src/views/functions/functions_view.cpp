@@ -29,7 +29,7 @@ std::vector<TableColumn> functionColumns() {
 
 std::string_view fileOfFrame(const query::Dataset& data, query::FrameId frame) {
     const auto& dictionary = data.dictionary();
-    const auto file = dictionary[dictionary[data.frames()[frame].function].file];
+    const auto file = data.frames()[frame].file;
     return file.empty() ? dictionary[dictionary[data.frames()[frame].mapping].file] : file;
 }
 
@@ -42,13 +42,13 @@ struct FunctionsView::Table {
     TableCell cell(const query::Dataset& data, std::size_t at, int column) const {
         const auto& row = rows[at];
         if (column == Function)
-            return {.text = qs(data.frames().name(row.frame)),
+            return {.text = qs(data.frames().label(row.frame)),
                     .swatch = std::string(layout::packageOf(data, row.frame))};
         if (const auto file = fileOfFrame(data, row.frame); column == File)
             return {.text = qs(baseName(file)), .dimmed = true, .tooltip = qs(file)};
         const auto& cost = column <= SelfShare ? row.self : row.total;
         const auto value = static_cast<double>(cost.value);
-        const auto whole = static_cast<double>(summary.total.value);
+        const auto whole = static_cast<double>(summary.whole);
         if (cost.value == 0)
             return {.text = "–", .dimmed = true};
         if (column == Self || column == Total)
@@ -60,7 +60,7 @@ struct FunctionsView::Table {
 
     SortKey sortKey(const query::Dataset& data, std::size_t at, int column) const {
         if (column == Function)
-            return data.frames().name(rows[at].frame);
+            return data.frames().label(rows[at].frame);
         if (column == File)
             return baseName(fileOfFrame(data, rows[at].frame));
         return std::abs(
@@ -120,6 +120,7 @@ void FunctionsView::refresh() {
             if (all_)
                 return;
             note_->clear();
+            note_->setToolTip({});
             table_->setRows({});
             if (table)
                 showEmptyReason(*panel_, state_, *table->summary.empty);
@@ -136,7 +137,7 @@ void FunctionsView::narrow() {
                                                                          std::stop_token) {
             std::vector<std::uint32_t> kept;
             for (std::uint32_t at = 0; at < all->rows.size(); ++at)
-                if (layout::nameMatches(data->frames().name(all->rows[at].frame), text))
+                if (layout::nameMatches(data->frames().label(all->rows[at].frame), text))
                     kept.push_back(at);
             return Result<std::vector<std::uint32_t>>(std::move(kept));
         },
@@ -149,7 +150,7 @@ void FunctionsView::narrow() {
 void FunctionsView::showRows(std::vector<std::uint32_t> rows) {
     const auto kept = std::make_shared<const std::vector<std::uint32_t>>(std::move(rows));
     const auto nameAt = [kept, all = all_, data = data_](std::size_t at) {
-        return data->frames().name(all->rows[(*kept)[at]].frame);
+        return data->frames().label(all->rows[(*kept)[at]].frame);
     };
     const auto select = [this, nameAt](std::size_t at) {
         state_.selectFrame({.name = std::string(nameAt(at))});
@@ -166,9 +167,10 @@ void FunctionsView::showRows(std::vector<std::uint32_t> rows) {
     auto note = qs(countOf(std::ssize(all_->rows), "function"));
     if (!state_.search().isEmpty())
         note = qs(formatCount(std::ssize(*kept))) + " of " + note + " match";
-    const bool approximate = all_->summary.approximate;
-    note_->setText(approximate ? "approximate: includes other requests · " + note : note);
-    setTone(note_, approximate ? Tone::Warning : Tone::Muted);
+    const auto caveats = all_->summary.briefCaveats();
+    note_->setText((caveats + QStringList{note}).join(" · "));
+    note_->setToolTip(all_->summary.caveatTooltip());
+    setTone(note_, caveats.isEmpty() ? Tone::Muted : Tone::Warning);
     if (kept->empty() && !state_.search().isEmpty())
         panel_->showReason("No function's name holds “" + state_.search() + "”.",
                            {{"Clear the search", [this] { state_.setSearch({}); }}});

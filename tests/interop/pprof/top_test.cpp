@@ -29,6 +29,7 @@ const std::string& pprofProgram() {
 struct Table {
     Costs named;
     std::int64_t unnamedSelf = 0;
+    std::set<std::string> split; ///< Names with a row for each of several files.
 };
 
 struct FileFacts {
@@ -39,6 +40,8 @@ struct FileFacts {
         if (!functions.contains(name)) {
             table.unnamedSelf += self;
         } else if (self != 0 || total != 0) {
+            if (table.named.contains(std::string(name)))
+                table.split.emplace(name);
             table.named[std::string(name)].first += self;
             table.named[std::string(name)].second += total;
         }
@@ -102,8 +105,13 @@ void expectSameAsPprof(const std::filesystem::path& folder, std::string_view ext
         const auto facts = factsOf(file);
         for (std::size_t type = 0; type < facts.types.size(); ++type) {
             SCOPED_TRACE(file.path().filename().string() + " " + facts.types[type].first);
-            const auto theirs = theirTable(file, facts, type);
-            const auto ours = ourTable(file, facts, type);
+            auto theirs = theirTable(file, facts, type);
+            auto ours = ourTable(file, facts, type);
+            // pprof has one row for a name. Totals do not add up where one namesake calls another.
+            for (const auto& name : ours.split) {
+                EXPECT_GE(ours.named[name].second, theirs.named[name].second) << name;
+                ours.named[name].second = theirs.named[name].second;
+            }
             EXPECT_THAT(ours.named, testing::ContainerEq(theirs.named));
             EXPECT_EQ(ours.unnamedSelf, theirs.unnamedSelf);
             compared += theirs.named.size();

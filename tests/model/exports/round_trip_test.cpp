@@ -102,13 +102,24 @@ TEST(RoundTrip, PprofThroughOtlpLosesNothing) {
     }
 }
 
+/// A label names a file only while another function has the name, which an export may not hold.
+std::multimap<std::string, std::pair<std::int64_t, std::int64_t>>
+withoutFiles(const Functions& functions) {
+    std::multiset<std::pair<std::string, std::pair<std::int64_t, std::int64_t>>> sorted;
+    for (const auto& [label, costs] : functions)
+        sorted.emplace(label.substr(0, label.find(" (")), costs);
+    return {sorted.begin(), sorted.end()};
+}
+
 TEST(RoundTrip, EveryFormatHoldsExactlyTheSelection) {
     const Words chosen{"--type",           "cpu",      "--operation", "applyPricing", "--hide",
                        "^compilePattern$", "--ignore", "^writev$"};
     const auto wanted = functionsOf(demoDataset(), chosen);
     ASSERT_TRUE(wanted.contains("matchPromo"));
     for (const auto* format : {"pprof", "otlp", "otlp-json", "workspace", "folded", "speedscope"})
-        EXPECT_EQ(functionsOf(*reread(demoDataset(), format, chosen)), wanted) << format;
+        EXPECT_EQ(withoutFiles(functionsOf(*reread(demoDataset(), format, chosen))),
+                  withoutFiles(wanted))
+            << format;
 }
 
 TEST(RoundTrip, AdoptedResourcesAndLinksTravelInOtlpAndPprofSaysWhatItDrops) {

@@ -66,7 +66,7 @@ TEST(Excerpt, GivesWhatTheWholeWorkspaceGivesHoweverTangledItsIds) {
             const auto wanted = must(query::selectSamples(whole, selection));
             ASSERT_EQ(foldedOf(part, got.tree), foldedOf(whole, wanted.tree)) << "seed " << seed;
             ASSERT_EQ(got.combination, wanted.combination);
-            answered += query::standsForWhole(selection, got) ? 1 : 0;
+            answered += query::standsForWhole(part, selection, got) ? 1 : 0;
         }
     }
     EXPECT_GT(answered, 500);
@@ -87,10 +87,12 @@ TEST(Excerpt, LeavesOutOtherTracesAndDeclinesReadings) {
     const auto part = excerptFor(*workspace, selection);
     EXPECT_EQ(part.spans().size(), 1U);
     EXPECT_EQ(totalOf(part), 5);
-    EXPECT_TRUE(query::standsForWhole(selection, must(query::selectSamples(part, selection))));
+    EXPECT_TRUE(
+        query::standsForWhole(part, selection, must(query::selectSamples(part, selection))));
     selection.type = "inuse_space";
     EXPECT_TRUE(query::suitsExcerpt(selection));
-    EXPECT_FALSE(query::standsForWhole(selection, must(query::selectSamples(part, selection))));
+    EXPECT_FALSE(
+        query::standsForWhole(part, selection, must(query::selectSamples(part, selection))));
     EXPECT_FALSE(query::suitsExcerpt(flags({"--span", hex(1), "--by-time"})));
     EXPECT_FALSE(query::suitsExcerpt(flags({"--where", "service.name=shop"})));
 }

@@ -192,7 +192,7 @@ TEST(Linking, MatchingByTimeStaysInTheProcessAndSaysItIsApproximate) {
     Story story;
     story.service("shop").span({1, 0, "request", 100 * kMs, 50 * kMs});
     story.profile({{.value = 1, .timeNs = 120 * kMs}, {.value = 2, .timeNs = 200 * kMs}});
-    story.profile({{.value = 4}});
+    story.profile({{.value = 800}}); // The span covers 50 ms of its 10 s.
     story.profile({{.value = 8}}, {.startNs = 20'000 * kMs});
     story.service("other").profile({{.value = 16, .timeNs = 120 * kMs}});
     const auto data = datasetOf({story.batch()});

@@ -1,7 +1,6 @@
 #include "model/symbols/symbolize.h"
 
 #include "model/query/asking.h"
-#include "model/symbols/binary.h"
 #include "support/output.h"
 
 #include <gmock/gmock.h>
@@ -147,13 +146,6 @@ TEST_F(Symbols, TheEbpfProfilersHashFindsABinaryToo) {
     const auto data = symbolized();
     EXPECT_EQ(stacksIn(*data), whole);
     EXPECT_EQ(data->frames()[*data->frames().find("shop::inner")].kind, query::FrameKind::Native);
-}
-
-TEST(Demangling, ReadsCppAndBothRustSchemes) {
-    EXPECT_EQ(symbols::demangle("_ZN4shop4Cart3addEi"), "shop::Cart::add");
-    EXPECT_EQ(symbols::demangle("_ZN4shop4cart3add17h0123456789abcdefE"), "shop::cart::add");
-    EXPECT_EQ(symbols::demangle("_RNvNtCs1234_4shop4cart3add"), "shop::cart::add");
-    EXPECT_EQ(symbols::demangle("main.work"), "main.work");
 }
 
 } // namespace

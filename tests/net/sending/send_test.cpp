@@ -63,7 +63,7 @@ TEST_P(Send, TheIncidentArrivesWholeWithRealResourcesAndLinks) {
     const auto done = run(sending(demoDir(), urlOf(served)));
     EXPECT_EQ(done.err, "");
     EXPECT_THAT(done.out,
-                HasSubstr(": 6,080 spans, 14,165 samples, 37 log records, 56 data points"));
+                HasSubstr(": 6,080 spans, 116,996 samples, 37 log records, 56 data points"));
     EXPECT_TRUE(answersOf(backend) == answersOf(demoDir()));
     const auto arrived = datasetIn(backend);
     EXPECT_EQ(recordHashes(arrived.snapshot()), recordHashes(demoDataset().snapshot()));

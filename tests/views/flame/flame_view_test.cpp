@@ -130,5 +130,24 @@ TEST_F(WindowTest, FilteringAndChangingTypeGiveOnePictureInEitherOrder) {
     EXPECT_FALSE(before == filteredFirst);
 }
 
+TEST_F(WindowTest, NamesakesAreToldApartAndASavedDiffIsOfItsBase) {
+    Story story;
+    auto& rows =
+        story.profile({{.value = -200, .labels = {{"pprof::base", "true"}}}, {.value = 50}})
+            .samples;
+    rows.stack[0] =
+        story.builder().intern(data::StackNode{{}, story.builder().frame("init", "db.c")});
+    rows.stack[1] =
+        story.builder().intern(data::StackNode{{}, story.builder().frame("init", "ui.c")});
+    receive(story.batch());
+    EXPECT_THAT(textIn(view("flame")), testing::HasSubstr("shares are of the base, 200 ns"));
+    auto& table = find<views::TableView>(view("functions"));
+    EXPECT_EQ(cellText(table, 1, 0), "init (ui.c)");
+    EXPECT_EQ(cellText(table, 1, 3), "25.0%");
+    clickRow(table, 1);
+    trigger("function.focus");
+    EXPECT_THAT(textIn(view("functions")), testing::HasSubstr("50 ns cpu, 1 sample"));
+}
+
 } // namespace
 } // namespace spanfire::test

@@ -39,7 +39,9 @@ void addProfileActivity(ActivityTable& table, const Dataset& data, std::uint32_t
         // Its span dates a linked sample better than a window that may cover several resources.
         const bool linked = links.spanOf({at, link}) != kNoSpan;
         table.add(links.resourceOf({at, link}), data.profile(at).scope,
-                  {.samples = count, .linkedSamples = linked ? count : 0},
+                  {.samples = count,
+                   .linkedSamples = linked ? count : 0,
+                   .profiled = sampleCountsOf(data, {at, link})},
                   linked ? TimeRange{} : window);
     }
 }
@@ -52,6 +54,7 @@ Signals& Signals::operator+=(const Signals& more) {
     linkedSamples += more.linkedSamples;
     logRecords += more.logRecords;
     metricPoints += more.metricPoints;
+    profiled += more.profiled;
     return *this;
 }
 

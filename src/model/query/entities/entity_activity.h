@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/query/dataset.h"
+#include "model/query/samples/sample_counts.h"
 
 #include <cstdint>
 #include <map>
@@ -15,6 +15,7 @@ struct Signals {
     std::int64_t linkedSamples = 0; ///< Those whose span is known.
     std::int64_t logRecords = 0;
     std::int64_t metricPoints = 0;
+    SampleCounts profiled; ///< The samples behind those rows, as people are told of them.
 
     Signals& operator+=(const Signals& more);
     bool operator==(const Signals&) const = default;

@@ -204,9 +204,10 @@ std::string describeSignals(const Signals& sent) {
             text += (text.empty() ? "" : ", ") + words;
     };
     add(sent.spans, "traces");
+    const auto& weight = sent.profiled.weight();
     add(sent.samples,
         fmt::format("profiles ({}% linked)",
-                    100 * sent.linkedSamples / std::max<std::int64_t>(sent.samples, 1)));
+                    static_cast<int>(100 * weight.linked / std::max(weight.all, 1.0))));
     add(sent.logRecords, "logs");
     add(sent.metricPoints, "metrics");
     return text;

@@ -122,7 +122,7 @@ std::vector<FunctionRow> ranked(std::vector<FunctionRow> rows, const Frames& fra
     };
     std::ranges::sort(rows, [&](const FunctionRow& a, const FunctionRow& b) {
         return weight(a) != weight(b) ? weight(a) > weight(b)
-                                      : frames.name(a.frame) < frames.name(b.frame);
+                                      : frames.label(a.frame) < frames.label(b.frame);
     });
     return rows;
 }

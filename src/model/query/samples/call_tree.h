@@ -11,7 +11,8 @@
 
 namespace spanfire::query {
 
-/// Sums wrap instead of overflowing, which only absurd input can make them do.
+/// `selectSamples` refuses samples whose sum would not fit, so no part of that sum wraps. Running
+/// sums that are subtracted again may, and come out right.
 constexpr std::int64_t wrappingAdd(std::int64_t a, std::int64_t b) {
     return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
 }

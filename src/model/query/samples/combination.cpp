@@ -39,7 +39,7 @@ void Combination::combineSeries(const Dataset& data, std::vector<const Column*>&
         const auto& time = data.types().facts(column->profile).time;
         auto& reading = byEnd[time.empty() ? data.profile(column->profile).timeNs : time.lastNs];
         reading.parts.push_back(column);
-        reading.total += static_cast<double>(column->total);
+        reading.total += column->total;
     }
     const auto count = [&](const Reading& reading, int sign) {
         for (const auto* part : reading.parts) {
@@ -60,10 +60,10 @@ void Combination::combineSeries(const Dataset& data, std::vector<const Column*>&
 }
 
 Combination::Term Combination::termOf(std::uint32_t profile) const {
-    const auto found = std::ranges::lower_bound(type_->columns, profile, {}, &Column::profile);
-    if (found == type_->columns.end() || found->profile != profile)
+    const auto* found = type_->columnOf(profile);
+    if (!found)
         return {};
-    return {&*found, signs_.empty() ? 1 : signs_[found - type_->columns.begin()],
+    return {found, signs_.empty() ? 1 : signs_[found - type_->columns.data()],
             kindOf(*found) != Kind::Delta};
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/data/attributes.h"
+#include "model/query/samples/function_identity.h"
 
 #include <fmt/core.h>
 
@@ -26,9 +27,13 @@ FrameKind kindOf(const data::Dictionary& dictionary, const data::Location& locat
                : FrameKind::Unknown;
 }
 
-std::string_view functionName(const data::Dictionary& dictionary, data::FunctionId id) {
-    const auto& function = dictionary[id];
-    return dictionary[function.name != data::StringId{} ? function.name : function.systemName];
+bool describesBetter(const data::Dictionary& dictionary, data::FunctionId one,
+                     data::FunctionId other) {
+    const auto place = [&](data::FunctionId id) {
+        const auto file = dictionary[dictionary[id].file];
+        return std::tuple(!isSourceFile(file), file.empty(), file, dictionary[id].startLine);
+    };
+    return place(one) < place(other);
 }
 
 /// The same in every process, wherever the library was loaded. Some producers send it ready-made.
@@ -39,17 +44,41 @@ std::uint64_t offsetIn(const data::Mapping& mapping, std::uint64_t address) {
 
 } // namespace
 
-Frames::Frames(const data::Dictionary& dictionary) : frames_{{.name = "all"}}, bounds_{0} {
-    std::vector<FrameId> byFunction(dictionary.count<data::FunctionId>());
+Frames::Frames(const store::Snapshot& snapshot)
+    : frames_{{.name = "all", .label = "all"}}, bounds_{0} {
+    const auto& dictionary = snapshot.dictionary;
+    const auto identities = identifyFunctions(snapshot, madeNames_);
+    frames_.reserve(identities.all.size() + 1);
+    byKey_.reserve(identities.all.size());
+    for (const auto& each : identities.all) {
+        addKey(each.label, FrameId{static_cast<std::uint32_t>(frames_.size())});
+        frames_.push_back(
+            {.name = each.name, .label = each.label, .inferredFromPaths = each.inferredFromPaths});
+    }
+    std::vector<bool> seen(identities.byEntry.size());
     for (const auto& location : dictionary.table<data::LocationId>().items) {
         const auto kind = kindOf(dictionary, location);
         for (const auto& line : std::views::reverse(dictionary[location.lines])) {
-            auto& frame = byFunction[raw(line.function)];
-            const auto name = functionName(dictionary, line.function);
-            if (frame == FrameId{} && !name.empty())
-                frame = add({name, line.function, location.mapping, kind}, dictionary);
-            byLocation_.push_back(name.empty() ? addUnsymbolized(location, kind, dictionary)
-                                               : frame);
+            const auto identity = identities.byEntry[raw(line.function)];
+            if (identity == FunctionIdentities::kNone) {
+                byLocation_.push_back(addUnsymbolized(location, kind, dictionary));
+                continue;
+            }
+            const auto id = byLocation_.emplace_back(FrameId{identity + 1});
+            if (seen[raw(line.function)])
+                continue;
+            seen[raw(line.function)] = true;
+            auto& frame = frames_[raw(id)];
+            if (frame.function == data::FunctionId{} ||
+                describesBetter(dictionary, line.function, frame.function)) {
+                frame.file = dictionary[dictionary[line.function].file];
+                frame.function = line.function;
+                frame.mapping = location.mapping;
+                frame.kind = kind;
+            }
+            for (const auto text : {frame.name, storedName(dictionary, line.function)})
+                if (text != frame.label)
+                    addKey(text, id);
         }
         if (byLocation_.size() == bounds_.back())
             byLocation_.push_back(addUnsymbolized(location, kind, dictionary));
@@ -57,27 +86,17 @@ Frames::Frames(const data::Dictionary& dictionary) : frames_{{.name = "all"}}, b
     }
 }
 
-std::optional<FrameId> Frames::find(std::string_view name) const {
+std::optional<FrameId> Frames::find(std::string_view text) const {
     const auto found =
-        byName_.find(hashBytes(name), [&](auto at) { return frames_[at].name == name; });
-    return found ? std::optional(FrameId{*found}) : std::nullopt;
+        byKey_.find(hashBytes(text), [&](auto at) { return keys_[at].first == text; });
+    return found ? std::optional(keys_[*found].second) : std::nullopt;
 }
 
-FrameId Frames::add(const Frame& frame, const data::Dictionary& dictionary) {
-    if (const auto known = find(frame.name)) {
-        const auto place = [&](const Frame& each) {
-            const auto& function = dictionary[each.function];
-            return std::tuple(function.file == data::StringId{}, dictionary[function.file],
-                              function.startLine);
-        };
-        if (auto& first = frames_[raw(*known)]; place(frame) < place(first))
-            first = frame;
-        return *known;
-    }
-    const auto position = static_cast<std::uint32_t>(frames_.size());
-    byName_.insert(hashBytes(frame.name), position);
-    frames_.push_back(frame);
-    return FrameId{position};
+void Frames::addKey(std::string_view text, FrameId frame) {
+    if (find(text))
+        return;
+    byKey_.insert(hashBytes(text), static_cast<std::uint32_t>(keys_.size()));
+    keys_.emplace_back(text, frame);
 }
 
 FrameId Frames::addUnsymbolized(const data::Location& location, FrameKind kind,
@@ -91,8 +110,15 @@ FrameId Frames::addUnsymbolized(const data::Location& location, FrameKind kind,
         name = fmt::format("0x{:x}", location.address);
     if (const auto known = find(name))
         return *known;
-    return add({madeNames_.emplace_back(std::move(name)), {}, location.mapping, kind, false},
-               dictionary);
+    const std::string_view kept = madeNames_.emplace_back(std::move(name));
+    const FrameId id{static_cast<std::uint32_t>(frames_.size())};
+    addKey(kept, id);
+    frames_.push_back({.name = kept,
+                       .label = kept,
+                       .mapping = location.mapping,
+                       .kind = kind,
+                       .symbolized = false});
+    return id;
 }
 
 } // namespace spanfire::query

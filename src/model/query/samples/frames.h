@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/base/hash_index.h"
-#include "model/data/dictionary.h"
+#include "model/store/snapshot.h"
 
 #include <cstdint>
 #include <deque>
@@ -13,8 +13,8 @@
 
 namespace spanfire::query {
 
-/// A function as the views know it: by name alone, so that it is the same across builds. Frame 0
-/// is the root of a tree, "all". An id means nothing in another dataset; keep the name instead.
+/// A function as the views know it, the same across builds; see `FunctionIdentities`. Frame 0 is
+/// the root of a tree, "all". An id means nothing in another dataset; keep the label instead.
 enum class FrameId : std::uint32_t {};
 
 enum class FrameKind : std::uint8_t {
@@ -24,18 +24,21 @@ enum class FrameKind : std::uint8_t {
     Runtime, ///< Interpreted or compiled by a managed runtime.
 };
 
-/// Where several functions share a name, the details are those of the first by file and line.
+/// Where several stored entries are one function, the details are the first's by file and line.
 struct Frame {
-    std::string_view name; ///< "library+0xoffset" where there is no symbol.
+    std::string_view name;  ///< "library+0xoffset" where there is no symbol.
+    std::string_view label; ///< The name, or "init (db.c)" where several functions have it.
+    std::string_view file;  ///< Empty where the profile gives none.
     data::FunctionId function{};
     data::MappingId mapping{};
     FrameKind kind = FrameKind::Unknown;
     bool symbolized = true;
+    bool inferredFromPaths = false; ///< Other profiles have a say in which entries it stands for.
 };
 
 class Frames {
 public:
-    explicit Frames(const data::Dictionary& dictionary);
+    explicit Frames(const store::Snapshot& snapshot);
     Frames(const Frames&) = delete;
     Frames& operator=(const Frames&) = delete;
     ~Frames() = default;
@@ -43,7 +46,9 @@ public:
     std::size_t size() const { return frames_.size(); }
     const Frame& operator[](FrameId id) const { return frames_[raw(id)]; }
     std::string_view name(FrameId id) const { return frames_[raw(id)].name; }
-    std::optional<FrameId> find(std::string_view name) const;
+    std::string_view label(FrameId id) const { return frames_[raw(id)].label; }
+    /// By its label or by a name that it is stored under; else one of those that have this name.
+    std::optional<FrameId> find(std::string_view text) const;
 
     /// A location's frames, outermost first: the reverse of its lines. Never empty.
     std::span<const FrameId> of(data::LocationId location) const {
@@ -52,13 +57,14 @@ public:
     }
 
 private:
-    FrameId add(const Frame& frame, const data::Dictionary& dictionary);
+    void addKey(std::string_view text, FrameId frame);
     FrameId addUnsymbolized(const data::Location& location, FrameKind kind,
                             const data::Dictionary& dictionary);
 
     std::vector<Frame> frames_;
     std::deque<std::string> madeNames_;
-    HashIndex byName_;
+    std::vector<std::pair<std::string_view, FrameId>> keys_; ///< What `find` looks among.
+    HashIndex byKey_;
     std::vector<FrameId> byLocation_;
     std::vector<std::uint32_t> bounds_;
 };

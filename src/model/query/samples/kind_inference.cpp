@@ -15,10 +15,6 @@ bool isStateName(std::string_view name) {
            std::ranges::count(kNames, name) > 0;
 }
 
-bool isLockName(std::string_view name) {
-    return name == "contentions" || name == "delay";
-}
-
 Kind kindByName(const store::Snapshot& snapshot, const TypeEntry& entry, const Column& column) {
     const auto& stored = snapshot.profiles[column.profile];
     const auto& profile = *stored.profile;
@@ -32,7 +28,7 @@ Kind kindByName(const store::Snapshot& snapshot, const TypeEntry& entry, const C
     }
     if (stated != data::Temporality::Unspecified)
         return stated == data::Temporality::Delta ? Kind::Delta : Kind::Cumulative;
-    if (name != "alloc_objects" && name != "alloc_space" && !isLockName(name))
+    if (name != "alloc_objects" && name != "alloc_space" && !isLockType(name))
         return Kind::Delta;
     const bool namedDelta = std::ranges::any_of(stored.sources, [&](auto source) {
         return baseName(snapshot.sources[raw(source)].name).starts_with("delta-");
@@ -40,26 +36,19 @@ Kind kindByName(const store::Snapshot& snapshot, const TypeEntry& entry, const C
     return profile.durationNs > 0 || namedDelta ? Kind::Delta : Kind::Cumulative;
 }
 
-/// Go's block and mutex profiles share their type names; only the mutex one samples at unlocking.
-bool samplesUnlocks(const data::Dictionary& dictionary, const data::Profile& profile) {
-    return std::ranges::any_of(profile.samples.stack, [&](data::StackId stack) {
-        const auto lines = dictionary[dictionary[dictionary[stack].location].lines];
-        return !lines.empty() && dictionary[dictionary[lines[0].function].name].ends_with("nlock");
-    });
-}
-
 /// A profile with no resource is told apart by its main binary, which is all it says of itself.
-void assignSeries(const store::Snapshot& snapshot, TypeEntry& entry) {
+void assignSeries(const store::Snapshot& snapshot, std::span<const ProfileFacts> facts,
+                  TypeEntry& entry) {
     const auto& dictionary = snapshot.dictionary;
     using Identity =
-        std::tuple<data::ResourceId, data::ScopeId, data::StringId, data::StringId, bool>;
+        std::tuple<data::ResourceId, data::ScopeId, data::StringId, data::StringId, LockProfile>;
     std::map<Identity, std::uint32_t> series;
     for (auto& column : entry.columns) {
         const auto& profile = *snapshot.profiles[column.profile].profile;
         const auto& binary =
             dictionary[profile.mappings.empty() ? data::MappingId{} : profile.mappings.front()];
         const Identity identity{profile.resource, profile.scope, binary.file, binary.buildId,
-                                isLockName(entry.type.name) && samplesUnlocks(dictionary, profile)};
+                                facts[column.profile].lock};
         column.series =
             series.try_emplace(identity, static_cast<std::uint32_t>(series.size())).first->second;
     }
@@ -102,10 +91,12 @@ void markRepeatedDumps(const store::Snapshot& snapshot, TypeEntry& entry) {
 
 } // namespace
 
-void inferKinds(const store::Snapshot& snapshot, TypeEntry& entry) {
+void inferKinds(const store::Snapshot& snapshot, std::span<const ProfileFacts> facts,
+                TypeEntry& entry) {
     for (auto& column : entry.columns)
-        column.kind = kindByName(snapshot, entry, column);
-    assignSeries(snapshot, entry);
+        column.kind =
+            facts[column.profile].holdsDiffBase ? Kind::Delta : kindByName(snapshot, entry, column);
+    assignSeries(snapshot, facts, entry);
     markRepeatedDumps(snapshot, entry);
     entry.allDelta =
         std::ranges::all_of(entry.columns, [](auto& column) { return column.kind == Kind::Delta; });

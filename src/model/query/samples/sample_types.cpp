@@ -1,12 +1,15 @@
 #include "model/query/samples/sample_types.h"
 
+#include "model/base/hash_index.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
-#include "model/query/samples/call_tree.h"
+#include "model/data/attributes.h"
 #include "model/query/samples/kind_inference.h"
+#include "model/query/samples/quantity.h"
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace spanfire::query {
 namespace {
@@ -17,12 +20,19 @@ bool namesCpu(std::string_view name) {
     return std::ranges::count(kNames, name.substr(0, name.find(':'))) > 0;
 }
 
-bool countsSamples(const SampleType& type) {
-    return (type.name == "samples" || type.name == "sample") && type.unit == "count";
-}
-
 SampleType typeOf(const data::Dictionary& dictionary, const data::ValueType& type) {
     return {std::string(dictionary[type.type]), std::string(dictionary[type.unit])};
+}
+
+/// By source, resource, time and stacks, in whatever order those come.
+std::uint64_t recordingOf(const store::StoredProfile& stored) {
+    const auto& profile = *stored.profile;
+    std::uint64_t hash = 0;
+    for (const auto stack : profile.samples.stack)
+        hash += mixHash(0, raw(stack));
+    hash = mixHash(hash, stored.sources.empty() ? 0 : raw(stored.sources.front()));
+    return mixHash(mixHash(hash, raw(profile.resource)),
+                   static_cast<std::uint64_t>(profile.timeNs));
 }
 
 ProfileFacts factsOf(const data::Dictionary& dictionary, const store::StoredProfile& stored) {
@@ -44,9 +54,10 @@ ProfileFacts factsOf(const data::Dictionary& dictionary, const store::StoredProf
     if (!sampled.empty() && !facts.time.contains(sampled.firstNs + sampled.lengthNs() / 2))
         facts.time = sampled;
     facts.time.include(sampled);
-    for (std::uint32_t index = 0; index < profile.types.size(); ++index)
-        if (countsSamples(typeOf(dictionary, profile.types[index])))
-            facts.countColumn = index;
+    facts.countColumn = countColumnOf(dictionary, profile);
+    facts.recording = recordingOf(stored);
+    facts.lock = lockProfileOf(dictionary, profile);
+    facts.holdsDiffBase = holdsDiffBase(dictionary, profile);
     return facts;
 }
 
@@ -57,7 +68,8 @@ void learnFrom(TypeEntry& entry, const data::Dictionary& dictionary, const data:
     if (periodNs > 0 && periodNs < 1e18)
         entry.periodNs = std::max(entry.periodNs, static_cast<std::int64_t>(periodNs));
     const bool isCount = countsSamples(entry.type);
-    entry.isCpu |= namesCpu(entry.type.name) || (isCount && namesCpu(period.name));
+    entry.isCpu |= namesCpu(entry.type.name) || quantityOf(entry.type.name, {}).name == "cpu" ||
+                   (isCount && namesCpu(period.name));
     entry.nsPerUnit = static_cast<double>(
         nanosecondsPer(entry.type.unit).value_or(isCount || entry.isCpu ? entry.periodNs : 0));
 }
@@ -69,7 +81,8 @@ SampleType defaultOf(const data::Dictionary& dictionary, const data::Profile& pr
     return typeOf(dictionary, chosen != profile.types.end() ? *chosen : profile.types.back());
 }
 
-/// Each source votes for the default of its first profile; among several profiles CPU time wins.
+/// Each source votes for the default of its first profile; among several profiles CPU time wins,
+/// in the type that most of them have.
 void putDefaultFirst(std::vector<TypeEntry>& types, const store::Snapshot& snapshot) {
     std::map<SampleType, int> votes;
     std::vector<bool> voted(snapshot.sources.size());
@@ -83,14 +96,138 @@ void putDefaultFirst(std::vector<TypeEntry>& types, const store::Snapshot& snaps
     }
     const auto best = std::ranges::max_element(types, {}, [&](const TypeEntry& entry) {
         const bool preferred = entry.isCpu && snapshot.profiles.size() > 1;
+        int count = entry.parts.empty() ? votes[entry.type] : 0;
+        for (const auto& part : entry.parts)
+            count += votes[part];
         return std::tuple(preferred && nanosecondsPer(entry.type.unit), preferred,
-                          votes[entry.type]);
+                          preferred ? entry.columns.size() : 0, count);
     });
     if (best != types.end())
         std::rotate(types.begin(), best, best + 1);
 }
 
+/// Its series stay apart from those that the entry has.
+void addColumns(TypeEntry& entry, std::span<const Column> columns, std::int64_t scale) {
+    std::uint32_t firstSeries = 0;
+    for (const auto& column : entry.columns)
+        firstSeries = std::max(firstSeries, column.series + 1);
+    for (auto column : columns) {
+        column.series += firstSeries;
+        column.scale = scale;
+        entry.allDelta &= column.kind == Kind::Delta;
+        entry.columns.push_back(column);
+    }
+    std::ranges::stable_sort(entry.columns, {}, &Column::profile);
+}
+
+/// Gives Go's mutex and block profiles types of their own, beside the two that they share.
+void addLockTypes(std::map<SampleType, TypeEntry>& byType, const std::vector<ProfileFacts>& facts) {
+    for (const auto& [type, entry] : byType) {
+        if (!isLockType(type.name))
+            continue;
+        for (const auto lock : {LockProfile::Mutex, LockProfile::Block}) {
+            const SampleType own{std::string(ownTypeName(lock, type.name)), type.unit};
+            const auto known = byType.find(own);
+            auto columns = entry.columns;
+            std::erase_if(columns, [&](const Column& column) {
+                return facts[column.profile].lock != lock ||
+                       (known != byType.end() && known->second.columnOf(column.profile));
+            });
+            if (!columns.empty())
+                addColumns(
+                    byType.try_emplace(own, TypeEntry{.type = own, .nsPerUnit = entry.nsPerUnit})
+                        .first->second,
+                    columns, 1);
+        }
+    }
+}
+
+/// In the finest of their units, so that every value stays exact. A recording that states the
+/// quantity twice counts once, and a type that adds no recording is no part.
+TypeEntry combined(const Quantity& quantity, std::vector<TypeEntry> entries,
+                   const std::vector<ProfileFacts>& facts) {
+    const auto sizeOf = [](const TypeEntry& entry) { return baseUnitsPer(entry.type.unit); };
+    std::ranges::stable_sort(entries, {}, [&](const TypeEntry& entry) {
+        return std::tuple(sizeOf(entry), entry.type.unit != quantity.baseUnit,
+                          entry.type.name != quantity.name);
+    });
+    TypeEntry whole{.type = entries[0].type, .nsPerUnit = entries[0].nsPerUnit};
+    std::set<std::uint64_t> counted;
+    for (auto& entry : entries) {
+        std::erase_if(entry.columns, [&](const Column& column) {
+            return counted.contains(facts[column.profile].recording);
+        });
+        if (entry.columns.empty())
+            continue;
+        for (const auto& column : entry.columns)
+            counted.insert(facts[column.profile].recording);
+        if (entry.type.name == quantity.name)
+            whole.type.name = quantity.name;
+        whole.isCpu |= entry.isCpu;
+        whole.periodNs = std::max(whole.periodNs, entry.periodNs);
+        whole.parts.push_back(entry.type);
+        addColumns(whole, entry.columns, sizeOf(entry) / sizeOf(entries[0]));
+    }
+    return whole;
+}
+
+/// Replaces the types of one quantity by their combination, and returns those replaced.
+std::vector<TypeEntry> combineQuantities(std::vector<TypeEntry>& types,
+                                         const std::vector<ProfileFacts>& facts) {
+    std::map<Quantity, std::vector<TypeEntry>> byQuantity;
+    for (auto& entry : std::exchange(types, {}))
+        byQuantity[quantityOf(entry.type.name, entry.type.unit)].push_back(std::move(entry));
+    std::vector<TypeEntry> replaced;
+    for (auto& [quantity, entries] : byQuantity) {
+        auto whole = entries.size() > 1 ? combined(quantity, entries, facts) : TypeEntry{};
+        const bool combines = whole.parts.size() > 1;
+        for (auto& entry : entries) {
+            const bool isPart = combines && std::ranges::count(whole.parts, entry.type) > 0;
+            (isPart ? replaced : types).push_back(std::move(entry));
+        }
+        if (combines)
+            types.push_back(std::move(whole));
+    }
+    std::ranges::stable_sort(types, {}, &TypeEntry::type);
+    return replaced;
+}
+
 } // namespace
+
+bool countsSamples(const SampleType& type) {
+    return (type.name == "samples" || type.name == "sample") && type.unit == "count";
+}
+
+const Column* TypeEntry::columnOf(std::uint32_t profile) const {
+    const auto found = std::ranges::lower_bound(columns, profile, {}, &Column::profile);
+    return found != columns.end() && found->profile == profile ? &*found : nullptr;
+}
+
+std::optional<std::uint32_t> countColumnOf(const data::Dictionary& dictionary,
+                                           const data::Profile& profile) {
+    std::optional<std::uint32_t> found;
+    for (std::uint32_t index = 0; index < profile.types.size(); ++index) {
+        // "wall_samples" counts the samples of the one type that comes with it.
+        const auto type = typeOf(dictionary, profile.types[index]);
+        if (countsSamples(type) || (!found && profile.types.size() <= 2 && type.unit == "count" &&
+                                    type.name.ends_with("_samples")))
+            found = index;
+    }
+    return found;
+}
+
+bool marksDiffBase(const data::Dictionary& dictionary, data::AttributesId labels) {
+    return data::attributeText(dictionary, labels, "pprof::base") == "true";
+}
+
+bool holdsDiffBase(const data::Dictionary& dictionary, const data::Profile& profile) {
+    const auto& rows = profile.samples;
+    for (const auto& values : rows.values)
+        for (std::size_t row = 0; row < rows.size(); ++row)
+            if (values[row] < 0 && marksDiffBase(dictionary, rows.attributes[row]))
+                return true;
+    return false;
+}
 
 SampleTypes::SampleTypes(const store::Snapshot& snapshot) {
     const auto& dictionary = snapshot.dictionary;
@@ -106,27 +243,49 @@ SampleTypes::SampleTypes(const store::Snapshot& snapshot) {
                 continue; // A name reaches only the first column that has it.
             Column column{.profile = at, .index = index};
             for (const auto value : profile.samples.values[index])
-                column.total = wrappingAdd(column.total, value);
+                column.total += static_cast<double>(value);
             entry.columns.push_back(column);
             learnFrom(entry, dictionary, profile);
         }
     }
-    for (auto& [type, entry] : byType) {
-        inferKinds(snapshot, entry);
+    for (auto& [type, entry] : byType)
+        inferKinds(snapshot, facts_, entry);
+    addLockTypes(byType, facts_);
+    for (auto& [type, entry] : byType)
         types_.push_back(std::move(entry));
-    }
+    auto parts = combineQuantities(types_, facts_);
     putDefaultFirst(types_, snapshot);
+    offered_ = types_.size();
+    std::ranges::move(parts, std::back_inserter(types_));
+}
+
+std::vector<const TypeEntry*> SampleTypes::uncombined() const {
+    std::vector<const TypeEntry*> entries;
+    const auto parts = std::span(types_).subspan(offered_);
+    for (const auto& entry : all()) {
+        if (entry.parts.empty())
+            entries.push_back(&entry);
+        for (const auto& part : entry.parts)
+            entries.push_back(&*std::ranges::find(parts, part, &TypeEntry::type));
+    }
+    return entries;
 }
 
 Result<const TypeEntry*> SampleTypes::find(std::string_view name) const {
     if (name.empty() || types_.empty())
         return types_.empty() ? nullptr : types_.data();
-    std::string known;
-    for (const auto& entry : types_) {
-        if (entry.type.name == name || entry.type.qualified() == name)
+    for (const auto& entry : all())
+        if (std::ranges::count(entry.parts, name, &SampleType::name) > 0)
             return &entry;
-        known += (known.empty() ? "" : ", ") + entry.type.qualified();
+    std::string known;
+    for (const auto* entry : uncombined()) {
+        if (entry->type.name == name || entry->type.qualified() == name)
+            return entry;
+        known += (known.empty() ? "" : ", ") + entry->type.qualified();
     }
+    for (const auto& entry : all())
+        if (entry.type.qualified() == name)
+            return &entry;
     return fail(Errc::NotFound, "there is no sample type '{}'; the types are {}", name, known);
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "model/base/time.h"
+#include "model/query/samples/lock_profile.h"
 #include "model/query/selection/selection.h"
 #include "model/store/snapshot.h"
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,13 +22,17 @@ struct SampleType {
     auto operator<=>(const SampleType&) const = default;
 };
 
+/// Its values are numbers of samples.
+bool countsSamples(const SampleType& type);
+
 /// One type's values in one profile.
 struct Column {
     std::uint32_t profile = 0;
-    std::uint32_t index = 0; ///< Among the profile's types.
-    Kind kind = Kind::Delta; ///< Stated by the producer, else inferred.
-    std::int64_t total = 0;
+    std::uint32_t index = 0;  ///< Among the profile's types.
+    Kind kind = Kind::Delta;  ///< Stated by the producer, else inferred.
+    double total = 0;         ///< As stored, without `scale`.
     std::uint32_t series = 0; ///< The same for readings of one process.
+    std::int64_t scale = 1;   ///< From the stored unit to the type's.
 };
 
 struct TypeEntry {
@@ -38,6 +44,14 @@ struct TypeEntry {
     double nsPerUnit = 0;
     bool allDelta = true;
     std::int64_t periodNs = 0; ///< The longest sampling period; zero if none is a time.
+    /// The stored types that it combines, which are one quantity under several names or units.
+    /// Empty for any other type.
+    std::vector<SampleType> parts;
+
+    /// What `Selection::type` takes for it.
+    std::string selector() const { return parts.empty() ? type.qualified() : type.name; }
+    /// Null if the profile lacks the type.
+    const Column* columnOf(std::uint32_t profile) const;
 };
 
 struct ProfileFacts {
@@ -46,25 +60,56 @@ struct ProfileFacts {
     bool timed = false; ///< Some rows have a time of their own.
     /// The type that counts how many samples a row stands for.
     std::optional<std::uint32_t> countColumn;
+    LockProfile lock = LockProfile::None;
+    bool holdsDiffBase = false;
+    /// The same for profiles that are types of one recording, which OTLP sends as a profile each.
+    std::uint64_t recording = 0;
 };
+
+std::optional<std::uint32_t> countColumnOf(const data::Dictionary& dictionary,
+                                           const data::Profile& profile);
+
+/// How many samples the profiler took for one stored row. This is what "samples" means wherever
+/// they are counted for people.
+inline std::int64_t samplesIn(const data::Samples& rows, std::optional<std::uint32_t> countColumn,
+                              std::size_t row) {
+    if (!countColumn)
+        return 1;
+    // A saved diff negates the counts of its base too.
+    return std::abs(
+        std::max(rows.values[*countColumn][row], -std::numeric_limits<std::int64_t>::max()));
+}
+
+/// For counts, which are never negative.
+constexpr std::int64_t saturatingAdd(std::int64_t a, std::int64_t b) {
+    return a + std::min(b, std::numeric_limits<std::int64_t>::max() - a);
+}
+
+/// `pprof -diff_base` saves the base's samples negated, with the label `pprof::base`.
+bool marksDiffBase(const data::Dictionary& dictionary, data::AttributesId labels);
+bool holdsDiffBase(const data::Dictionary& dictionary, const data::Profile& profile);
 
 /// The sample types of a snapshot, and what follows from each profile alone.
 class SampleTypes {
 public:
     explicit SampleTypes(const store::Snapshot& snapshot);
 
-    /// The default first, then by name.
-    const std::vector<TypeEntry>& all() const { return types_; }
+    /// Those to choose from: the default first, then by name.
+    std::span<const TypeEntry> all() const { return std::span(types_).first(offered_); }
+    /// The same, with its parts in place of each combined type.
+    std::vector<const TypeEntry*> uncombined() const;
     const ProfileFacts& facts(std::uint32_t profile) const { return facts_[profile]; }
     /// Over all dated profiles.
     const TimeRange& timeRange() const { return timeRange_; }
 
-    /// The type that `Selection::type` names. Null if there are no profiles; otherwise a
+    /// The type that `Selection::type` names: NAME is all of a quantity, and NAME:UNIT only what is
+    /// stored under both. Null if there are no profiles; otherwise a
     /// name that does not exist is `Errc::NotFound`, with the names that do.
     Result<const TypeEntry*> find(std::string_view name) const;
 
 private:
-    std::vector<TypeEntry> types_;
+    std::vector<TypeEntry> types_; ///< Those of `all`, then the parts of combined ones.
+    std::size_t offered_ = 0;
     std::vector<ProfileFacts> facts_;
     TimeRange timeRange_;
 };

@@ -6,10 +6,25 @@
 #include "model/query/selection/picking.h"
 #include "model/query/selection/time_windows.h"
 
+#include <cmath>
 #include <functional>
 
 namespace spanfire::query {
 namespace {
+
+/// Takes shares of whole numbers. What rounding leaves over goes to the next, so the sum is right.
+class Apportioner {
+public:
+    std::int64_t shareOf(std::int64_t amount, double share) {
+        const double exact = static_cast<double>(amount) * share + remainder_;
+        const std::int64_t rounded = std::llround(exact);
+        remainder_ = exact - static_cast<double>(rounded);
+        return rounded;
+    }
+
+private:
+    double remainder_ = 0;
+};
 
 /// One pass over runs, which must come in order of profile.
 class Scan {
@@ -29,7 +44,8 @@ public:
         set_.approximate = true;
     }
 
-    void keepZeros() { keepsZeros_ = true; }
+    /// Rows that are copied and not added up: zeros are kept, and any sum will do.
+    void copyRows() { copiesRows_ = true; }
 
     void addAll() {
         for (const auto& column : set_.type->columns)
@@ -62,6 +78,11 @@ public:
     Result<SampleSet> finish() {
         if (stop_.stop_requested())
             return cancelled();
+        if (valueOverflows_ || (sumOverflows_ && !copiesRows_))
+            return fail(Errc::TooLarge,
+                        "the {} values add up to more than 64 bits can hold (9.2e18); select fewer "
+                        "samples",
+                        set_.type->type.name);
         if (!options_.functions || !sumWithoutTree(*options_.functions)) {
             auto folded = std::move(folder_).finish(stop_);
             SPANFIRE_TRY(folded);
@@ -99,33 +120,78 @@ private:
     }
 
     /// A row with no time of its own takes its span's start, or else its profile's whole window.
-    bool isInTime(std::uint32_t row, SpanIndex span) {
+    bool isInRange(std::uint32_t row, SpanIndex span) const {
         const auto timeNs = profile_->samples.timeOf(row);
         const auto time = timeNs != 0 ? TimeRange{timeNs, timeNs} : facts_->time;
-        if (windows_ && !windows_->overlaps(time, profile_->samples.attributes[row]))
-            return false;
         if (!range_ || term_.isReading)
             return true;
         return timeNs == 0 && span != kNoSpan ? range_->contains(data_.spans()[span].startNs)
                                               : range_->overlaps(time);
     }
 
+    /// The part of a row that falls in the windows. One with no time of its own is taken to be
+    /// spread evenly over its span, or else over its profile.
+    double shareInWindows(std::uint32_t row, SpanIndex span, const Cost& cost) {
+        const auto labels = profile_->samples.attributes[row];
+        if (const auto timeNs = profile_->samples.timeOf(row); timeNs != 0)
+            return windows_->overlaps({timeNs, timeNs}, labels) ? 1 : 0;
+        auto time = facts_->time;
+        if (term_.column->kind == Kind::Snapshot && set_.type->nsPerUnit == 0)
+            return windows_->overlaps(time, labels) ? 1 : 0; // A state holds as a whole.
+        if (span != kNoSpan) {
+            const auto& linked = data_.spans()[span];
+            const TimeRange during{linked.startNs, linked.startNs + linked.durationNs()};
+            const TimeRange both{std::max(time.firstNs, during.firstNs),
+                                 std::min(time.lastNs, during.lastNs)};
+            time = both.lengthNs() > 0 ? both : during;
+        }
+        if (term_.column->kind == Kind::Cumulative || (span == kNoSpan && time.lengthNs() == 0)) {
+            set_.unmatchedByTime = saturatingAdd(set_.unmatchedByTime, cost.samples);
+            return 0;
+        }
+        const double share = windows_->shareOf(time, labels);
+        set_.sharedByOverlap |= share > 0 && share < 1;
+        return share;
+    }
+
+    /// False if no part of the row is in the windows.
+    bool cutToWindows(std::uint32_t row, SpanIndex span, Cost& cost) {
+        const double share = shareInWindows(row, span, cost);
+        if (share <= 0 || share >= 1)
+            return share > 0;
+        cost = {values_.shareOf(cost.value, share), counts_.shareOf(cost.samples, share)};
+        return copiesRows_ || cost != Cost{};
+    }
+
+    /// While gains and losses each fit, so does the sum of any of the samples.
+    void checkSum(const Cost& cost) {
+        auto& sum = cost.value < 0 ? losses_ : gains_;
+        sumOverflows_ |= __builtin_add_overflow(sum, cost.value, &sum) ||
+                         __builtin_add_overflow(samples_, cost.samples, &samples_);
+    }
+
     bool addRows(SampleGroup& group, std::uint32_t first, std::uint32_t end) {
         constexpr std::uint32_t kRowsAhead = 8;
         const auto& rows = profile_->samples;
         const auto& values = rows.values[term_.column->index];
-        const auto* counts = facts_->countColumn ? &rows.values[*facts_->countColumn] : nullptr;
-        const bool checksTime = range_ || windows_;
+        const auto factor = term_.sign < 0 ? -term_.column->scale : term_.column->scale;
         bool added = false;
         for (auto row = first; row < end; ++row) {
             if (row % 65536 == 0 && stop_.stop_requested())
                 break;
-            if ((values[row] == 0 && !keepsZeros_) || !filter_.acceptsRow(rows.attributes[row]) ||
-                (checksTime && !isInTime(row, group.span)) || !folder_.keeps(rows.stack[row]))
+            if ((values[row] == 0 && !copiesRows_) || !filter_.acceptsRow(rows.attributes[row]) ||
+                (range_ && !isInRange(row, group.span)) || !folder_.keeps(rows.stack[row]))
                 continue;
-            Cost cost{values[row], counts ? std::max<std::int64_t>((*counts)[row], 1) : 1};
-            if (term_.sign < 0)
-                cost = {wrappingAdd(~cost.value, 1), 0};
+            Cost cost{.samples = term_.sign < 0 ? 0 : samplesIn(rows, facts_->countColumn, row)};
+            valueOverflows_ |= __builtin_mul_overflow(values[row], factor, &cost.value);
+            if (windows_ && !cutToWindows(row, group.span, cost))
+                continue;
+            checkSum(cost);
+            if (facts_->holdsDiffBase && marksDiffBase(data_.dictionary(), rows.attributes[row]))
+                sumOverflows_ |=
+                    cost.value < 0
+                        ? __builtin_sub_overflow(set_.diffBase, cost.value, &set_.diffBase)
+                        : __builtin_add_overflow(set_.diffBase, cost.value, &set_.diffBase);
             if (options_.buildTree && row + 2 * kRowsAhead < rows.size())
                 folder_.prefetch(rows.stack[row + kRowsAhead], rows.stack[row + 2 * kRowsAhead]);
             const auto tally =
@@ -147,7 +213,15 @@ private:
     Combination combination_;
     std::optional<TimeRange> range_;
     std::optional<TimeWindows> windows_;
-    bool keepsZeros_ = false;
+    Apportioner values_;
+    Apportioner counts_;
+    bool copiesRows_ = false;
+
+    std::int64_t gains_ = 0;
+    std::int64_t losses_ = 0;
+    std::int64_t samples_ = 0;
+    bool valueOverflows_ = false;
+    bool sumOverflows_ = false;
 
     const data::Profile* profile_ = nullptr;
     const ProfileFacts* facts_ = nullptr;
@@ -199,7 +273,7 @@ Result<SampleSet> selectRows(const Dataset& data, const Selection& selection,
                              std::stop_token stop) {
     return scanWith(data, selection, {.keepSamples = true, .buildTree = false}, stop,
                     [&](Scan& scan) {
-                        scan.keepZeros();
+                        scan.copyRows();
                         return addSelected(scan, data, selection);
                     });
 }

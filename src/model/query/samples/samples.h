@@ -42,21 +42,27 @@ struct SampleOptions {
 struct SampleSet {
     const TypeEntry* type = nullptr; ///< In the dataset; null if it has no profiles.
     Kind kind = Kind::Delta;
-    std::string combination; ///< How the profiles were combined: "sum of 6 profiles".
-    bool approximate = false;
+    std::string combination;          ///< How the profiles were combined: "sum of 6 profiles".
+    bool approximate = false;         ///< Samples were matched to spans by time.
+    bool sharedByOverlap = false;     ///< In that match, some with no timestamp count in part,
+    std::int64_t unmatchedByTime = 0; ///< and this many could not be placed at all.
+    std::int64_t diffBase = 0;        ///< The total of the base, in files from `pprof -diff_base`.
     CallTree tree;
     std::vector<SampleGroup> groups;
     std::vector<Sample> samples;
     std::vector<FunctionRow> functions;
 
     const Cost& total() const { return tree.total[0]; }
+    /// What shares are of: as in pprof, the base of a saved diff; else the total.
+    std::int64_t whole() const { return diffBase != 0 ? diffBase : total().value; }
     std::string_view unit() const { return type ? std::string_view(type->type.unit) : ""; }
     std::span<const Sample> samplesOf(const SampleGroup& group) const {
         return std::span(samples).subspan(group.first, group.count);
     }
 };
 
-/// A selection that picks spans reads only their samples, however large the workspace is.
+/// A selection that picks spans reads only their samples, however large the workspace is. Fails
+/// with `Errc::TooLarge` if their sum does not fit in 64 bits.
 Result<SampleSet> selectSamples(const Dataset& data, const Selection& selection,
                                 const SampleOptions& options = {}, std::stop_token stop = {});
 

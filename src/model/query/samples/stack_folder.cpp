@@ -1,5 +1,7 @@
 #include "model/query/samples/stack_folder.h"
 
+#include "model/query/samples/function_identity.h"
+
 #include <algorithm>
 #include <ranges>
 
@@ -24,10 +26,15 @@ std::string_view withoutArguments(std::string_view name) {
 
 } // namespace
 
-bool isFoundInFrame(const Pattern& pattern, const data::Dictionary& dictionary,
-                    const Frame& frame) {
-    const std::string_view texts[] = {frame.name, dictionary[dictionary[frame.function].file],
-                                      dictionary[dictionary[frame.mapping].file]};
+bool isFoundInFrame(const Pattern& pattern, const data::Dictionary& dictionary, const Frame& frame,
+                    data::FunctionId entry) {
+    std::string_view texts[] = {frame.name,
+                                frame.label,
+                                storedName(dictionary, entry),
+                                frame.file,
+                                dictionary[dictionary[entry].file],
+                                dictionary[dictionary[frame.mapping].file]};
+    std::fill(std::unique(std::begin(texts), std::end(texts)), std::end(texts), "");
     return std::ranges::any_of(texts,
                                [&](auto text) { return !text.empty() && pattern.isFoundIn(text); });
 }
@@ -80,17 +87,22 @@ State StackFolder::descend(Memo<State>& states, data::StackId stack, const Step&
     auto state = states[raw(stack)];
     state.isSet = true;
     for (const auto below : std::views::reverse(path_)) {
-        const auto frames = frames_->of((*dictionary_)[below].location);
-        for (const auto frame : rule_->drop ? keptFrames(frames, state.pruning) : frames)
-            step(state, frame);
+        const auto location = (*dictionary_)[below].location;
+        const auto frames = frames_->of(location);
+        const auto kept = rule_->drop ? keptFrames(frames, state.pruning) : frames;
+        for (std::size_t position = 0; position < kept.size(); ++position)
+            step(state, kept[position], location, position);
         states[raw(below)] = state;
     }
     return state;
 }
 
 bool StackFolder::passesFilters(data::StackId stack) {
-    const auto marks = descend(
-        rule_->marks, stack, [this](Marks& state, FrameId frame) { state.bits |= bitsOf(frame); });
+    const auto marks =
+        descend(rule_->marks, stack,
+                [this](Marks& state, FrameId, data::LocationId location, std::size_t position) {
+                    state.bits |= bitsOf(location, position);
+                });
     return (marks.bits & (focusBits_ | kIgnoreBit)) == focusBits_;
 }
 
@@ -133,8 +145,9 @@ std::optional<std::vector<StackCost>> StackFolder::unchangedStacks() const {
 }
 
 Node StackFolder::place(data::StackId stack) {
-    const auto step = [this](Place& state, FrameId frame) {
-        const bool skipped = (hides_ && (bitsOf(frame) & kHideBit) != 0) ||
+    const auto step = [this](Place& state, FrameId frame, data::LocationId location,
+                             std::size_t position) {
+        const bool skipped = (hides_ && (bitsOf(location, position) & kHideBit) != 0) ||
                              (foldRecursion_ && builder_.tree().frame[state.node] == frame);
         if (!skipped)
             state.node = builder_.child(state.node, frame);
@@ -167,12 +180,19 @@ bool StackFolder::isDropped(FrameId frame) {
     return *dropped;
 }
 
-std::uint32_t StackFolder::bitsOf(FrameId frame) {
-    auto& bits = frameBits_[raw(frame)];
+std::uint32_t StackFolder::bitsOf(data::LocationId location, std::size_t position) {
+    const auto id = frames_->of(location)[position];
+    const auto& frame = (*frames_)[id];
+    const auto lines = (*dictionary_)[(*dictionary_)[location].lines];
+    const bool named =
+        position < lines.size() &&
+        !storedName(*dictionary_, lines[lines.size() - 1 - position].function).empty();
+    const auto entry = named ? lines[lines.size() - 1 - position].function : data::FunctionId{};
+    auto& bits = named ? entryBits_[raw(entry)] : addressBits_[raw(id)];
     if (!bits) {
         bits = 0;
         for (const auto& [pattern, bit] : patterns_)
-            if (isFoundInFrame(pattern, *dictionary_, (*frames_)[frame]))
+            if (isFoundInFrame(pattern, *dictionary_, frame, entry))
                 *bits |= bit;
     }
     return *bits;

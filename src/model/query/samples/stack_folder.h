@@ -12,8 +12,10 @@
 
 namespace spanfire::query {
 
-/// As in pprof, a stack filter searches the names of the function, its file and its library.
-bool isFoundInFrame(const Pattern& pattern, const data::Dictionary& dictionary, const Frame& frame);
+/// As in pprof, a stack filter searches the names of the function, its file and its library. It
+/// also searches the name and the file that this one of the frame's entries is stored with.
+bool isFoundInFrame(const Pattern& pattern, const data::Dictionary& dictionary, const Frame& frame,
+                    data::FunctionId entry);
 
 /// Turns stored stacks into nodes of a call tree, under a selection's stack filters and each
 /// profile's `drop_frames`. Samples are summed by stack first; then the stacks are placed in stored
@@ -79,7 +81,8 @@ private:
     State descend(Memo<State>& states, data::StackId stack, const Step& step);
     std::span<const FrameId> keptFrames(std::span<const FrameId> frames, Pruning& pruning);
     bool isDropped(FrameId frame);
-    std::uint32_t bitsOf(FrameId frame);
+    /// Of a location's frame, counted from the outermost.
+    std::uint32_t bitsOf(data::LocationId location, std::size_t position);
 
     const data::Dictionary* dictionary_;
     const Frames* frames_;
@@ -88,7 +91,8 @@ private:
     bool hides_ = false;
     std::vector<std::pair<Pattern, std::uint32_t>> patterns_; ///< With the bit that each sets.
     std::uint32_t focusBits_ = 0;
-    Memo<std::optional<std::uint32_t>> frameBits_;
+    Memo<std::optional<std::uint32_t>> entryBits_;
+    Memo<std::optional<std::uint32_t>> addressBits_; ///< By frame, for those with no symbol.
     std::map<std::pair<data::StringId, data::StringId>, Rule> rules_;
     Rule* rule_ = nullptr;
     std::vector<data::StackId> path_;

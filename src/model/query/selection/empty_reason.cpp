@@ -260,7 +260,7 @@ private:
         std::vector<Offer> offers;
         for (const auto& other : data_.types().all()) {
             auto changed = selection_;
-            changed.type = other.type.qualified();
+            changed.type = other.selector();
             changed.kind.reset();
             const bool showsWaiting = !other.isCpu && nanosecondsPer(other.type.unit);
             if (&other != &type_ && offers.size() < kMostOffers &&

@@ -17,9 +17,17 @@ inline bool suitsExcerpt(const Selection& selection) {
 }
 
 /// These samples of an excerpt are what the whole workspace would give. Readings depend on their
-/// neighbours in time, and the reason for having no samples depends on everything.
-inline bool standsForWhole(const Selection& selection, const SampleSet& samples) {
-    return !samples.groups.empty() && (samples.type->allDelta || !selection.picksSpans());
+/// neighbours in time, which functions share a name depends on other profiles' stacks, and the
+/// reason for having no samples depends on everything.
+inline bool standsForWhole(const Dataset& excerpt, const Selection& selection,
+                           const SampleSet& samples) {
+    if (samples.groups.empty() || !selection.picksSpans())
+        return !samples.groups.empty();
+    const auto isInferred = [&](FrameId frame) {
+        return excerpt.frames()[frame].inferredFromPaths;
+    };
+    return samples.type->allDelta && std::ranges::none_of(samples.tree.frame, isInferred) &&
+           std::ranges::none_of(samples.functions, isInferred, &FunctionRow::frame);
 }
 
 } // namespace spanfire::query

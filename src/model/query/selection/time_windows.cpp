@@ -36,6 +36,18 @@ Agreement compareProcesses(const data::Dictionary& dictionary, data::AttributesI
     return agreement;
 }
 
+void sortAndMerge(std::vector<TimeRange>& ranges) {
+    std::ranges::sort(ranges, {}, &TimeRange::firstNs);
+    std::vector<TimeRange> merged;
+    for (const auto& range : ranges) {
+        if (!merged.empty() && merged.back().overlaps(range))
+            merged.back().include(range);
+        else
+            merged.push_back(range);
+    }
+    ranges = std::move(merged);
+}
+
 } // namespace
 
 bool mayBeSameProcess(const data::Dictionary& dictionary, data::ResourceId sampled,
@@ -51,17 +63,8 @@ TimeWindows::TimeWindows(const Dataset& data, std::span<const SpanIndex> spans)
         const auto& span = data.spans()[index];
         windows_[span.resource].push_back({span.startNs, span.startNs + span.durationNs()});
     }
-    for (auto& [resource, ranges] : windows_) {
-        std::ranges::sort(ranges, {}, &TimeRange::firstNs);
-        std::vector<TimeRange> merged;
-        for (const auto& range : ranges) {
-            if (!merged.empty() && merged.back().overlaps(range))
-                merged.back().include(range);
-            else
-                merged.push_back(range);
-        }
-        ranges = std::move(merged);
-    }
+    for (auto& [resource, ranges] : windows_)
+        sortAndMerge(ranges);
 }
 
 bool TimeWindows::enterResource(data::ResourceId resource) {
@@ -81,6 +84,38 @@ bool TimeWindows::overlaps(const TimeRange& time, data::AttributesId labels) {
                compareProcesses(*dictionary_, labels, (*dictionary_)[resource].attributes)
                        .different == 0;
     });
+}
+
+const TimeWindows::Union& TimeWindows::unionFor(data::AttributesId labels) {
+    std::vector<data::ResourceId> resources;
+    for (const auto traced : *current_)
+        if (compareProcesses(*dictionary_, labels, (*dictionary_)[traced->first].attributes)
+                .different == 0)
+            resources.push_back(traced->first);
+    const auto [entry, isNew] = unions_.try_emplace(resources);
+    auto& [ranges, lengthBeforeNs] = entry->second;
+    if (isNew) {
+        for (const auto resource : resources)
+            std::ranges::copy(windows_[resource], std::back_inserter(ranges));
+        sortAndMerge(ranges);
+        for (const auto& range : ranges)
+            lengthBeforeNs.push_back(lengthBeforeNs.back() + static_cast<double>(range.lengthNs()));
+    }
+    return entry->second;
+}
+
+double TimeWindows::shareOf(const TimeRange& time, data::AttributesId labels) {
+    if (time.lengthNs() == 0)
+        return overlaps(time, labels) ? 1 : 0;
+    const auto& all = unionFor(labels);
+    const auto coveredUntil = [&](std::int64_t timeNs) {
+        const auto next = std::ranges::lower_bound(all.ranges, timeNs, {}, &TimeRange::lastNs);
+        const auto insideNs =
+            next != all.ranges.end() && next->contains(timeNs) ? timeNs - next->firstNs : 0;
+        return all.lengthBeforeNs[next - all.ranges.begin()] + static_cast<double>(insideNs);
+    };
+    return (coveredUntil(time.lastNs) - coveredUntil(time.firstNs)) /
+           static_cast<double>(time.lengthNs());
 }
 
 } // namespace spanfire::query

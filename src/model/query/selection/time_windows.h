@@ -22,14 +22,25 @@ public:
     bool enterResource(data::ResourceId resource);
     /// For a sample of that resource. Its labels may name its process too.
     bool overlaps(const TimeRange& time, data::AttributesId labels);
+    /// How much of that time the windows cover, from 0 to 1.
+    double shareOf(const TimeRange& time, data::AttributesId labels);
 
 private:
     using Windows = std::map<data::ResourceId, std::vector<TimeRange>>; ///< Sorted and disjoint.
+
+    /// The windows of several processes together.
+    struct Union {
+        std::vector<TimeRange> ranges;
+        std::vector<double> lengthBeforeNs{0}; ///< Of the ranges before each, and then of all.
+    };
+
+    const Union& unionFor(data::AttributesId labels);
 
     const data::Dictionary* dictionary_;
     Windows windows_;
     std::map<data::ResourceId, std::vector<Windows::const_iterator>> bySampledResource_;
     const std::vector<Windows::const_iterator>* current_ = nullptr;
+    std::map<std::vector<data::ResourceId>, Union> unions_;
 };
 
 } // namespace spanfire::query
