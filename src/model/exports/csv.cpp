@@ -29,11 +29,18 @@ private:
     void add(std::int64_t number) { bytes_ += std::to_string(number); }
 
     /// A spreadsheet runs a cell that starts like a formula, even in quotes, unless an apostrophe
-    /// comes first.
+    /// comes first. Control characters, which a terminal would obey, are written as escapes.
     void add(std::string_view text) {
         const bool startsFormula = trim(text).find_first_of("=+-@") == 0;
         bytes_ += startsFormula ? "\"'" : "\"";
-        bytes_ += absl::StrReplaceAll(validUtf8(text), {{"\"", "\"\""}});
+        for (;;) {
+            const auto blank = text.find_first_of("\r\n\t");
+            bytes_ += absl::StrReplaceAll(printable(text.substr(0, blank)), {{"\"", "\"\""}});
+            if (blank == text.npos)
+                break;
+            bytes_ += text[blank];
+            text.remove_prefix(blank + 1);
+        }
         bytes_ += '"';
     }
 
@@ -55,15 +62,14 @@ std::string hexOrNothing(SpanId id) {
 
 Result<Document> writeFunctionsCsv(const Request& request) {
     return extractTree(request).map([&](const query::SampleSet& samples) {
-        const auto& dictionary = request.data.dictionary();
         const std::string mark = samples.approximate ? " (approximate)" : "";
         Csv csv;
         csv.row("function", "file", costTitle(request, "self") + mark,
                 costTitle(request, "total") + mark, "self samples", "total samples");
         for (const auto& row : query::functionRows(samples.tree, request.data.frames())) {
             const auto& frame = request.data.frames()[row.frame];
-            csv.row(frame.name, dictionary[dictionary[frame.function].file], row.self.value,
-                    row.total.value, row.self.samples, row.total.samples);
+            csv.row(frame.name, frame.file, row.self.value, row.total.value, row.self.samples,
+                    row.total.samples);
         }
         return csv.finish();
     });

@@ -1,12 +1,12 @@
 #include "model/base/json_writer.h"
 #include "model/base/units.h"
-#include "model/exports/extract.h"
+#include "model/exports/flame_boxes.h"
 #include "model/exports/writers.h"
-#include "model/layout/flame_layout.h"
 #include "model/layout/frame_names.h"
 
 #include <absl/strings/str_replace.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -16,6 +16,8 @@ namespace {
 constexpr std::string_view kFlamePage =
 #include <flame_page.inc>
     ;
+
+constexpr std::size_t kMostPageBoxes = 100'000;
 
 /// The units that the page may show a value in, each with its size in the stored unit.
 void writeScales(JsonWriter& json, std::string_view unit) {
@@ -31,49 +33,52 @@ void writeScales(JsonWriter& json, std::string_view unit) {
     json.endArray();
 }
 
-void writeBoxes(JsonWriter& json, const query::Dataset& data, const layout::FlameLayout& flame) {
-    std::map<query::FrameId, std::size_t> positions;
-    std::vector<std::string_view> names;
-    std::vector<int> hues;
+void writeBoxes(JsonWriter& json, const query::Dataset& data,
+                const std::vector<layout::PrunedBox>& boxes) {
+    std::map<std::pair<query::FrameId, std::size_t>, std::size_t> positions;
+    std::vector<std::string> names;
+    std::vector<std::optional<int>> hues; // None for grey.
     const auto column = [&](std::string_view name, const auto& cell) {
         json.key(name).beginArray();
-        for (layout::BoxIndex box = 0; box < flame.boxes.size(); ++box)
+        for (const auto& box : boxes)
             json.value(cell(box));
         json.endArray();
     };
-    column("frame", [&](auto box) {
-        const auto frame = flame.frameOf(box);
-        const auto [known, isNew] = positions.try_emplace(frame, names.size());
+    column("frame", [&](const auto& box) {
+        const auto [known, isNew] = positions.try_emplace({box.frame, box.merged}, names.size());
         if (isNew) {
-            names.push_back(data.frames().name(frame));
-            hues.push_back(layout::hueOf(layout::packageOf(data, frame)));
+            names.push_back(nameOfBox(data, box));
+            hues.emplace_back();
+            if (box.frame != query::FrameId{})
+                hues.back() = layout::hueOf(layout::packageOf(data, box.frame));
         }
         return known->second;
     });
     // Whole numbers are shorter, and a billion parts are finer than any zoom needs.
-    column("width",
-           [&](auto box) { return std::max(std::llround(flame.boxes[box].width() * 1e9), 1LL); });
-    column("parent", [&](auto box) { return flame.boxes[box].parent; });
-    column("value", [&](auto box) { return flame.totalOf(box).value; });
-    column("samples", [&](auto box) { return flame.totalOf(box).samples; });
+    column("width", [](const auto& box) {
+        return std::max(std::llround((box.end - box.start) * 1e9), 1LL);
+    });
+    column("parent", [](const auto& box) { return box.parent; });
+    column("value", [](const auto& box) { return box.total.value; });
+    column("samples", [](const auto& box) { return box.total.samples; });
     json.field("names", names).field("hues", hues);
 }
 
 } // namespace
 
 Result<Document> writeHtml(const Request& request) {
-    auto samples = extractTree(request);
-    SPANFIRE_TRY(samples);
-    JsonWriter json;
-    json.beginObject().field("caption", captionOf(request, *samples));
-    writeScales(json, samples->unit());
-    const auto flame = layout::flameLayout(std::move(samples->tree), request.data.frames(),
-                                           layout::FlameOrder::HeaviestLeft, request.stop);
+    const auto flame = flameBoxes(request, 0, kMostPageBoxes);
     SPANFIRE_TRY(flame);
-    writeBoxes(json, request.data, *flame);
+    JsonWriter json;
+    json.beginObject().field("caption", flame->caption).field("whole", flame->whole);
+    json.field("pruned",
+               std::ranges::any_of(flame->boxes, [](auto& box) { return box.merged > 0; }));
+    writeScales(json, flame->unit);
+    writeBoxes(json, request.data, flame->boxes);
     // With no "<" in it, nothing in the data can end its script element.
     const auto data = absl::StrReplaceAll(json.endObject().text(), {{"<", "\\u003c"}});
-    return Document{absl::StrReplaceAll(std::string(kFlamePage), {{"{{data}}", data}})};
+    return Document{absl::StrReplaceAll(std::string(kFlamePage), {{"{{data}}", data}}),
+                    flame->dropped};
 }
 
 } // namespace spanfire::exports

@@ -30,7 +30,9 @@ public:
         tables_.add_mapping_table();
         tables_.add_location_table();
         tables_.add_function_table();
-        tables_.add_link_table();
+        auto& noLink = *tables_.add_link_table(); // Consumers check the length of every id.
+        noLink.set_trace_id(std::string(16, '\0'));
+        noLink.set_span_id(std::string(8, '\0'));
         tables_.add_string_table("");
         tables_.add_attribute_table();
         tables_.add_stack_table();

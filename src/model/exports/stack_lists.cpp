@@ -1,12 +1,16 @@
 #include "model/base/json_writer.h"
+#include "model/base/text.h"
 #include "model/base/units.h"
 #include "model/exports/extract.h"
 #include "model/exports/writers.h"
+#include "model/formats/folded/folded.h"
+#include "model/formats/known_formats.h"
 
 #include <algorithm>
 #include <map>
+#include <set>
 
-/// The formats that are a list of stacks with one positive weight each.
+/// The formats that are a list of stacks with one weight each.
 namespace spanfire::exports {
 namespace {
 
@@ -19,11 +23,39 @@ std::vector<query::Node> weightedNodes(const query::SampleSet& samples, Document
                         "lines and addresses"};
     std::vector<query::Node> nodes;
     for (query::Node node = 0; node < samples.tree.size(); ++node)
-        if (samples.tree.self[node].value > 0)
+        if (samples.tree.self[node].value != 0)
             nodes.push_back(node);
-    if (std::ranges::any_of(samples.tree.self, [](auto& cost) { return cost.value < 0; }))
-        document.dropped.emplace_back("stacks with a negative value");
     return nodes;
+}
+
+/// The names that several of the tree's functions have.
+std::set<std::string_view> sharedNames(const query::Frames& frames, const query::CallTree& tree) {
+    std::map<std::string_view, query::FrameId> firsts;
+    std::set<std::string_view> shared;
+    for (const auto id : tree.frame)
+        if (frames[id].inferredFromPaths &&
+            firsts.try_emplace(frames.name(id), id).first->second != id)
+            shared.insert(frames.name(id));
+    return shared;
+}
+
+/// The format has no quoting, so what would end a name or a line is replaced.
+std::string foldedName(std::string_view label) {
+    auto name = printable(label);
+    std::ranges::replace(name, ';', ':');
+    return trim(name).empty() ? "[blank]" : std::string(trim(name));
+}
+
+/// Readers pass over an empty name. One at the start keeps the line from being a comment or JSON,
+/// and one at the end keeps a number in the last name from being a second count.
+std::string unambiguous(std::string stack) {
+    const bool opensList =
+        stack.starts_with('[') && stack.find_first_of("{[]\"-0123456789 ", 1) == 1;
+    if (opensList || stack.find_first_of("#{") == 0)
+        stack.insert(0, ";");
+    if (parseDouble(std::string_view(stack).substr(stack.rfind(' ') + 1)))
+        stack += ';';
+    return stack;
 }
 
 std::string_view speedscopeUnit(std::string_view unit) {
@@ -41,27 +73,39 @@ Result<Document> writeFolded(const Request& request) {
     const auto samples = extractTree(request);
     SPANFIRE_TRY(samples);
     Document document;
+    const auto& frames = request.data.frames();
+    const auto shared = sharedNames(frames, samples->tree);
     bool renamed = false;
     std::vector<std::string> lines;
     for (const auto node : weightedNodes(*samples, document)) {
         std::string line;
         for (const auto frame : query::pathTo(samples->tree, node)) {
             line += line.empty() ? "" : ";";
-            for (const char c : request.data.frames().name(frame)) {
-                const char safe = c == ';' ? ':' : c == '\n' || c == '\r' ? ' ' : c;
-                renamed |= safe != c;
-                line += safe;
-            }
+            const auto label =
+                shared.contains(frames.name(frame)) ? frames.label(frame) : frames.name(frame);
+            const auto name = foldedName(label);
+            renamed |= name != label;
+            line += name;
         }
-        lines.push_back(
-            fmt::format("{} {}\n", node == 0 ? kNoStack : line, samples->tree.self[node].value));
+        lines.push_back(fmt::format("{} {}\n",
+                                    node == 0 ? std::string(kNoStack) : unambiguous(line),
+                                    samples->tree.self[node].value));
     }
+    if (lines.empty())
+        return fail(Errc::NotFound, "nothing to export. The values cancel out in every stack.");
     std::ranges::sort(lines);
     for (const auto& line : lines)
         document.bytes += line;
+    // Where names read as prose or as a log, only semicolons show that these are stacks.
+    if (!formats::folded::recognize(
+            std::string_view(document.bytes).substr(0, formats::kHeadBytes))) {
+        document.bytes.clear();
+        for (const auto& line : lines)
+            document.bytes += ";;" + line;
+    }
     document.dropped.emplace_back("the unit");
     if (renamed)
-        document.dropped.emplace_back("semicolons and line breaks in names");
+        document.dropped.emplace_back("semicolons, control characters and outer spaces in names");
     return document;
 }
 
@@ -69,7 +113,9 @@ Result<Document> writeSpeedscope(const Request& request) {
     const auto samples = extractTree(request);
     SPANFIRE_TRY(samples);
     Document document;
-    const auto nodes = weightedNodes(*samples, document);
+    auto nodes = weightedNodes(*samples, document);
+    if (std::erase_if(nodes, [&](auto node) { return samples->tree.self[node].value < 0; }) > 0)
+        document.dropped.emplace_back("stacks with a negative value");
     std::map<query::FrameId, std::size_t> positions;
     std::vector<query::FrameId> frames;
     std::vector<std::int64_t> weights;
@@ -101,13 +147,12 @@ Result<Document> writeSpeedscope(const Request& request) {
     json.endArray().field("weights", weights).field("startValue", 0).field("endValue", sum.value);
     json.endObject().endArray();
 
-    const auto& dictionary = request.data.dictionary();
     json.key("shared").beginObject().key("frames").beginArray();
     for (const auto id : frames) {
         const auto& frame = request.data.frames()[id];
         json.beginObject().field("name", id == query::FrameId{} ? kNoStack : frame.name);
-        if (const auto file = dictionary[dictionary[frame.function].file]; !file.empty())
-            json.field("file", file);
+        if (!frame.file.empty())
+            json.field("file", frame.file);
         json.endObject();
     }
     document.bytes = json.endArray().endObject().endObject().text() + "\n";

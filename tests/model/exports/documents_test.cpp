@@ -33,7 +33,7 @@ TEST(Documents, CsvHoldsNoFormulaAndKeepsNumbersNumbers) {
     const auto data = awkwardNames();
     const auto functions = must(exported(*data, "csv")).bytes;
     EXPECT_THAT(functions, HasSubstr("\"self cpu nanoseconds\""));
-    EXPECT_THAT(functions, HasSubstr("\r\n\"'=cmd|calc\x01\",\"\",30,30,1,1\r\n"));
+    EXPECT_THAT(functions, HasSubstr("\r\n\"'=cmd|calc\\x01\",\"\",30,30,1,1\r\n"));
     EXPECT_THAT(functions, HasSubstr("\r\n\"refund\",\"\",-2,-2,1,1\r\n"));
     EXPECT_THAT(must(exported(*data, "csv-spans")).bytes, HasSubstr("\r\n\"' @SUM(A1)\","));
     EXPECT_THAT(must(exported(*data, "csv-operations")).bytes,
@@ -43,15 +43,83 @@ TEST(Documents, CsvHoldsNoFormulaAndKeepsNumbersNumbers) {
 
 TEST(Documents, StackListsSayWhatTheyCannotHold) {
     const auto folded = must(exported(*awkwardNames(), "folded"));
-    EXPECT_EQ(folded.bytes,
-              "[no stack] 4\nmain;=cmd|calc\x01 30\nmain;Map<b id=\"k\">&</script>::größe 50\n");
-    EXPECT_THAT(folded.dropped, testing::Contains("stacks with a negative value"));
+    EXPECT_EQ(folded.bytes, "[no stack] 4\nmain;=cmd|calc\\x01 30\n"
+                            "main;Map<b id=\"k\">&</script>::größe 50\nmain;refund -2\n");
+    EXPECT_THAT(folded.dropped, testing::Contains(HasSubstr("control characters")));
+    EXPECT_THAT(must(exported(*awkwardNames(), "speedscope")).dropped,
+                testing::Contains("stacks with a negative value"));
 
     simdjson::dom::parser parser;
     const auto profile =
         parser.parse(must(exported(*awkwardNames(), "speedscope")).bytes)["profiles"].at(0);
     EXPECT_EQ(std::string_view(profile["unit"]), "nanoseconds");
     EXPECT_EQ(std::int64_t(profile["endValue"]), 84);
+}
+
+TEST(Documents, FoldedStacksReadBackWhateverTheNames) {
+    const struct {
+        std::vector<SampleSpec> samples;
+        std::map<std::string, std::int64_t> read;
+    } cases[] = {
+        {{{"main;worker 1", 5}, {"main;task 2", 7}, {"main;line 3", 1}},
+         {{"main;worker 1", 5}, {"main;task 2", 7}, {"main;line 3", 1}}},
+        {{{"12", 5}, {"main;7", 1}}, {{"12", 5}, {"main;7", 1}}},
+        {{{"# one;a", 5}, {"b;c", 1}}, {{"# one;a", 5}, {"b;c", 1}}},
+        {{{"{main};a", 5}}, {{"{main};a", 5}}},
+        {{{"[1];a", 5}}, {{"[1];a", 5}}},
+        {{{"[unknown];a", 5}}, {{"[unknown];a", 5}}},
+        {{{"the garbage collector, again", 5}}, {{"the garbage collector, again", 5}}},
+        {{{"INFO;a", 5}}, {{"INFO;a", 5}}},
+        {{{"main;two\nlines\r", 5}}, {{"main;two\\nlines\\x0d", 5}}},
+        {{{"main; ;a", 5}}, {{"main;[blank];a", 5}}},
+        {{{"", 4}}, {{"[no stack]", 4}}},
+        {{{"main;gain", 5}, {"main;loss", -8}}, {{"main;gain", 5}, {"main;loss", -8}}},
+    };
+    for (const auto& each : cases) {
+        SCOPED_TRACE(each.samples[0].stack);
+        Story story;
+        story.profile(each.samples);
+        const auto read = reread(*datasetOf({story.batch()}), "folded");
+        EXPECT_EQ(foldedOf(*read, must(query::selectSamples(*read, {})).tree), each.read);
+    }
+}
+
+TEST(Documents, PicturesOfHugeTreesAreSmallAndKeepTheirTotals) {
+    // 2,000 towers of 100 frames, each tower wide enough to see.
+    std::vector<SampleSpec> samples;
+    for (int tower = 0; tower < 2000; ++tower) {
+        auto stack = fmt::format("main;tower{}", tower);
+        for (int floor = 0; floor < 100; ++floor)
+            stack += fmt::format(";floor{}", floor);
+        samples.push_back({stack, tower == 0 ? 100 : 1});
+    }
+    Story story;
+    story.profile(samples, {"things", "count"});
+    const auto data = datasetOf({story.batch()});
+    for (const auto* format : {"svg", "html"}) {
+        SCOPED_TRACE(format);
+        const auto document = must(exported(*data, format));
+        EXPECT_LT(document.bytes.size(), 3'000'000U);
+        EXPECT_THAT(document.dropped, testing::Contains(HasSubstr("merged")));
+        for (const auto* part : {"tower0", "floor99", "narrow frames]", "things: 2,099"})
+            EXPECT_NE(document.bytes.find(part), std::string::npos) << part;
+    }
+}
+
+TEST(Documents, TheEmptyLinkOfOtlpIsZeroFilled) {
+    EXPECT_THAT(
+        must(exported(*awkwardNames(), "otlp-json")).bytes,
+        HasSubstr(fmt::format(R"("linkTable":[{{"traceId":"{:032}","spanId":"{:016}"}})", 0, 0)));
+}
+
+TEST(Documents, OneQuantityInTwoUnitsIsOneTypeInPprofAndStaysAsStoredInOtlp) {
+    Story story;
+    story.profile({{"main;a", 5000}});
+    story.profile({{"main;b", 2}}, {"cpu-time", "microseconds", 20'000 * kMs});
+    const auto data = datasetOf({story.batch()});
+    EXPECT_EQ(totalOf(*reread(*data, "pprof"), {"--type", "cpu:nanoseconds"}), 7000);
+    EXPECT_EQ(totalOf(*reread(*data, "otlp"), {"--type", "cpu-time:microseconds"}), 2);
+    EXPECT_EQ(totalOf(*reread(*data, "otlp", {"--type", "cpu"})), 7000);
 }
 
 TEST(Documents, AMatchByTimeIsMarkedApproximate) {

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "model/exports/exports.h"
+#include "model/layout/flame_pruning.h"
+
+namespace spanfire::exports {
+
+/// What the SVG and HTML exports draw. Its size is bounded, whatever the profile's.
+struct FlameBoxes {
+    std::string caption;
+    std::string unit;
+    std::int64_t whole = 0; ///< What shares are of.
+    std::vector<layout::PrunedBox> boxes;
+    std::vector<std::string> dropped; ///< As in `Document`.
+};
+
+Result<FlameBoxes> flameBoxes(const Request& request, double leastWidth, std::size_t mostBoxes);
+
+/// The function's label, cut short if it is very long, or "[12 narrow frames]".
+std::string nameOfBox(const query::Dataset& data, const layout::PrunedBox& box);
+
+} // namespace spanfire::exports

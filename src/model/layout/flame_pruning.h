@@ -1,0 +1,24 @@
+#pragma once
+
+#include "model/layout/flame_layout.h"
+
+namespace spanfire::layout {
+
+/// A box of a flame graph that is cut down to fit in a document.
+struct PrunedBox {
+    double start = 0;
+    double end = 0;
+    std::size_t row = 0;
+    std::size_t parent = 0; ///< A position among the pruned boxes.
+    query::FrameId frame{};
+    query::Cost total;
+    std::size_t merged = 0; ///< If it has no frame: how many narrow siblings it stands for.
+};
+
+/// Keeps the widest boxes, at most `mostBoxes` and none under `leastWidth`. The other children of
+/// each become one box, so every kept box has its true total. Parents precede their children, and
+/// siblings are in order. The layout must be heaviest left.
+std::vector<PrunedBox> prunedFlame(const FlameLayout& layout, double leastWidth,
+                                   std::size_t mostBoxes);
+
+} // namespace spanfire::layout
