@@ -7,13 +7,27 @@
 namespace spanfire::analysis {
 namespace {
 
+/// Control characters must not reach a terminal, and must still reach the command.
+std::string printableShellWord(std::string_view text) {
+    if (printable(text) == text)
+        return shellWord(text);
+    std::string word = "$'";
+    for (const unsigned char byte : text) {
+        if (byte < 0x20 || byte >= 0x7F || byte == '\\' || byte == '\'')
+            word += fmt::format("\\{:03o}", byte);
+        else
+            word += static_cast<char>(byte);
+    }
+    return word + "'";
+}
+
 std::string commandLine(std::string_view command, std::span<const std::string> sources,
                         const std::vector<std::string>& arguments) {
     auto line = fmt::format("spanfire {}", command);
     for (const auto& word : sources)
-        line += " " + shellWord(word);
+        line += " " + printableShellWord(word);
     for (const auto& word : arguments)
-        line += " " + shellWord(word);
+        line += " " + printableShellWord(word);
     return line;
 }
 

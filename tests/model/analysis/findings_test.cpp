@@ -3,6 +3,7 @@
 #include "model/query/samples/samples.h"
 #include "model/query/spans/spans.h"
 #include "support/datasets.h"
+#include "support/output.h"
 #include "support/story.h"
 
 #include <gmock/gmock.h>
@@ -165,6 +166,19 @@ TEST(Report, KeepsNamesAsTextAndQuotesCommands) {
                 AllOf(HasSubstr("## 1. \\<img src=x\\> is slow"), HasSubstr("\\[a\\](b) \\*c\\*"),
                       HasSubstr("````\nmain > ```\n````"),
                       HasSubstr("spanfire spans 'my data' --operation 'GET /$x'")));
+}
+
+TEST(Report, HoldsNoControlCharacterAndItsCommandsStillSayThem) {
+    const std::string name = "it's\x1b[31m\a\u009b\\\nred";
+    const Finding finding{
+        .title = name, .text = name, .path = {name}, .selection = {.operation = name}};
+    const std::vector<std::string> sources{name};
+    const auto report = markdownReport({&finding, 1}, sources, {.focus = {name}});
+    EXPECT_EQ(report.find_first_of("\x1b\a\x9b"), std::string::npos);
+    const auto echoed = test::outputOf(
+        {"bash", "-c",
+         R"(spanfire() { printf %s "$4"; }; )" + commandsFor(finding, sources).at(0)});
+    EXPECT_EQ(echoed, name);
 }
 
 TEST(Report, SaysThatNothingStandsOut) {
