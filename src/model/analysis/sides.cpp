@@ -157,27 +157,45 @@ Result<Sides> slowAgainstTypical(const query::Dataset& data, const Selection& se
     return bandSides(typical, slow);
 }
 
+std::string_view flagWithoutSides(const Sides& sides) {
+    for (const auto& flag : query::selectionFlags())
+        if (!flag.sideSuffix && flag.values(sides.base) != flag.values(sides.next))
+            return flag.name;
+    return {};
+}
+
 std::vector<std::string> diffArguments(const Sides& sides) {
-    const auto base = query::flagUses(sides.base);
-    const auto next = query::flagUses(sides.next);
-    std::vector<std::string> words;
-    const auto add = [&](std::string name, const query::FlagUse& use) {
-        words.push_back(std::move(name));
-        if (!use.flag->isSwitch())
-            words.push_back(use.value);
+    // What both have is said once, unless a side's own flag would then take its place.
+    auto shared = sides.base;
+    const auto nextUses = query::flagUses(sides.next);
+    const auto baseUses = query::flagUses(sides.base);
+    const auto isIn = [](const auto& uses, const query::FlagUse& use) {
+        return std::ranges::count(uses, use) > 0;
     };
-    for (const auto& use : base)
-        if (std::ranges::count(next, use) != 0)
-            add(std::string(use.flag->name), use);
-    const auto addOwn = [&](std::string_view prefix, const auto& own, const auto& other) {
-        for (const auto& use : own)
-            if (std::ranges::count(other, use) == 0)
-                add(fmt::format("{}{}", prefix,
-                                use.flag->sideSuffix.value_or(use.flag->name.substr(1))),
-                    use);
-    };
-    addOwn("--base", base, next);
-    addOwn("--new", next, base);
+    for (const auto* uses : {&baseUses, &nextUses})
+        for (const auto& use : *uses) {
+            if (isIn(baseUses, use) && isIn(nextUses, use))
+                continue;
+            shared = query::without(shared, use);
+            if (use.flag->part == query::Part::Matcher)
+                if (const auto own = query::parseMatcher(use.value))
+                    std::erase_if(shared.where, [&](auto& each) { return each.key == own->key; });
+        }
+    auto words = query::toArguments(shared);
+    const auto sharedUses = query::flagUses(shared);
+    for (const auto& [prefix, uses] : {std::pair("--base", &baseUses), {"--new", &nextUses}}) {
+        const auto before = words.size();
+        for (const auto& use : *uses) {
+            if (isIn(sharedUses, use))
+                continue;
+            words.push_back(fmt::format("{}{}", prefix, use.flag->sideSuffix.value_or("")));
+            if (!use.flag->isSwitch())
+                words.push_back(use.value);
+        }
+        // A side that is not given would be taken for "all but the other".
+        if (words.size() == before)
+            words.insert(words.end(), {prefix, "source=~.*"});
+    }
     return words;
 }
 

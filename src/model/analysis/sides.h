@@ -46,7 +46,10 @@ Result<query::Deploy> lastDeploy(const query::Dataset& data, const query::Select
 Result<Sides> slowAgainstTypical(const query::Dataset& data, const query::Selection& selection,
                                  std::stop_token stop = {});
 
-/// The flags of `spanfire diff` that compare these sides.
+/// A flag in which the sides differ, and that `spanfire diff` has only for both; empty if none.
+std::string_view flagWithoutSides(const Sides& sides);
+
+/// The flags of `spanfire diff` that compare these sides, which must have no `flagWithoutSides`.
 std::vector<std::string> diffArguments(const Sides& sides);
 
 } // namespace spanfire::analysis

@@ -40,6 +40,7 @@ CompareView::CompareView(AppState& state, QWidget* parent)
     : QWidget(parent), state_(state), runner_(state, this), starter_(state, nullptr) {
     panel_ = new ContentOrReason(buildBody());
     setFocusProxy(panel_);
+    setObjectName("comparison");
     addCompareActions();
     buildHeader();
     connect(&state, &AppState::selectionChanged, this, &CompareView::refresh);
@@ -183,6 +184,9 @@ void CompareView::copyCommand() {
     if (!state_.comparison())
         return;
     const auto [sides, options] = request();
+    if (const auto flag = analysis::flagWithoutSides(sides); !flag.empty())
+        return state_.tell("Not copied: the sides differ in " + qs(flag) +
+                           ", which spanfire diff takes only for both");
     state_.copy(qs(analysis::diffCommand(commandSources(state_), sides, options)));
 }
 
@@ -262,7 +266,7 @@ void CompareView::showDiff(const DatasetPtr& data) {
     basis_->setCurrentIndex(static_cast<int>(diff.basis));
     canvas_->setPicture(diffPicture(drawn_, data));
     const auto selectRow = [this, drawn = drawn_, data](std::size_t row) {
-        state_.selectFrame({std::string(data->frames().name(drawn->diff.functions[row].frame))});
+        state_.selectFrame({std::string(data->frames().label(drawn->diff.functions[row].frame))});
     };
     table_->setRows(diffRows(drawn_, data), selectRow, selectRow);
     showFigure();

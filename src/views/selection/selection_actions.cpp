@@ -50,6 +50,15 @@ void stepOut(AppState& state) {
         chips.back().remove();
 }
 
+void copyAsCommand(AppState& state) {
+    const auto* window = QApplication::activeWindow();
+    auto* compare = window ? window->findChild<QWidget*>("comparison") : nullptr;
+    if (state.comparison() && compare && compare->isVisible() && isOnScreen(compare))
+        state.actions().trigger("compare.copy");
+    else
+        state.copy(commandLineOf(state));
+}
+
 void clearSelection(AppState& state) {
     state.compare(std::nullopt, {.type = state.selection().type});
     state.selectFrame({});
@@ -93,7 +102,7 @@ void addSelectionActions(AppState& state) {
          .menu = "Edit",
          .text = "Copy as command",
          .keys = {"Ctrl+Shift+C"}},
-        [&state] { state.copy(commandLineOf(state)); });
+        [&state] { copyAsCommand(state); });
 }
 
 QString commandLineOf(const AppState& state) {

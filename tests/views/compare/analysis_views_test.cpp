@@ -1,8 +1,13 @@
+#include "model/analysis/diff.h"
+#include "support/output.h"
+#include "support/results.h"
 #include "support/story.h"
 #include "views/compare/analysis_window.h"
 #include "views/findings/finding_page.h"
 #include "views/flame/flame_canvas.h"
 #include "views/widgets/theme.h"
+
+#include <simdjson.h>
 
 #include <QClipboard>
 #include <QComboBox>
@@ -113,6 +118,45 @@ TEST_F(CompareWindow, AnyTwoSelectionsCanBeSides) {
     EXPECT_THAT(textIn(view("compare")), HasSubstr("has no samples and no spans"));
     clickButton("Clear the selection");
     EXPECT_THAT(wordsIn("compare"), HasSubstr("No significant change"));
+}
+
+TEST_F(CompareWindow, TheCopiedCommandComparesTheSameSides) {
+    open({test::demoDir()});
+    const query::Matcher old{"service.version", {}, "4.1.9"};
+    const query::Matcher euro{"cart.currency", {}, "EUR"};
+    const query::Matcher notPricing{"service.name", query::Matcher::Op::NotEqual, "pricing"};
+    const std::pair<query::Selection, query::Selection> cases[] = {
+        {{.where = {old}}, {.where = {old, euro}}},
+        {{.where = {euro}}, {}},
+        {{.where = {{"service.name", {}, "checkout"}, old}},
+         {.where = {{"service.name", {}, "checkout"}, notPricing}}},
+        {{.minDurationNs = kMs, .maxDurationNs = 90 * kMs, .focus = {"a"}},
+         {.minDurationNs = kMs, .maxDurationNs = 900 * kMs, .focus = {"a"}}}};
+    for (const auto& [base, next] : cases) {
+        state().compare(views::Comparison{base, next});
+        settle();
+        trigger("edit.copyCommand");
+        const auto command = QGuiApplication::clipboard()->text().toStdString();
+        SCOPED_TRACE(command);
+        simdjson::dom::parser parser;
+        const simdjson::dom::element answer = parser.parse(
+            test::outputOf({"bash", "-c", R"(spanfire() { "$0" "$@" --json; }; )" + command,
+                            test::spanfireCommand({})[0]}));
+        const auto shown = test::must(analysis::diff(*state().data(), {base, next}));
+        EXPECT_EQ(std::int64_t(answer["base"]["total"]),
+                  shown.summary[analysis::kBase].total.value);
+        EXPECT_EQ(std::int64_t(answer["new"]["total"]), shown.summary[analysis::kNext].total.value);
+    }
+}
+
+TEST_F(CompareWindow, CopiesNoCommandForSidesThatFlagsCannotSay) {
+    openDemo();
+    state().compare(views::Comparison{{.operation = "applyPricing"},
+                                      {.operation = "applyPricing", .own = true}});
+    settle();
+    QGuiApplication::clipboard()->setText("as it was");
+    trigger("compare.copy");
+    EXPECT_EQ(QGuiApplication::clipboard()->text(), "as it was");
 }
 
 TEST_F(CompareWindow, SaysWhenThereIsNothingToCompare) {
