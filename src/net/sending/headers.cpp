@@ -1,5 +1,6 @@
 #include "net/sending/headers.h"
 
+#include "model/base/percent_encoding.h"
 #include "model/base/text.h"
 
 #include <absl/strings/str_replace.h>
@@ -25,19 +26,6 @@ Result<void> addHeader(Headers& headers, std::string_view given, std::string_vie
         return fail(Errc::Usage, "the value may have only printable ASCII, on one line");
     headers[name] = value;
     return {};
-}
-
-/// A percent sign that starts no escape stands for itself.
-std::string percentDecoded(std::string_view text) {
-    std::string plain;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const auto code = text[at] == '%' && at + 2 < text.size()
-                              ? parseInt<unsigned char>(text.substr(at + 1, 2), 16)
-                              : std::nullopt;
-        plain += code ? static_cast<char>(*code) : text[at];
-        at += code ? 2 : 0;
-    }
-    return plain;
 }
 
 struct HeaderSyntax {

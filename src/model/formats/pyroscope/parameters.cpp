@@ -1,9 +1,11 @@
 #include "model/formats/pyroscope/parameters.h"
 
+#include "model/base/percent_encoding.h"
 #include "model/base/text.h"
 #include "model/base/time.h"
 #include "model/formats/io/refusal.h"
 
+#include <algorithm>
 #include <map>
 
 namespace spanfire::formats::pyroscope {
@@ -16,21 +18,11 @@ std::string_view takeUntil(std::string_view& text, char separator) {
     return taken;
 }
 
-/// A percent sign without two hex digits stands for itself, as in a browser.
+/// In a query, a plus sign stands for a space.
 std::string unescaped(std::string_view text) {
-    std::string plain;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const auto byte = text[at] == '%' && at + 2 < text.size()
-                              ? parseInt<std::uint8_t>(text.substr(at + 1, 2), 16)
-                              : std::nullopt;
-        if (byte) {
-            plain += static_cast<char>(*byte);
-            at += 2;
-        } else {
-            plain += text[at] == '+' ? ' ' : text[at];
-        }
-    }
-    return plain;
+    std::string spaced(text);
+    std::ranges::replace(spaced, '+', ' ');
+    return percentDecoded(spaced);
 }
 
 void readName(std::string_view name, Parameters& parameters) {
