@@ -5,6 +5,7 @@
 #include "model/formats/folded/folded.h"
 #include "model/formats/io/encoding.h"
 #include "model/formats/io/json_stream.h"
+#include "model/formats/io/limits.h"
 #include "model/formats/jaeger/jaeger.h"
 #include "model/formats/jfr/jfr.h"
 #include "model/formats/otlp/files.h"

@@ -10,32 +10,65 @@
 namespace spanfire::formats {
 namespace {
 
+using ReadPlain = void (*)(Input&, ReadContext&);
+
+Compression compressionOf(std::string_view head) {
+    const auto compression = sniffCompression(head);
+    // Text may start with the two bytes of a zlib header.
+    return compression == Compression::Zlib && !looksBinary(head) ? Compression::None : compression;
+}
+
 /// Takes off one wrapper a call, so it recurses at most `kMaxWrappers` deep.
-void unwrapAndRead(ByteSource source, ReadContext& context, int wrappers, bool worthAThread) {
+void unwrapAndRead(Input input, ReadContext& context, ReadPlain readPlain, int wrappers,
+                   bool worthAThread = false) {
     if (wrappers > kMaxWrappers)
         refuse(Errc::TooLarge, "archives and compression nest deeper than the limit of {}",
                kMaxWrappers);
-    Input input(std::move(source));
+    const auto readInner = [&](ByteSource inner) {
+        unwrapAndRead(Input(std::move(inner)), context, readPlain, wrappers + 1);
+    };
     const auto head = input.peek(kHeadBytes);
-    const auto compression = sniffCompression(head);
-    // Text may start with the two bytes of a zlib header.
-    if (compression != Compression::None &&
-        (compression != Compression::Zlib || looksBinary(head))) {
+    if (const auto compression = compressionOf(head); compression != Compression::None) {
         auto plain = context.unpacked(inflater(compression, input));
-        return unwrapAndRead(worthAThread ? readAhead(std::move(plain)) : std::move(plain), context,
-                             wrappers + 1, false);
+        return readInner(worthAThread ? readAhead(std::move(plain)) : std::move(plain));
     }
     if (isArchive(head))
         return forEachMember(input, [&](std::string_view name, ByteSource member) {
             context.checkpoint();
-            context.part(name, [&] {
-                unwrapAndRead(context.unpacked(std::move(member)), context, wrappers + 1, false);
-            });
+            context.part(name, [&] { readInner(context.unpacked(std::move(member))); });
         });
     if (const auto encoding = sniffWideEncoding(head))
-        return unwrapAndRead(narrowed(*encoding, input), context, wrappers + 1, false);
+        return readInner(narrowed(*encoding, input));
     input.beforeEachRead([&] { context.checkpoint(); });
-    readKnownFormat(input, context);
+    readPlain(input, context);
+}
+
+void discard(Input& input, ReadContext&) {
+    while (!input.atEnd())
+        input.skip(input.peek(1).size());
+}
+
+/// Whether the start of a file alone unpacks to more than the limit. Unpacking is many times
+/// faster than parsing and needs no memory, so this is how a bomb is best found.
+bool startsAsBomb(std::string_view start, const std::stop_token& stop) {
+    const ReadOptions options{.stop = stop};
+    const BatchSink noSink;
+    ReadContext trial("", options, noSink);
+    trial.part("", [&] {
+        Input input(trial.counted(memorySource(start)));
+        input.peek(start.size());
+        unwrapAndRead(std::move(input), trial, discard, 0);
+    });
+    return trial.isOverUnpackLimit();
+}
+
+void readWhole(Input input, ReadContext& context, bool worthAThread) {
+    if (const auto head = input.peek(kHeadBytes);
+        compressionOf(head) != Compression::None || isArchive(head))
+        context.onHighRatio([start = std::string(input.peek(kMiB)), stop = context.options().stop] {
+            return startsAsBomb(start, stop);
+        });
+    unwrapAndRead(std::move(input), context, readKnownFormat, 0, worthAThread);
 }
 
 Result<ReadReport> readSource(std::string_view name, const std::function<ByteSource()>& open,
@@ -44,7 +77,7 @@ Result<ReadReport> readSource(std::string_view name, const std::function<ByteSou
     ReadContext context(name, options, sink);
     try {
         context.part("",
-                     [&] { unwrapAndRead(context.counted(open()), context, 0, sizeBytes > kMiB); });
+                     [&] { readWhole(Input(context.counted(open())), context, sizeBytes > kMiB); });
     } catch (const ReadContext::Stopped& stopped) {
         return fail(stopped.error);
     }

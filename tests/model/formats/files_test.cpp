@@ -97,14 +97,28 @@ TEST(SavedFiles, PythonsBareInfinityIsANumber) {
 
 TEST(SavedFiles, AFaultInJsonIsFound) {
     const std::pair<std::string, std::string> cases[] = {
-        {R"({"a":[1,]})", "expected a value, found ']' at column 9"},
+        {R"({"a":[1,]})", "invalid value at column 9, before ']}'"},
         {"{\"a\":{},\n \"b\":[],\n}",
-         "expected a key in double quotes, found '}' at the document's line 3, column 1"},
-        {R"({"a":True})", "expected a value, found 'True'"},
-        {R"({"a":1 "b":2})", "expected a comma or a closing bracket"},
-        {R"({"a" 1})", "expected a colon"}};
+         "missing a name for object member at the document's line 3, column 1"},
+        {R"({"a":True})", "invalid value at column 6, before 'True}'"},
+        {R"({"a":1 "b":2})", "missing a comma or '}' after an object member at column 8"},
+        {R"({"a" 1})", "missing a colon"}};
     for (const auto& [text, message] : cases)
         EXPECT_THAT(refusalOf(text), HasSubstr("line 1: not valid JSON: " + message));
+}
+
+TEST(SavedFiles, StrayBytesInJsonDoNotCostTheDocument) {
+    const auto text = replacedAll(traceRequest("@").json(), "\"@\"", "\x02\"a\x01\tb\"");
+    const auto loaded = must(tryLoad(text));
+    EXPECT_THAT(loaded.spanNames(), ElementsAre("a\x01\tb"));
+    EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("bytes that are not text")));
+}
+
+TEST(SavedFiles, CharactersThatCannotBeConvertedAreReplaced) {
+    EXPECT_EQ(load("ö;\x80\x81 3\n").stacks(), (Stacks{{"ö;€\uFFFD", 3}}));
+    const std::u16string units{0xFEFF, 'a', 0xD83D, 0xDD25, 0xD83D, 'b', ' ', '3'};
+    EXPECT_EQ(load({reinterpret_cast<const char*>(units.data()), 2 * units.size()}).stacks(),
+              (Stacks{{"a🔥\uFFFDb", 3}}));
 }
 
 TEST(SavedFiles, HalfASurrogatePairDoesNotCostTheDocument) {
@@ -268,18 +282,21 @@ TEST(DamagedFiles, FailOrLoadButNeverBoth) {
     }));
 }
 
-/// A zstd file that unpacks to `start` and 4 GiB of `filler`.
-std::string bombOf(std::string_view start, char filler) {
+/// A zstd file that unpacks to `start` and so many times 16 MiB of `filler`.
+std::string bombOf(std::string_view start, std::string_view filler, int frames = 256) {
+    std::string block(filler);
+    while (block.size() < 16 << 20)
+        block += block;
     auto bytes = compress(Compression::Zstd, start);
-    const auto frame = compress(Compression::Zstd, std::string(16 << 20, filler));
-    for (int count = 0; count < 256; ++count)
+    const auto frame = compress(Compression::Zstd, block);
+    for (int count = 0; count < frames; ++count)
         bytes += frame;
     return bytes;
 }
 
 /// As under `ulimit -v -t`: with little memory and CPU time. Prints what was refused.
 [[noreturn]] void readUnderUlimit(std::string_view bytes) {
-    const rlimit memory{1500 << 20, 1500 << 20};
+    const rlimit memory{500 << 20, 500 << 20};
     const rlimit seconds{30, 30};
     if (setrlimit(RLIMIT_AS, &memory) != 0 || setrlimit(RLIMIT_CPU, &seconds) != 0)
         std::_Exit(1);
@@ -306,8 +323,11 @@ TEST(Limits, InputPastThemIsRefusedInLittleMemory) {
         {smallPprof().binary() + "\x32\xff\xff\xff\xff\x0f" + std::string(30, 'x'),
          "larger than the limit of 64 MiB"},
         {withLength(traceRequest("a").binary()) + "\x7f\xff\xff\xff", "past the limit of 1024 MiB"},
-        {bombOf("main;", 'x'), "longer than the limit of 64 MiB"},
-        {bombOf(traceRequest("a").binary(), '\0'), "it unpacks to more than the limit"},
+        {bombOf("main;", "x", 5), "longer than the limit of 64 MiB"},
+        {bombOf(traceRequest("a").binary(), {"\0", 1}), "it unpacks to more than the limit"},
+        {compress(Compression::Gzip, bombOf("", "a 1\n")), "it unpacks to more than the limit"},
+        {withLength(bombOf("", "x")) + withLength(bombOf("", "x")),
+         "it unpacks to more than the limit"},
     };
     for (const auto& [bytes, message] : cases)
         EXPECT_EXIT(readUnderUlimit(bytes), testing::ExitedWithCode(0), HasSubstr(message));

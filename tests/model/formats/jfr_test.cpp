@@ -2,7 +2,9 @@
 // for the vendors' events and for what no JVM would write.
 #include "support/loaded.h"
 
+#include "model/base/time.h"
 #include "model/formats/pyroscope/upload.h"
+#include "support/files.h"
 #include "support/form.h"
 #include "support/results.h"
 #include "support/wire.h"
@@ -90,8 +92,8 @@ public:
         return addRecord(jfrNumbers({Setting, Cpu}) + jfrText(name) + jfrText(value));
     }
 
-    JfrChunk& event(const std::string& moreFields = {}) {
-        return addRecord(jfrNumbers({Cpu, 105, 1, 1}) + moreFields);
+    JfrChunk& event(const std::string& moreFields = {}, std::uint64_t ticks = 105) {
+        return addRecord(jfrNumbers({Cpu, ticks, 1, 1}) + moreFields);
     }
 
     JfrChunk& addRecord(const std::string& body) {
@@ -213,6 +215,76 @@ TEST(Jfr, LaterChunksKeepTheSettingsAndACutOneIsAWarning) {
     EXPECT_EQ(cut.totals()["samples:count"], 1);
     EXPECT_THAT(cut.warnings, ElementsAre(HasSubstr("chunk 2: cut short")));
     EXPECT_THAT(refusalOf(first.substr(0, 100)), HasSubstr("chunk 1: cut short"));
+}
+
+TEST(Jfr, TheTwoSamplersOfJdk25AreNotAddedUp) {
+    auto totals = load(readAll(sourceDir() / "tests/data/jfr/jdk25-both-samplers.jfr.gz")).totals();
+    EXPECT_EQ(totals["samples:count"], 103);
+    EXPECT_EQ(totals["cpu:nanoseconds"], 2'060'000'000);
+    EXPECT_EQ(totals["execution_samples:count"], 217);
+}
+
+TEST(Jfr, WhatTheJdkAndDatadogBothRecordedCountsOnce) {
+    // The chunks last 1000 ticks from tick 100, so the JDK's second sample is its alone.
+    const auto jdk =
+        JfrChunk("jdk.ExecutionSample").setting("period", "20 ms").event().event({}, 5000).bytes();
+    const auto datadog =
+        JfrChunk("datadog.ExecutionSample").setting("interval", "10000000").event().bytes();
+    for (const auto& file : {jdk + datadog, datadog + jdk}) {
+        const auto loaded = must(tryLoad(file));
+        EXPECT_EQ(loaded.totals(), (Stacks{{"samples:count", 2},
+                                           {"cpu:nanoseconds", 30'000'000},
+                                           {"jdk_samples:count", 1},
+                                           {"jdk_cpu:nanoseconds", 20'000'000}}));
+        EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("jdk_cpu")));
+    }
+    const auto buffers =
+        JfrChunk("jdk.ObjectAllocationInNewTLAB", {{"tlabSize"}}).event(jfrNumbers({4096})).bytes();
+    const auto objects = JfrChunk("datadog.ObjectSample", {{"size"}, {"weight"}})
+                             .event(jfrNumbers({40, 100}))
+                             .bytes();
+    auto totals = must(tryLoad(buffers + objects)).totals();
+    EXPECT_EQ(totals["alloc_space:bytes"], 4000);
+    EXPECT_EQ(totals["jdk_alloc_space:bytes"], 4096);
+    EXPECT_EQ(load(buffers + datadog).totals()["alloc_space:bytes"], 4096);
+}
+
+TEST(Jfr, BatchedWallSamplesAreSpreadOverTheirTime) {
+    const auto batch = [](std::vector<JfrChunk::Field> fields, const std::string& values) {
+        fields.insert(fields.begin(), {"samples"});
+        return load(JfrChunk("profiler.WallClockSample", fields)
+                        .setting("interval", "1000")
+                        .event(values, 100)
+                        .bytes());
+    };
+    EXPECT_THAT(batch({}, jfrNumbers({3})).profile().samples.timeNs,
+                ElementsAre(kChunkStartNs, kChunkStartNs + 1000, kChunkStartNs + 2000));
+    EXPECT_THAT(batch({{"timeSpan"}}, jfrNumbers({3, 8})).profile().samples.timeNs,
+                ElementsAre(kChunkStartNs, kChunkStartNs + 4000, kChunkStartNs + 8000));
+    const auto huge = batch({}, jfrNumbers({1'000'000'000}));
+    EXPECT_EQ(huge.totals()["wall_samples:count"], 1'000'000'000);
+    EXPECT_LT(huge.profile().samples.size(), 20'000U);
+}
+
+TEST(Jfr, AnyTwoSecondsOfARecordedSleepHoldTwoSeconds) {
+    const auto loaded = load(readAll(sourceDir() / "tests/data/jfr/batched-wall-samples.jfr.gz"));
+    const auto& profile = loaded.profile();
+    const TimeRange window{profile.timeNs + 3 * kSecondNs, profile.timeNs + 5 * kSecondNs};
+    std::int64_t sleptNs = 0;
+    for (std::size_t row = 0; row < profile.samples.size(); ++row)
+        if (window.contains(profile.samples.timeNs[row]) &&
+            stackText(loaded.batch().dictionary, profile.samples.stack[row]).find("Nap.nap") !=
+                std::string::npos)
+            sleptNs += profile.samples.values[1][row];
+    EXPECT_EQ(sleptNs, 2 * kSecondNs);
+}
+
+TEST(Jfr, LostCpuTimeSamplesAreSaid) {
+    JfrChunk chunk("jdk.CPUTimeSample");
+    chunk.addType(JfrChunk::Other, "jdk.CPUTimeSamplesLost", {{"lostSamples"}});
+    EXPECT_THAT(
+        must(tryLoad(chunk.event().addRecord(jfrNumbers({JfrChunk::Other, 12})).bytes())).warnings,
+        ElementsAre(HasSubstr("lost 12")));
 }
 
 TEST(Jfr, TypesThatNeverEndAreRefused) {

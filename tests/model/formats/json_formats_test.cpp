@@ -6,6 +6,8 @@
 
 #include <gmock/gmock.h>
 
+#include <sstream>
+
 namespace spanfire::test {
 namespace {
 
@@ -22,13 +24,14 @@ std::string cpuprofileWith(std::string_view rest) {
                        rest);
 }
 
-TEST(Cpuprofile, ASampleLastsUntilTheNext) {
+TEST(Cpuprofile, ASampleLastsUntilTheNextInTime) {
     const auto loaded = load(cpuprofileWith(R"(,"samples":[7,3,7,3],"timeDeltas":[10,20,-5,45])"));
     EXPECT_EQ(loaded.stacks("samples:count"),
               (Stacks{{"main", 2}, {"main;(anonymous a.js:10)", 2}}));
-    EXPECT_THAT(loaded.profile().samples.values[1], ElementsAre(20'000, 0, 40'000, 30'000));
+    EXPECT_THAT(loaded.profile().samples.values[1], ElementsAre(15'000, 5'000, 40'000, 30'000));
+    EXPECT_EQ(loaded.stacks("wall:nanoseconds")["main"], 20'000);
     EXPECT_THAT(loaded.profile().samples.timeNs,
-                ElementsAre(1'010'000, 1'030'000, 1'030'000, 1'070'000));
+                ElementsAre(1'010'000, 1'025'000, 1'030'000, 1'070'000));
 }
 
 TEST(Cpuprofile, HitCountsServeWhereThereAreNoSamples) {
@@ -48,10 +51,23 @@ TEST(Cpuprofile, TheNestedFormsAreRead) {
               (Stacks{{"f", 64}}));
 }
 
+TEST(Cpuprofile, BlemishesAreRepaired) {
+    const auto extra = must(tryLoad(cpuprofileWith(R"(,"samples":[7,3],"timeDeltas":[10,20,30])")));
+    EXPECT_THAT(extra.profile().samples.values[1], ElementsAre(20'000, 70'000));
+    EXPECT_THAT(extra.warnings, ElementsAre(HasSubstr("2 samples and 3 times")));
+    const auto lacking =
+        must(tryLoad(cpuprofileWith(R"(,"samples":[7,3,7],"timeDeltas":[10,30])")));
+    EXPECT_THAT(lacking.profile().samples.values[1], ElementsAre(30'000, 30'000, 30'000));
+    EXPECT_THAT(lacking.warnings, ElementsAre(HasSubstr("3 samples and 2 times")));
+    const auto undefined = must(tryLoad(cpuprofileWith(R"(,"samples":[7,9,7])")));
+    EXPECT_EQ(undefined.stacks(), (Stacks{{"main", 2}, {"(unknown)", 1}}));
+    EXPECT_THAT(undefined.warnings, ElementsAre(HasSubstr("sample 2: its node is never defined")));
+}
+
 TEST(Cpuprofile, RefusalsSayWhy) {
-    EXPECT_THAT(refusalOf(cpuprofileWith(R"(,"samples":[9])")), HasSubstr("node 9 is used"));
-    EXPECT_THAT(refusalOf(cpuprofileWith(R"(,"samples":[7],"timeDeltas":[1,2])")),
-                HasSubstr("1 samples and 2 times"));
+    EXPECT_THAT(refusalOf(cpuprofileWith(R"(,"samples":[9])")), HasSubstr("never defined"));
+    EXPECT_THAT(refusalOf(R"({"head":{"selfSize":9223372036854775808,"callFrame":{}}})"),
+                HasSubstr("does not fit"));
     EXPECT_THAT(refusalOf(R"({"nodes":[{"id":1,"callFrame":{},"children":[1]}],"samples":[1]})"),
                 HasSubstr("its own ancestor"));
 }
@@ -87,12 +103,74 @@ TEST(Speedscope, EventsBecomeSelfTimes) {
               (Stacks{{"a", 3}, {"a;b", 4}, {"b", 10}}));
 }
 
+/// "O0@1 C0@3" opens frame 0 at 1 and closes it at 3.
+std::string eventedProfile(const std::string& events) {
+    std::string list;
+    std::istringstream words(events);
+    for (std::string word; words >> word;)
+        list += fmt::format(R"({}{{"type":"{}","frame":{},"at":{}}})", list.empty() ? "" : ",",
+                            word[0], word[1], word.substr(3));
+    return R"("type":"evented","events":[)" + list + "]";
+}
+
+TEST(Speedscope, BlemishesAreRepaired) {
+    const struct {
+        std::string profile;
+        Stacks stacks;
+        std::string warning;
+    } cases[] = {
+        {eventedProfile("O0@0 O1@10 C0@11 C1@30"),
+         {{"a", 10}, {"a;b", 1}, {"b", 19}},
+         "event 3: a frame closes before one inside it"},
+        {eventedProfile("O0@0 O1@10 C0@30 O0@50 C0@51"),
+         {{"a", 11}, {"a;b", 20}},
+         "event 2: a frame is never closed"},
+        {eventedProfile("O0@0 C1@5 C1@6 C0@9"),
+         {{"a", 9}},
+         "event 2 and 1 more: a frame that is not open"},
+        {eventedProfile("O0@0 O1@10 C1@50 O1@49 C1@90 C0@100"),
+         {{"a", 20}, {"a;b", 80}},
+         "event 4: it is earlier"},
+        {R"("type":"sampled","samples":[[0],[1]],"weights":[3])",
+         {{"a", 3}},
+         "sample 2: it has no weight"},
+        {R"("type":"sampled","samples":[[0]],"weights":[3,4])", {{"a", 3}}, "more weights"},
+        {R"("type":"sampled","samples":[[0],[0,7]],"weights":[3,4])",
+         {{"a", 3}, {"a;(unknown)", 4}},
+         "sample 2: a frame is never defined"},
+        {R"("type":"sampled","samples":[[0]],"weights":[3]},{"type":"other")",
+         {{"a", 3}},
+         "profile 2: its type is 'other'"},
+        {R"("type":"sampled","samples":[[0],[0],[0]],"weights":[0.4,0.4,0.2])",
+         {{"a", 1}},
+         "rounded"},
+        {eventedProfile("O0@0 C0@0.4 O0@1 C0@1.4 O0@2.1 C0@2.3"), {{"a", 1}}, "rounded"},
+    };
+    for (const auto& c : cases) {
+        SCOPED_TRACE(c.profile);
+        const auto loaded = must(tryLoad(speedscopeWith(c.profile)));
+        EXPECT_EQ(loaded.stacks(), c.stacks);
+        EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr(c.warning)));
+    }
+}
+
+TEST(Speedscope, DotnetsPseudoFramesAreNoFunctions) {
+    const auto loaded = load(fmt::format(
+        R"js({{"shared":{{"frames":[{{"name":"Process64 shop (12) Args: "}},{{"name":"Thread (7)"}},
+        {{"name":"Shop!Price()"}},{{"name":"CPU_TIME"}},{{"name":"UNMANAGED_CODE_TIME"}}]}},
+        "profiles":[{{{}}}]}})js",
+        eventedProfile("O0@0 O1@0 O2@0 O3@0 C3@70 O4@70 C4@95 C2@95 O4@95 C4@100 C1@100 C0@100")));
+    EXPECT_EQ(loaded.stacks(), (Stacks{{"Shop!Price()", 95}, {"UNMANAGED_CODE_TIME", 5}}));
+    EXPECT_EQ(loaded.byAttribute("thread.state"),
+              (Stacks{{"CPU_TIME", 70}, {"UNMANAGED_CODE_TIME", 30}}));
+}
+
 TEST(Speedscope, RefusalsSayWhy) {
     const std::pair<std::string, std::string> cases[] = {
-        {R"("type":"sampled","samples":[[2]],"weights":[1])", "profile 1: frame 2 is used"},
+        {R"("type":"sampled","samples":[[2]],"weights":[1])",
+         "profile 1: 1 of its 1 samples use a frame"},
         {R"("type":"sampled","samples":[[0]],"weights":[])", "more samples than weights"},
-        {R"("type":"evented","events":[{"type":"C","frame":0}])", "frame 0 is closed"},
-        {R"("type":"evented","events":[{"type":"O","at":5},{"type":"C","at":1}])", "not in order"}};
+        {eventedProfile("O0@5 C0@1"), "event 2: its events are not in order"}};
     for (const auto& [profile, message] : cases)
         EXPECT_THAT(refusalOf(speedscopeWith(profile)), HasSubstr(message));
 }
@@ -126,6 +204,46 @@ TEST(Jaeger, TagsReferencesAndLogsFindTheirFields) {
     EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("span 1: expected an id")));
 }
 
+TEST(Spans, ThoseWithoutTimesOrOfUnknownKindAreKeptWithAWarning) {
+    const auto otlp = [](std::string_view fields) {
+        return fmt::format(R"({{"resourceSpans":[{{"scopeSpans":[{{"spans":[{{"name":"a",
+            "traceId":"5b8efff798038103d269b633813fc60c","spanId":"00000000000000a1",{}}}]}}]}}]}})",
+                           fields);
+    };
+    const auto jaeger = [](std::string_view fields) {
+        return fmt::format(R"({{"spans":[{{"traceID":"1","spanID":"1","operationName":"a",{}}}]}})",
+                           fields);
+    };
+    const auto zipkin = [](std::string_view fields) {
+        return fmt::format(R"([{{"traceId":"1","id":"1","name":"a",{}}}])", fields);
+    };
+    const std::string start = R"("startTimeUnixNano":"1790000000000000000")";
+    const std::string end = R"("endTimeUnixNano":"1790000000000000001")";
+    const auto times = start + "," + end;
+    const std::pair<std::string, std::string> cases[] = {
+        {otlp(end), "no start time"},
+        {otlp(R"("startTimeUnixNano":"11651379494838206464",)" + end), "no start time"},
+        {otlp(start), "no end time"},
+        {otlp(start + R"(,"endTimeUnixNano":5)"), "ends before it starts"},
+        {otlp(times + R"(,"kind":9)"), "the span kind '9' is unknown"},
+        {otlp(times + R"(,"kind":"SPAN_KIND_PROXY")"),
+         "the span kind 'SPAN_KIND_PROXY' is unknown"},
+        {otlp(times + R"(,"status":{"code":7})"), "the span status '7' is unknown"},
+        {jaeger(R"("duration":1790000000000000)"), "no start time"},
+        {jaeger(R"("startTime":-6795364578871345,"duration":5)"), "no start time"},
+        {jaeger(R"("startTime":1790000000000000,"duration":-1790000000000000)"), "no end time"},
+        {jaeger(R"("startTime":7,"tags":[{"key":"span.kind","value":"proxy"}])"), "kind 'proxy'"},
+        {zipkin(R"("duration":1790000000000000)"), "no start time"},
+        {zipkin(R"("timestamp":7,"kind":"PROXY")"), "kind 'proxy'"},
+        {zipkin(R"("timestamp":7,"tags":{"otel.status_code":"BAD"})"), "status 'bad'"}};
+    for (const auto& [text, warning] : cases) {
+        SCOPED_TRACE(text);
+        const auto loaded = must(tryLoad(text));
+        EXPECT_THAT(loaded.spanNames(), ElementsAre("a"));
+        EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr(warning)));
+    }
+}
+
 TEST(Zipkin, AServerThatSharesItsClientsIdBecomesItsChild) {
     const auto loaded = load(R"([
 {"traceId":"ab","id":"b2","parentId":"a1","name":"serve","kind":"SERVER","shared":true,"timestamp":11,"duration":5,"localEndpoint":{"serviceName":"back"}},
@@ -149,10 +267,10 @@ TEST(Zipkin, AServerThatSharesItsClientsIdBecomesItsChild) {
 }
 
 TEST(Zipkin, ListsOfTracesAreReadAndTheOldFormatIsNamed) {
-    EXPECT_THAT(
-        load(R"([[{"traceId":"1","id":"1","name":"a"}],[{"traceId":"2","id":"1","name":"b"}]])")
-            .spanNames(),
-        ElementsAre("a", "b"));
+    EXPECT_THAT(load(R"([[{"traceId":"1","id":"1","name":"a","timestamp":1}],
+                 [{"traceId":"2","id":"1","name":"b","timestamp":2}]])")
+                    .spanNames(),
+                ElementsAre("a", "b"));
     EXPECT_THAT(refusalOf(R"([{"traceId":"1","id":"1","binaryAnnotations":[]}])"), HasSubstr("v1"));
 }
 

@@ -200,10 +200,30 @@ TEST_P(EveryRevision, ValuesPairWithTheirTimestamps) {
     EXPECT_THAT(loaded.profile().samples.timeNs, ElementsAre(0, 5, 6, 0));
 }
 
+TEST_P(EveryRevision, ATimestampTooManyOrTooFewCostsNoValue) {
+    for (const auto& times : {Numbers{kTodayNs, kTodayNs + 1, kTodayNs + 2}, Numbers{kTodayNs}}) {
+        const auto loaded =
+            must(tryLoad(Revised(GetParam()).request({{.values = {3, 5}, .times = times}}).json()));
+        EXPECT_EQ(loaded.stacks(), (Stacks{{"a;b", 8}}));
+        EXPECT_EQ(loaded.profile().samples.timeNs.size(), 2U);
+        EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("sample 1: its timestamps")));
+    }
+}
+
+TEST_P(EveryRevision, OneBadSampleCostsOnlyItself) {
+    const auto request =
+        Revised(GetParam())
+            .request({{.values = {3}}, {.stack = 9, .values = {4}}, {.stack = 2, .values = {5}}});
+    for (const auto& bytes : request.both()) {
+        const auto loaded = must(tryLoad(bytes));
+        EXPECT_EQ(loaded.stacks(), (Stacks{{"a;b", 3}, {"a;c", 5}}));
+        EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("sample 2: left out")));
+    }
+}
+
 TEST_P(EveryRevision, AnInvalidProfileIsRejectedAndNeverShownEmpty) {
     const auto good = revised.profile({revised.sample({.values = {3}})});
-    for (const auto& bad :
-         {TestSample{.stack = 9, .values = {3}}, {.values = {1, 2}, .times = {1, 2, 3}}}) {
+    for (const auto& bad : {TestSample{.stack = 9, .values = {3}}, TestSample{}}) {
         const auto broken = revised.profile({revised.sample(bad)});
         EXPECT_THAT(refusalOf(revised.requestOf({broken}).binary()), HasSubstr("profile 1: "));
         const auto loaded = must(tryLoad(revised.requestOf({good, broken}).binary()));

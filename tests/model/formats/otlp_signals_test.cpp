@@ -97,19 +97,22 @@ TEST(OtlpTraces, EveryWayOfWritingJsonReadsAlike) {
         return fmt::format(R"({{"resourceSpans":[{{"scopeSpans":[{{"spans":[{{{}}}]}}]}}]}})",
                            span);
     };
+    const std::string end = R"("endTimeUnixNano":"1790000000000000002",)";
     const std::string plain =
+        end +
         R"("traceId":"5b8efff798038103d269b633813fc60c","spanId":"eee19b7ec3c1b174","kind":2,)"
         R"("startTimeUnixNano":"1790000000000000001")";
     const auto expected = load(wrap(plain)).batch().spans;
     ASSERT_EQ(expected.at(0).startNs, kTodayNs + 1);
     const std::string snakeCase =
         R"({"resource_spans":[{"scope_spans":[{"spans":[{"kind":2,"span_id":"eee19b7ec3c1b174",)"
-        R"("trace_id":"5b8efff798038103d269b633813fc60c",)"
+        R"("trace_id":"5b8efff798038103d269b633813fc60c","end_time_unix_nano":1790000000000000002,)"
         R"("start_time_unix_nano":"1790000000000000001"}]}]}]})";
     const std::string cases[] = {
-        wrap(R"("traceId":"5B8EFFF798038103D269B633813FC60C","spanId":"EEE19B7EC3C1B174",)"
-             R"("kind":"2","startTimeUnixNano":1790000000000000001)"),
-        wrap(R"("traceId":"W47/95gDgQPSabYzgT/GDA==","spanId":"7uGbfsPBsXQ=","parentSpanId":"",)"
+        wrap(end + R"("traceId":"5B8EFFF798038103D269B633813FC60C","spanId":"EEE19B7EC3C1B174",)"
+                   R"("kind":"2","startTimeUnixNano":1790000000000000001)"),
+        wrap(end +
+             R"("traceId":"W47/95gDgQPSabYzgT/GDA==","spanId":"7uGbfsPBsXQ=","parentSpanId":"",)"
              R"("kind":"SPAN_KIND_SERVER","startTimeUnixNano":"1790000000000000001")"),
         wrap(plain + R"(,"status":null,"events":[],"news":{"a":[1]})"),
         snakeCase,

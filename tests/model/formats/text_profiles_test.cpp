@@ -44,10 +44,85 @@ TEST(Folded, BadLinesAreNamedAndTheOthersLoad) {
     EXPECT_THAT(refusalOf("main;work\n"), StartsWith("line 1: no count"));
 }
 
-TEST(Folded, WhatMayBeMisreadIsSaid) {
-    EXPECT_THAT(must(tryLoad("a 1.5\n")).warnings, ElementsAre(HasSubstr("rounded")));
-    EXPECT_THAT(must(tryLoad("a 1 2\nb 3 4\nc 5 6\n")).warnings,
-                ElementsAre(HasSubstr("differential")));
+TEST(Folded, FractionsAreAddedUpBeforeTheyAreRounded) {
+    std::string text;
+    for (int count = 0; count < 50; ++count)
+        text += "main;parse 0.4\nmain;emit 0.12\n";
+    const auto loaded = must(tryLoad(text));
+    EXPECT_EQ(loaded.stacks("samples:count"), (Stacks{{"main;parse", 20}, {"main;emit", 6}}));
+    EXPECT_EQ(loaded.text(loaded.profile().defaultType), "samples");
+    EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("rounded")));
+}
+
+TEST(Folded, SmallFractionsAreShownInMillionths) {
+    const auto loaded = must(tryLoad("a 0.4\nb 0.3\nc 0.3\nd 1\n"));
+    EXPECT_EQ(loaded.totals()["samples:count"], 2);
+    EXPECT_EQ(loaded.stacks("weight:millionths"),
+              (Stacks{{"a", 400'000}, {"b", 300'000}, {"c", 300'000}, {"d", 1'000'000}}));
+    EXPECT_EQ(loaded.profile().defaultType, data::StringId{}); // So the last type is shown.
+    EXPECT_EQ(must(tryLoad("a 0.5\nb 9000000000000000000\n")).profile().types.size(), 1U);
+}
+
+TEST(Folded, ADifferentialFileHasTwoTypes) {
+    const auto loaded = must(tryLoad("main;hot 10 25\nmain;gone 4 0\nmain;GC Thread 2 1 2\n"));
+    EXPECT_EQ(loaded.stacks("base_samples:count"),
+              (Stacks{{"main;hot", 10}, {"main;gone", 4}, {"main;GC Thread 2", 1}}));
+    EXPECT_EQ(loaded.totals()["samples:count"], 27);
+    EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("differential")));
+    EXPECT_EQ(must(tryLoad("a 1 2\nb 3 4\n")).stacks("samples:count"),
+              (Stacks{{"a", 2}, {"b", 4}}));
+}
+
+TEST(Folded, NamesMayEndInNumbers) {
+    for (const auto* text :
+         {"main;worker 1 5\nmain;worker 2 7\n", "main;worker 1 5\nmain;idle 7\n",
+          "run line 3;a line 9 5\nrun line 4;b line 2 7\n", "main;worker 1 12\n"})
+        EXPECT_EQ(load(text).totals(), (Stacks{{"samples:count", 12}})) << text;
+}
+
+TEST(Folded, StrayBytesCostNothing) {
+    const auto loaded = must(
+        tryLoad("main;hot 6\nmain;\x01\x08 (\x02:0) 1\n" + std::string(99, '\0') + "main;hot 3\n"));
+    EXPECT_EQ(loaded.stacks()["main;hot"], 9);
+    EXPECT_EQ(loaded.totals()["samples:count"], 10);
+    EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("line 2 has bytes that are not text")));
+}
+
+TEST(Folded, SingleFramesAreEnough) {
+    for (const std::string name :
+         {"main", "two words", "0x7f3a", "[unknown]", "(garbage collector)", "f (a b/c.py:3)",
+          "-[Cart add:to:]", "unsigned int f<a, 2>(char, int) const", "operator==", "größe",
+          "non-virtual thunk to A::f()", "block in run - app.rb:12", "java/util/Map.get_[j]"})
+        EXPECT_EQ(load(name + " 3\n").totals(), (Stacks{{"samples:count", 3}})) << name;
+}
+
+TEST(Folded, OtherTextWhoseLinesEndInNumbersIsRefused) {
+    for (const auto* text : {
+             "version: 1\npid: 12\nevents: Ir\n\nfn=(1) main\n3 40\n+1 60\ncalls=1 9\n* 900\n",
+             "2026-01-02 10:00:01 request took 12\n2026-01-02 10:00:02 request took 15\n",
+             "2026-01-02T10:00:01Z;api;status 200\n2026-01-02T10:00:02Z;api;status 500\n",
+             "[INFO] started 4\n[WARN] retries 2\n",
+             "::1 - - [10/Oct/2026:13:55:36 +0000] \"GET / HTTP/1.1\" 200 2326\n",
+             "connected to the database on port 5432\nthe queue has a length of 7\n",
+             "name, age\nAda, 36\nAlan, 41\n",
+             "Ada, London, 36\nAlan, Wilmslow, 41\n",
+             "fruit count\napple 3\npear 4\nplum 5\n",
+             "apple   3   4\npear   12   5\n",
+             "apple\t3\t4\t5\npear\t1\t2\t3\n",
+             "1 2\n3 4\n5 6\n",
+             "| apple | 3\n| pear | 4\n",
+             "width = 80\nheight = 24\n",
+             "port: 8080\nworkers: 4\n",
+             "a = 1; b = 2\nc = 3; d = 4\n",
+             "def f():\n    return 1\ndef g():\n    return 2\n",
+             "main:\n\tadd r1, 2\n\tdec 3\n",
+             "# HELP up Whether it is up.\n# TYPE up gauge\nup 1\n",
+             "requests_total{code=\"200\"} 1027\nrequests_total{code=\"500\"} 3\n",
+             "MemTotal:       24681188 kB\nMemFree:        19001234 kB\n",
+             "     1: 00000000000011af    37 FUNC\n     2: 00000000000011d0    12 FUNC\n",
+             "alpha            12345\ngamma            67890\n",
+         })
+        EXPECT_THAT(refusalOf(text), StartsWith("not a profile")) << text;
 }
 
 TEST(Folded, AStackMayBeVeryDeep) {
@@ -161,12 +236,32 @@ TEST(LegacyPprof, SampledHeapsAreScaledUp) {
 
 TEST(LegacyPprof, ContentionTurnsCyclesIntoTime) {
     const auto loaded =
-        load("--- mutex:\ncycles/second=2000000000\nsampling period=5\n400 3 @ 0x11\n"
+        load("--- contentionz 1 ---\ncycles/second=2000000000\nsampling period=5\n400 5 @ 0x11\n"
              "--- Memory map: ---\n 0-100: /bin/app (@20) beef\n");
-    EXPECT_EQ(loaded.totals(), (Stacks{{"contentions:count", 15}, {"delay:nanoseconds", 1000}}));
+    EXPECT_EQ(loaded.totals(), (Stacks{{"contentions:count", 25}, {"delay:nanoseconds", 1000}}));
     EXPECT_EQ(loaded.text(loaded.batch().dictionary[leafOf(loaded).mapping].buildId), "beef");
     EXPECT_THAT(refusalOf("--- mutex:\n400 x @ 0x11\n"),
                 StartsWith("line 2: expected a whole number"));
+}
+
+TEST(LegacyPprof, GosMutexTextIsScaledOnce) {
+    const std::string header = "--- mutex:\ncycles/second=2596136415\nsampling period=5\n";
+    // The binary profile of the same run has 355 contentions and 3.106245 s.
+    auto totals = load(header + "8064191850 350 @ 0x11\n45110 5 @ 0x21\n").totals();
+    EXPECT_EQ(totals["contentions:count"], 355);
+    EXPECT_EQ(totals["delay:nanoseconds"] / 1000, 3'106'245);
+    // Older releases print what they sampled.
+    EXPECT_EQ(load(header + "1612838370 70 @ 0x11\n9022 1 @ 0x21\n").totals(), totals);
+    EXPECT_EQ(load("--- contention:\ncycles/second=1000000000\n400 3 @ 0x11\n").totals(),
+              (Stacks{{"contentions:count", 3}, {"delay:nanoseconds", 400}}));
+}
+
+TEST(LegacyPprof, ABadLineCostsOnlyItsSample) {
+    const auto loaded =
+        must(tryLoad("goroutine profile: total 3\n2 @ 0x21\n#\t0x20\tf+0x1\ta.go:1\n"
+                     "1 @ 0x3?\n#\t0x30\tg+0x1\ta.go:2\n"));
+    EXPECT_EQ(loaded.stacks(), (Stacks{{"f", 2}}));
+    EXPECT_THAT(loaded.errors, ElementsAre(StartsWith("line 4: expected an address")));
 }
 
 TEST(LegacyPprof, GoNamesItsFramesInComments) {

@@ -139,6 +139,7 @@ std::string requestOf(reception::Signal signal, const RequestSpec& spec) {
 
 std::string jsonSpan(const std::string& spanId) {
     return R"({"resourceSpans":[{"scopeSpans":[{"spans":[{"name":"request","spanId":")" + spanId +
+           R"(","startTimeUnixNano":"1790000000000000000","endTimeUnixNano":"1790000000000000001)"
            R"(","traceId":"0102030405060708090a0b0c0d0e0f10"}]}]}]})";
 }
 

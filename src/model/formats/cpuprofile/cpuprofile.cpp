@@ -6,6 +6,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace spanfire::formats::cpuprofile {
 namespace {
@@ -42,11 +43,9 @@ public:
     std::size_t size() const { return nodes_.size(); }
     Json operator[](std::size_t at) const { return nodes_[at].json; }
 
-    std::size_t find(std::int64_t id) const {
+    std::optional<std::size_t> find(std::int64_t id) const {
         const auto found = byId_.find(id);
-        if (found == byId_.end())
-            malformed("node {} is used but never defined", id);
-        return found->second;
+        return found == byId_.end() ? std::nullopt : std::optional(found->second);
     }
 
     StackId stack(std::size_t leaf) {
@@ -77,11 +76,13 @@ private:
 
     void link(std::size_t at) {
         const auto node = nodes_[at].json;
-        if (node["parent"] && byId_.contains(node["parent"].integer()))
-            nodes_[at].parent = find(node["parent"].integer());
+        if (const auto parent = node["parent"] ? find(node["parent"].integer()) : std::nullopt)
+            nodes_[at].parent = parent;
+        // A child that is never defined matters only if a sample uses it.
         for (const auto child : node["children"].items())
-            if (!child.is(Json::Kind::Object))
-                nodes_[find(child.integer())].parent = at;
+            if (const auto found =
+                    child.is(Json::Kind::Object) ? std::nullopt : find(child.integer()))
+                nodes_[*found].parent = at;
     }
 
     LocationId location(Json frame) {
@@ -109,7 +110,7 @@ std::int64_t nanosecondsOf(double microseconds) {
                       checkedRound((microseconds - static_cast<double>(whole)) * kMicrosecondNs));
 }
 
-/// Never decreasing, although V8's clock sometimes steps back.
+/// In the file's order, which is not always that of time: V8 queues samples from two threads.
 std::vector<std::int64_t> sampleTimes(Json json, std::int64_t startNs) {
     std::vector<std::int64_t> times;
     for (auto timeNs = startNs; const auto delta : json["timeDeltas"].items())
@@ -117,36 +118,72 @@ std::vector<std::int64_t> sampleTimes(Json json, std::int64_t startNs) {
     if (times.empty())
         for (const auto stamp : json["timestamps"].items())
             times.push_back(nanosecondsOf(stamp.real()));
-    for (std::int64_t latest = 0; auto& timeNs : times)
-        timeNs = latest = std::max(latest, timeNs);
+    for (auto& timeNs : times)
+        timeNs = std::max<std::int64_t>(timeNs, 0);
     return times;
 }
 
-Profile cpuProfile(Json json, NodeTree& tree, DictionaryBuilder& builder) {
+std::vector<StackId> sampleStacks(Json json, NodeTree& tree, DictionaryBuilder& builder,
+                                  Batch& batch) {
+    std::vector<StackId> stacks;
+    Repairs undefined;
+    for (const auto id : json["samples"].items()) {
+        const auto node = tree.find(id.integer());
+        if (!node)
+            undefined.note(stacks.size() + 1);
+        stacks.push_back(node ? tree.stack(*node)
+                              : builder.intern(StackNode{{}, builder.frame(kUnknownFrame)}));
+    }
+    if (2 * undefined.count() > stacks.size())
+        malformed("{} of its {} samples use a node that is never defined", undefined.count(),
+                  stacks.size());
+    undefined.report(batch, "sample", "its node is never defined, and is shown as (unknown)");
+    return stacks;
+}
+
+/// Gives each sample one time. Those that lack one share what is left until the end.
+void matchTimes(std::vector<std::int64_t>& times, std::size_t samples, std::int64_t endNs,
+                Batch& batch) {
+    if (times.empty() || times.size() == samples)
+        return;
+    addWarning(batch, fmt::format("it has {} samples and {} times; {}", samples, times.size(),
+                                  times.size() > samples
+                                      ? "the last times were ignored"
+                                      : "the last samples were spread over the remaining time"));
+    const auto latestNs = std::ranges::max(times);
+    const auto gaps = static_cast<std::int64_t>(samples - std::min(samples, times.size())) + 1;
+    const auto stepNs = std::max<std::int64_t>(endNs - latestNs, 0) / gaps;
+    for (std::int64_t step = 1; step < gaps; ++step)
+        times.push_back(latestNs + step * stepNs);
+    times.resize(samples);
+}
+
+Profile cpuProfile(Json json, NodeTree& tree, DictionaryBuilder& builder, Batch& batch) {
     // The nested form gives its start and end in seconds.
     const double scale = json["head"] ? 1e6 : 1;
     const auto startNs = std::max<std::int64_t>(nanosecondsOf(json["startTime"].real() * scale), 0);
     const auto endNs = std::max(nanosecondsOf(json["endTime"].real() * scale), startNs);
-    const auto times = sampleTimes(json, startNs);
-    std::vector<StackId> stacks;
-    for (const auto id : json["samples"].items())
-        stacks.push_back(tree.stack(tree.find(id.integer())));
-    if (!times.empty() && times.size() != stacks.size())
-        malformed("it has {} samples and {} times", stacks.size(), times.size());
+    const auto stacks = sampleStacks(json, tree, builder, batch);
+    auto times = sampleTimes(json, startNs);
+    matchTimes(times, stacks.size(), endNs, batch);
 
     auto profile = times.empty()
                        ? newProfile(builder, {{"samples", "count"}})
                        : newProfile(builder, {{"samples", "count"}, {"wall", "nanoseconds"}});
     profile.timeNs = startNs;
     profile.durationNs = endNs - startNs;
-    // A sample lasts until the next one.
-    for (std::size_t at = 0; at < stacks.size(); ++at) {
-        const auto timeNs = times.empty() ? 0 : times[at];
-        const auto untilNs = at + 1 < times.size() ? times[at + 1] : std::max(endNs, timeNs);
-        addRow(profile, {.stack = stacks[at], .timeNs = timeNs}, {1, untilNs - timeNs});
+    times.resize(stacks.size());
+    std::vector<std::size_t> order(stacks.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t at) { return times[at]; });
+    // A sample lasts until the next one in time.
+    for (std::size_t at = 0; at < order.size(); ++at) {
+        const auto timeNs = times[order[at]];
+        const auto untilNs = at + 1 < order.size() ? times[order[at + 1]] : std::max(endNs, timeNs);
+        addRow(profile, {.stack = stacks[order[at]], .timeNs = timeNs}, {1, untilNs - timeNs});
     }
     for (std::size_t at = 0; stacks.empty() && at < tree.size(); ++at)
-        if (const auto hits = tree[at]["hitCount"].integer(); hits != 0)
+        if (const auto hits = tree[at]["hitCount"].amount(); hits != 0)
             addRow(profile, {tree.stack(at)}, {hits});
     return profile;
 }
@@ -154,7 +191,7 @@ Profile cpuProfile(Json json, NodeTree& tree, DictionaryBuilder& builder) {
 Profile heapProfile(NodeTree& tree, DictionaryBuilder& builder) {
     auto profile = newProfile(builder, {{"inuse_space", "bytes"}});
     for (std::size_t at = 0; at < tree.size(); ++at)
-        if (const auto size = tree[at]["selfSize"].integer(); size != 0)
+        if (const auto size = tree[at]["selfSize"].amount(); size != 0)
             addRow(profile, {tree.stack(at)}, {size});
     return profile;
 }
@@ -171,9 +208,11 @@ void read(Json root, std::string_view, ReadContext& context) {
     const auto json = profileIn(root);
     DictionaryBuilder builder;
     NodeTree tree(json, builder);
-    auto profile =
-        json["head"]["selfSize"] ? heapProfile(tree, builder) : cpuProfile(json, tree, builder);
-    context.emit("cpuprofile", batchOf(builder, std::move(profile)));
+    Batch batch;
+    batch.profiles.push_back(json["head"]["selfSize"] ? heapProfile(tree, builder)
+                                                      : cpuProfile(json, tree, builder, batch));
+    batch.dictionary = builder.dictionary();
+    context.emit("cpuprofile", std::move(batch));
 }
 
 } // namespace spanfire::formats::cpuprofile

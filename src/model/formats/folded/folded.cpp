@@ -1,78 +1,84 @@
 #include "model/formats/folded/folded.h"
 
 #include "model/base/text.h"
+#include "model/formats/folded/folded_line.h"
 #include "model/formats/io/building.h"
-#include "model/formats/io/encoding.h"
+#include "model/formats/io/fractions.h"
+#include "model/formats/io/limits.h"
 #include "model/formats/io/lines.h"
 
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 
 namespace spanfire::formats::folded {
 namespace {
 
 using namespace data;
 
-struct FoldedLine {
-    std::string_view stack;
-    std::string_view count;
+enum class Columns : std::uint8_t {
+    Weights,     ///< One number a line. Fractions are kept in a type of their own.
+    Counts,      ///< One number a line. Fractions are only rounded.
+    Differential ///< Two numbers a line.
 };
 
-/// The count is the last word; any spaces before it belong to names.
-FoldedLine split(std::string_view line) {
-    const auto blank = line.find_last_of(" \t");
-    if (blank == line.npos)
-        return {.stack = line};
-    return {trim(line.substr(0, blank)), line.substr(blank + 1)};
-}
+struct Count {
+    std::int64_t whole = 0;
+    double withFraction = 0; ///< 0 if it has none.
+};
 
-bool isNumber(std::string_view text) {
-    return std::isfinite(parseDouble(text).value_or(NAN));
+Count parseCount(std::string_view text) {
+    if (const auto whole = parseInt<std::int64_t>(text))
+        return {*whole};
+    if (!isNumber(text) && text.find_first_of("0123456789") != 0)
+        malformed("no count; expected 'main;work 12'");
+    if (!isNumber(text))
+        malformed("the count must be a plain number, not {}", excerpt(text));
+    const auto real = *parseDouble(text);
+    return {checkedRound(real), real};
 }
 
 class FoldedReader {
 public:
+    explicit FoldedReader(Columns columns) : columns_(columns) {}
+
     void addLine(std::string_view line) {
-        const auto [frames, count] = split(line);
-        const auto value = valueOf(count);
-        StackId stack{};
-        for (auto rest = frames; !rest.empty();) {
-            const auto name = rest.substr(0, rest.find(';'));
-            rest.remove_prefix(std::min(name.size() + 1, rest.size()));
-            if (!trim(name).empty())
-                stack = builder_.intern(StackNode{stack, location(trim(name))});
+        auto parts = splitCount(line);
+        std::array<Count, 2> counts{parseCount(parts.count)};
+        if (columns_ == Columns::Differential) {
+            parts = splitCount(parts.stack);
+            if (!isNumber(parts.count))
+                malformed("one count, where the lines before it have two");
+            counts = {parseCount(parts.count), counts[0]};
         }
-        addRow(profile_, {stack}, {value});
-        twoCounts_ &= isNumber(split(frames).count);
+        StackId stack{};
+        for (auto rest = parts.stack; !rest.empty();)
+            if (const auto name = trim(takeFrame(rest)); !name.empty())
+                stack = builder_.intern(StackNode{stack, location(name)});
+        for (std::size_t column = 0; column < counts.size(); ++column)
+            if (auto& count = counts[column]; count.withFraction != 0)
+                count.whole = fractions_[column].split(rows(), count.withFraction);
+        addRow(profile_, {stack}, {counts[0].whole, counts[1].whole});
     }
 
+    std::size_t rows() const { return profile_.samples.size(); }
+
     void finish(ReadContext& context) {
-        constexpr std::size_t kNoCoincidence = 3;
-        if (profile_.samples.size() == 0)
-            return;
-        if (rounded_)
-            context.warn("counts with fractions were rounded to whole numbers");
-        if (twoCounts_ && profile_.samples.size() >= kNoCoincidence)
-            context.warn("every line ends in two numbers, as in a differential file; the last was "
-                         "read as the count. To compare, open the two original files");
+        if (columns_ == Columns::Differential)
+            context.warn("every line ends in two numbers, as in a differential file; they were "
+                         "read as the types base_samples and samples");
+        if (columns_ == Columns::Weights && !fractions_[0].empty()) {
+            context.warn(fractions_[0].roundAndKeep(profile_, builder_));
+        } else if (!fractions_[0].empty() || !fractions_[1].empty()) {
+            for (std::size_t column = 0; column < profile_.types.size(); ++column)
+                fractions_[column].roundInto(profile_, column);
+            context.warn(Fractions::kWarning);
+        }
         context.emit("folded", batchOf(builder_, std::move(profile_)));
     }
 
 private:
-    std::int64_t valueOf(std::string_view count) {
-        if (const auto whole = parseInt<std::int64_t>(count))
-            return *whole;
-        if (!isNumber(count) && count.find_first_of("0123456789") != 0)
-            malformed("no count; expected 'main;work 12'");
-        if (!isNumber(count))
-            malformed("the count must be a plain number, not {}", excerpt(count));
-        const auto real = *parseDouble(count);
-        rounded_ |= real != std::round(real);
-        return checkedRound(real);
-    }
-
     LocationId location(std::string_view name) {
         const auto [known, isNew] = locations_.try_emplace(builder_.intern(name));
         if (isNew)
@@ -102,38 +108,43 @@ private:
         return builder_.frame(name);
     }
 
+    Columns columns_;
     DictionaryBuilder builder_;
-    Profile profile_ = newProfile(builder_, {{"samples", "count"}});
+    Profile profile_ = columns_ == Columns::Differential
+                           ? newProfile(builder_, {{"base_samples", "count"}, {"samples", "count"}})
+                           : newProfile(builder_, {{"samples", "count"}});
     absl::flat_hash_map<StringId, LocationId> locations_;
-    bool rounded_ = false;
-    bool twoCounts_ = true;
+    std::array<Fractions, 2> fractions_; ///< By column.
 };
 
 bool isComment(std::string_view line) {
-    return line.starts_with("# ") || (line.starts_with('#') && !isNumber(split(line).count));
+    return line.starts_with("# ") || (line.starts_with('#') && !isNumber(splitCount(line).count));
+}
+
+void readColumns(Columns columns, Input& input, ReadContext& context) {
+    FoldedReader reader(columns);
+    Lines lines(input);
+    std::size_t badLines = 0;
+    while (const auto line = lines.next())
+        if (!line->empty() && !isComment(*line) &&
+            !context.record("line", lines.number(), [&] { reader.addLine(*line); }))
+            ++badLines;
+    // Where most lines are bad, the others end in a number by chance.
+    if (reader.rows() == 0 || badLines > reader.rows())
+        return;
+    lines.warnOfStrayBytes(context);
+    reader.finish(context);
 }
 
 } // namespace
 
-bool recognize(std::string_view head) {
-    if (looksBinary(head))
-        return false;
-    const auto lines = firstLines(head, 50);
-    const auto counted = static_cast<std::size_t>(
-        std::ranges::count_if(lines, [](const auto& line) { return isNumber(split(line).count); }));
-    // A stack may be longer than the head; and if it has no count, the reader can say so.
-    if (counted == 0)
-        return !lines.empty() && lines[0].find(';') < lines[0].size() - 1;
-    return 2 * counted >= lines.size();
+void read(Input& input, ReadContext& context) {
+    const bool twoCounts = isDifferential(input.peek(kHeadBytes).substr(0, kHeadBytes));
+    readColumns(twoCounts ? Columns::Differential : Columns::Weights, input, context);
 }
 
-void read(Input& input, ReadContext& context) {
-    FoldedReader reader;
-    Lines lines(input);
-    while (const auto line = lines.next())
-        if (!line->empty() && !isComment(*line))
-            context.record("line", lines.number(), [&] { reader.addLine(*line); });
-    reader.finish(context);
+void readCounts(Input& input, ReadContext& context) {
+    readColumns(Columns::Counts, input, context);
 }
 
 } // namespace spanfire::formats::folded

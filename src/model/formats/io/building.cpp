@@ -1,5 +1,6 @@
 #include "model/formats/io/building.h"
 
+#include "model/base/time.h"
 #include "model/formats/io/refusal.h"
 
 #include <algorithm>
@@ -52,6 +53,29 @@ void addWarning(data::Batch& batch, std::string message) {
     auto& warnings = batch.warnings;
     if (warnings.size() < kMaxWarnings && std::ranges::find(warnings, message) == warnings.end())
         warnings.push_back(std::move(message));
+}
+
+void Repairs::report(data::Batch& batch, std::string_view noun, std::string_view what) const {
+    if (count_ > 0)
+        addWarning(batch,
+                   fmt::format("{} {}{}: {}", noun, first_,
+                               count_ > 1 ? fmt::format(" and {} more", count_ - 1) : "", what));
+}
+
+void warnOfUnknown(data::Batch& batch, std::string_view what, std::string_view value,
+                   std::string_view readAs) {
+    addWarning(batch, fmt::format("the {} {} is unknown, and was read as {}", what, excerpt(value),
+                                  readAs));
+}
+
+void checkTimes(data::Batch& batch, const data::Span& span) {
+    // The warnings name no span, so that a thousand such spans give one line.
+    if (span.startNs == 0 || (!isDate(span.startNs) && isDate(span.endNs)))
+        addWarning(batch, "a span has no start time; it is kept, but its times mean nothing");
+    else if (span.endNs == 0)
+        addWarning(batch, "a span has no end time; it is kept, with a duration of 0");
+    else if (span.endNs < span.startNs)
+        addWarning(batch, "a span ends before it starts; it is kept, with a duration of 0");
 }
 
 void readOrReject(data::Batch& batch, std::string_view noun, std::uint64_t number,

@@ -39,6 +39,30 @@ data::Attribute numberAttribute(data::DictionaryBuilder& builder, std::string_vi
 /// Repeats are dropped, and so is all after the first few.
 void addWarning(data::Batch& batch, std::string message);
 
+/// Counts one kind of blemish that a reader repaired, to warn of them all at once.
+class Repairs {
+public:
+    /// `number` is the place of the record, such as an event, counted from 1.
+    void note(std::uint64_t number) { first_ = count_++ == 0 ? number : first_; }
+    std::uint64_t count() const { return count_; }
+    /// "event 7 and 4 more: WHAT"; nothing if there were none.
+    void report(data::Batch& batch, std::string_view noun, std::string_view what) const;
+
+private:
+    std::uint64_t count_ = 0;
+    std::uint64_t first_ = 0;
+};
+
+/// Stands in for a frame that a file uses but does not define.
+inline constexpr std::string_view kUnknownFrame = "(unknown)";
+
+/// For a value outside an enumeration, such as a span's kind.
+void warnOfUnknown(data::Batch& batch, std::string_view what, std::string_view value,
+                   std::string_view readAs);
+
+/// Warns of a span whose start or end is missing or cannot be right. The span is kept.
+void checkTimes(data::Batch& batch, const data::Span& span);
+
 /// Reads one record of a document. If it is invalid by itself, the batch counts it as rejected.
 void readOrReject(data::Batch& batch, std::string_view noun, std::uint64_t number,
                   const std::function<void()>& read);

@@ -5,26 +5,59 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cerrno>
+
+#include <iconv.h>
 
 namespace spanfire::formats {
 namespace {
 
-constexpr char32_t kReplacement = 0xFFFD;
+constexpr std::string_view kReplacement = "\uFFFD";
 
-void appendUtf8(std::string& text, char32_t code) {
-    if (code > 0x10FFFF || (code >= 0xD800 && code < 0xE000))
-        code = kReplacement;
-    const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    constexpr unsigned kLead[] = {0, 0xC0, 0xE0, 0xF0};
-    text += static_cast<char>(kLead[trailing] | code >> 6 * trailing);
-    for (int left = trailing; left-- > 0;)
-        text += static_cast<char>(0x80 | (code >> 6 * left & 0x3F));
-}
+/// The C library's converter from one encoding to UTF-8.
+class ToUtf8 {
+public:
+    ToUtf8(const char* encoding, std::size_t unitBytes)
+        : handle_(iconv_open("UTF-8", encoding)), unitBytes_(unitBytes) {
+        if (reinterpret_cast<std::intptr_t>(handle_) == -1)
+            refuse(Errc::Unsupported, "this system cannot convert {} text", encoding);
+    }
+    ToUtf8(const ToUtf8&) = delete;
+    ToUtf8& operator=(const ToUtf8&) = delete;
+    ~ToUtf8() { iconv_close(handle_); }
 
-std::optional<char32_t> joinSurrogates(char32_t high, char32_t low) {
-    if (high >> 10 != 0xD800 >> 10 || low >> 10 != 0xDC00 >> 10)
-        return std::nullopt;
-    return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
+    /// Returns how many bytes it used, which is all but an unfinished character at the end.
+    std::size_t append(std::string_view bytes, std::string& text) {
+        auto* in = const_cast<char*>(bytes.data());
+        for (auto left = bytes.size(); left > 0;) {
+            std::array<char, 4096> block;
+            auto* out = block.data();
+            auto room = block.size();
+            const bool done = iconv(handle_, &in, &left, &out, &room) != SIZE_MAX;
+            const int cause = done ? 0 : errno;
+            text.append(block.data(), out);
+            if (cause == EINVAL)
+                break;
+            if (cause == EILSEQ) {
+                text += kReplacement;
+                in += unitBytes_;
+                left -= unitBytes_;
+            }
+        }
+        return static_cast<std::size_t>(in - bytes.data());
+    }
+
+private:
+    iconv_t handle_;
+    std::size_t unitBytes_;
+};
+
+const char* iconvName(WideEncoding encoding) {
+    if (encoding.unitBytes == 2)
+        return encoding.bigEndian ? "UTF-16BE" : "UTF-16LE";
+    return encoding.bigEndian ? "UTF-32BE" : "UTF-32LE";
 }
 
 char32_t unitAt(WideEncoding encoding, std::string_view bytes, std::size_t offset) {
@@ -57,7 +90,9 @@ bool startsAsText(WideEncoding encoding, std::string_view head) {
 
 class Narrower {
 public:
-    Narrower(WideEncoding encoding, Input& wide) : encoding_(encoding), wide_(&wide) {}
+    Narrower(WideEncoding encoding, Input& wide)
+        : converter_(std::make_shared<ToUtf8>(iconvName(encoding), encoding.unitBytes)),
+          wide_(&wide) {}
 
     std::size_t operator()(std::span<char> into) {
         if (used_ == text_.size() && !wide_->atEnd())
@@ -69,31 +104,17 @@ public:
 
 private:
     void convert() {
-        const auto bytes = wide_->peek(4);
-        const auto unit = encoding_.unitBytes;
-        if (bytes.size() < unit) {
+        constexpr std::size_t kLongestCharacter = 4;
+        text_.clear();
+        used_ = 0;
+        wide_->skip(converter_->append(wide_->peek(kLongestCharacter), text_));
+        if (text_.empty()) {
             wide_->checkSource();
             cutShort("cut short at byte {}, inside a character", wide_->offset());
         }
-        text_.clear();
-        used_ = 0;
-        std::size_t at = 0;
-        // Stops where a surrogate pair might not be whole yet.
-        do {
-            auto code = unitAt(encoding_, bytes, at);
-            at += unit;
-            if (const auto pair = at + unit <= bytes.size()
-                                      ? joinSurrogates(code, unitAt(encoding_, bytes, at))
-                                      : std::nullopt) {
-                code = *pair;
-                at += unit;
-            }
-            appendUtf8(text_, code);
-        } while (at + 4 <= bytes.size());
-        wide_->skip(at);
     }
 
-    WideEncoding encoding_;
+    std::shared_ptr<ToUtf8> converter_;
     Input* wide_;
     std::string text_;
     std::size_t used_ = 0;
@@ -114,19 +135,25 @@ ByteSource narrowed(WideEncoding encoding, Input& wide) {
 }
 
 std::string fromUtf16(std::u16string_view units) {
+    thread_local ToUtf8 converter(iconvName({.bigEndian = std::endian::native == std::endian::big}),
+                                  2);
+    const std::string_view bytes(reinterpret_cast<const char*>(units.data()), 2 * units.size());
     std::string text;
-    for (std::size_t at = 0; at < units.size(); ++at) {
-        const auto pair = joinSurrogates(units[at], at + 1 < units.size() ? units[at + 1] : 0);
-        appendUtf8(text, pair.value_or(units[at]));
-        at += pair ? 1 : 0;
-    }
+    if (converter.append(bytes, text) < bytes.size())
+        text += kReplacement;
     return text;
 }
 
+bool hasStrayBytes(std::string_view text) {
+    // Without an early exit the compiler checks many bytes at once.
+    bool found = false;
+    for (const char byte : text)
+        found |= !isTextCharacter(static_cast<unsigned char>(byte));
+    return found;
+}
+
 bool looksBinary(std::string_view head) {
-    return !std::ranges::all_of(head.substr(0, 4096), [](char byte) {
-        return isTextCharacter(static_cast<unsigned char>(byte));
-    });
+    return hasStrayBytes(head.substr(0, 4096));
 }
 
 bool isUtf8(std::string_view text) {
@@ -134,8 +161,7 @@ bool isUtf8(std::string_view text) {
 }
 
 std::string mendedText(std::string_view text) {
-    constexpr std::u16string_view kFrom0x80 = u"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD"
-                                              u"\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
+    thread_local ToUtf8 converter("WINDOWS-1252", 1);
     std::string mended;
     while (!text.empty()) {
         const auto byte = static_cast<unsigned char>(text[0]);
@@ -143,8 +169,8 @@ std::string mendedText(std::string_view text) {
         if (byte < 0x80 || isUtf8(sequence)) {
             mended += sequence;
         } else {
-            appendUtf8(mended, byte < 0xA0 ? kFrom0x80[byte - 0x80] : byte);
             sequence = sequence.substr(0, 1);
+            converter.append(sequence, mended);
         }
         text.remove_prefix(sequence.size());
     }

@@ -25,6 +25,8 @@ ByteSource narrowed(WideEncoding encoding, Input& wide);
 std::string fromUtf16(std::u16string_view units);
 
 /// Whether there is a byte that text does not hold.
+bool hasStrayBytes(std::string_view text);
+/// The same, of the start of a file.
 bool looksBinary(std::string_view head);
 
 bool isUtf8(std::string_view text);

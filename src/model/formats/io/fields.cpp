@@ -121,13 +121,16 @@ std::string_view Fields::nameIfGiven() const {
     return isName ? trim(value_.text()) : std::string_view();
 }
 
-std::uint8_t Fields::enumeration(std::initializer_list<std::string_view> names) const {
+std::optional<std::uint8_t>
+Fields::enumeration(std::initializer_list<std::string_view> names) const {
     const auto given = nameIfGiven();
     const auto position =
         given.empty() ? integer()
                       : std::ranges::find(names, lowerCase(given.substr(given.rfind('_') + 1))) -
                             names.begin();
-    return position >= 0 && position < std::ssize(names) ? static_cast<std::uint8_t>(position) : 0;
+    if (position < 0 || position >= std::ssize(names))
+        return std::nullopt;
+    return static_cast<std::uint8_t>(position);
 }
 
 std::string Fields::bytes(std::size_t idBytes) const {

@@ -55,8 +55,8 @@ public:
     std::int32_t zigzag32() const;
     bool flag() const;
     double real() const;
-    /// JSON may give the name, which ends with one of `names`. An unknown value is 0.
-    std::uint8_t enumeration(std::initializer_list<std::string_view> names) const;
+    /// JSON may give the name, which ends with one of `names`. Nothing for an unknown value.
+    std::optional<std::uint8_t> enumeration(std::initializer_list<std::string_view> names) const;
     /// The text, if JSON gives one where a number might be.
     std::string_view nameIfGiven() const;
 

@@ -1,5 +1,6 @@
 #include "model/formats/io/inflater.h"
 
+#include "model/formats/io/limits.h"
 #include "model/formats/io/refusal.h"
 #include "model/formats/io/sources.h"
 
@@ -175,6 +176,20 @@ private:
     std::size_t used_ = 0;
 };
 
+/// Unpacks without keeping anything.
+std::size_t inflatedSize(Compression compression, std::string_view bytes, std::size_t limitBytes) {
+    Input packed(memorySource(bytes));
+    const auto source = inflater(compression, packed);
+    std::string block(kSnappyChunkBytes, '\0');
+    std::size_t size = 0;
+    while (const auto count = source(block)) {
+        size += count;
+        if (size > limitBytes)
+            refuseInflatedSize(limitBytes);
+    }
+    return size;
+}
+
 template <class Inflater>
 ByteSource sourceOf(Input& packed) {
     return [state = std::make_shared<Inflater>(packed)](std::span<char> into) {
@@ -202,9 +217,12 @@ std::string inflateOrRefuse(Compression compression, std::string_view bytes,
     const auto source = inflater(compression, packed);
     std::string plain;
     std::string block(kSnappyChunkBytes, '\0');
+    bool measured = false;
     while (const auto count = source(block)) {
         if (count > limitBytes - plain.size())
             refuseInflatedSize(limitBytes);
+        if (isSuspiciousRatio(bytes.size(), plain.size()) && !std::exchange(measured, true))
+            plain.reserve(inflatedSize(compression, bytes, limitBytes));
         plain.append(block, 0, count);
     }
     return plain;

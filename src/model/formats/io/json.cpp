@@ -1,12 +1,16 @@
 #include "model/formats/io/json.h"
 
 #include "model/base/text.h"
-#include "model/formats/io/json_faults.h"
+#include "model/formats/io/json_repair.h"
 #include "model/formats/io/limits.h"
 #include "model/formats/io/refusal.h"
 
+#include <rapidjson/error/en.h>
+#include <rapidjson/memorystream.h>
+#include <rapidjson/reader.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace spanfire::formats {
@@ -21,6 +25,24 @@ dom::element elementOf(Json::Handle handle) {
 template <class Simd>
 Json::Handle handleOf(const Simd& value) {
     return std::bit_cast<Json::Handle>(value);
+}
+
+/// simdjson does not say where a document is wrong, and RapidJSON does. Empty if it finds nothing.
+std::string describeJsonFault(std::string_view text) {
+    rapidjson::MemoryStream stream(text.data(), text.size());
+    rapidjson::BaseReaderHandler<> ignoreValues;
+    const auto result =
+        rapidjson::Reader().Parse<rapidjson::kParseIterativeFlag>(stream, ignoreValues);
+    if (!result.IsError())
+        return {};
+    const auto before = text.substr(0, result.Offset());
+    const auto rest = text.substr(before.size());
+    const auto lines = std::ranges::count(before, '\n');
+    const std::string_view cause = rapidjson::GetParseError_En(result.Code());
+    return fmt::format("{} at {}column {}, before {}", lowerCase(cause.substr(0, cause.rfind('.'))),
+                       lines > 0 ? fmt::format("the document's line {}, ", lines + 1) : "",
+                       before.size() - before.rfind('\n'),
+                       excerpt(rest.substr(0, rest.find_first_of("\r\n"))));
 }
 
 } // namespace
@@ -137,6 +159,13 @@ std::int64_t Json::integer() const {
     return checkedRound(real());
 }
 
+std::int64_t Json::amount() const {
+    const auto whole = integer();
+    if (whole < 0 && real() > 0)
+        invalidRecord("{} does not fit in 64 bits", static_cast<std::uint64_t>(whole));
+    return whole;
+}
+
 double Json::real() const {
     if (is(Kind::Integer) || is(Kind::Real))
         return elementOf(handle_).get_double().value_unsafe();
@@ -163,26 +192,32 @@ std::string Json::serialized() const {
 
 struct JsonParser::State {
     dom::parser parser;
+    bool foundStrayBytes = false;
 };
 
 JsonParser::JsonParser() : state_(std::make_unique<State>()) {}
 JsonParser::~JsonParser() = default;
 
+bool JsonParser::foundStrayBytes() const {
+    return state_->foundStrayBytes;
+}
+
 Json JsonParser::parse(std::string_view text) {
     static_assert(kMaxJsonDepth == simdjson::DEFAULT_MAX_DEPTH);
     dom::element root;
     auto error = state_->parser.parse(text.data(), text.size()).get(root);
-    std::string mended;
+    RepairedJson repaired;
     if (error && error != simdjson::MEMALLOC && error != simdjson::DEPTH_ERROR) {
-        mended = mendedJson(text);
-        error = state_->parser.parse(mended).get(root);
+        repaired = repairJson(text);
+        error = state_->parser.parse(repaired.text).get(root);
     }
+    state_->foundStrayBytes = repaired.hadStrayBytes;
     if (error == simdjson::MEMALLOC)
         throw std::bad_alloc();
     if (error == simdjson::DEPTH_ERROR)
         refuse(Errc::TooLarge, "JSON nests deeper than the limit of {}", kMaxJsonDepth);
     if (error) {
-        const auto fault = describeJsonFault(mended);
+        const auto fault = describeJsonFault(repaired.text);
         malformed("not valid JSON: {}", fault.empty() ? simdjson::error_message(error) : fault);
     }
     return Json(handleOf(root));

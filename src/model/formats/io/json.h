@@ -62,6 +62,8 @@ public:
     std::string_view text() const;
     /// Exact. A number above the signed range keeps its 64 bits, and a fraction is rounded.
     std::int64_t integer() const;
+    /// The same, but a number above the signed range is refused instead of turning negative.
+    std::int64_t amount() const;
     double real() const;
     bool flag() const;
     /// The value as compact JSON.
@@ -83,6 +85,8 @@ public:
 
     /// The values last until the next call.
     Json parse(std::string_view text);
+    /// Whether the last document had control characters in its strings, which were kept.
+    bool foundStrayBytes() const;
 
 private:
     struct State;

@@ -87,7 +87,13 @@ public:
         while (skipSeparators()) {
             const auto line = line_;
             if (const auto text = nextDocument(); !text.empty())
-                context_.record("line", line, [&] { visit(parser_.parse(text), text); });
+                context_.record("line", line, [&] {
+                    visit(parser_.parse(text), text);
+                    if (parser_.foundStrayBytes())
+                        context_.warn(fmt::format("line {}: the document has bytes that are not "
+                                                  "text, and was read in spite of them",
+                                                  line));
+                });
         }
     }
 

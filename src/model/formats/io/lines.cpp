@@ -19,8 +19,9 @@ bool isBlank(char byte) {
     return byte == ' ' || byte == '\t';
 }
 
-/// Joined files have marks in their middle, and DOS ended a file with Ctrl+Z.
+/// Joined files have marks in their middle, a crash leaves zeros, and DOS ended a file with Ctrl+Z.
 std::string_view cleaned(std::string_view line) {
+    line.remove_prefix(std::min(line.find_first_not_of('\0'), line.size()));
     while (line.starts_with(kByteOrderMark))
         line.remove_prefix(kByteOrderMark.size());
     return line.substr(0, line.find_last_not_of(std::string_view(" \t\f\x1a\0", 5)) + 1);
@@ -77,10 +78,18 @@ std::optional<std::string_view> Lines::next() {
         input_.checkSource();
     input_.skip(end + (unterminated_ ? 0 : text.substr(end).starts_with("\r\n") ? 2 : 1));
     const auto line = cleaned(text.substr(0, end));
+    if (firstWithStrayBytes_ == 0 && hasStrayBytes(line))
+        firstWithStrayBytes_ = number_;
     if (isPlain(line))
         return line;
     mended_ = plainLine(line);
     return mended_;
+}
+
+void Lines::warnOfStrayBytes(ReadContext& context) const {
+    if (firstWithStrayBytes_ != 0)
+        context.warn(fmt::format("line {} has bytes that are not text; the file may be damaged",
+                                 firstWithStrayBytes_));
 }
 
 std::vector<std::string> firstLines(std::string_view head, std::size_t count) {
@@ -92,6 +101,10 @@ std::vector<std::string> firstLines(std::string_view head, std::size_t count) {
             lines.push_back(isPlain(line) ? std::string(line) : plainLine(line));
     }
     return lines;
+}
+
+std::string_view wholeLines(std::string_view head) {
+    return head.size() < kHeadBytes ? head : head.substr(0, head.find_last_of("\r\n"));
 }
 
 std::string_view takeWord(std::string_view& text) {

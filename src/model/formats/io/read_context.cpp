@@ -73,9 +73,19 @@ ByteSource ReadContext::counted(ByteSource file) {
     };
 }
 
+std::uint64_t ReadContext::unpackAllowance() const {
+    const std::uint64_t limit = kInflateAllowanceBytes + kMaxInflateRatio * fileBytes_;
+    return isOverLimit_ ? 0 : limit - std::min<std::uint64_t>(limit, unpackedBytes_);
+}
+
 void ReadContext::countUnpacked(std::uint64_t bytes) {
+    if (bytes > unpackAllowance())
+        isOverLimit_ = true;
     unpackedBytes_ += bytes;
-    if (unpackedBytes_ > kInflateAllowanceBytes + kMaxInflateRatio * fileBytes_)
+    if (isBomb_ && isSuspiciousRatio(fileBytes_, unpackedBytes_) && !askedIsBomb_.exchange(true) &&
+        isBomb_())
+        isOverLimit_ = true;
+    if (isOverLimit_)
         refuse(Errc::TooLarge,
                "it unpacks to more than the limit of {} MiB plus {} times its size; if that is "
                "right, unpack it first",

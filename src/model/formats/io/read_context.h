@@ -33,14 +33,17 @@ public:
     /// Reports something that was left out.
     void skip(const Error& error);
 
-    /// Reads one record of a stream. If it is bad, it is reported and the stream goes on.
+    /// Reads one record of a stream. If it is bad, it is reported, the result is false and the
+    /// stream goes on.
     template <class Read>
-    void record(std::string_view noun, std::uint64_t number, const Read& read) {
+    bool record(std::string_view noun, std::uint64_t number, const Read& read) {
         try {
             at(noun, number, read);
             badInARow_ = 0;
+            return true;
         } catch (const Refusal& refusal) {
             skipRecord(refusal.error);
+            return false;
         }
     }
 
@@ -52,6 +55,12 @@ public:
     /// Fails once all such sources together have given more than the file's size allows.
     ByteSource unpacked(ByteSource source);
     void countUnpacked(std::uint64_t bytes);
+    bool isOverUnpackLimit() const { return isOverLimit_; }
+    /// What the file may still unpack to.
+    std::uint64_t unpackAllowance() const;
+    /// `isBomb` is asked once, when the file has unpacked to suspiciously much, and perhaps on
+    /// another thread. If it says yes, the file has used up its allowance.
+    void onHighRatio(std::function<bool()> isBomb) { isBomb_ = std::move(isBomb); }
 
     /// Reports progress and notices a cancellation. Only for the reading thread.
     void checkpoint() const;
@@ -67,6 +76,9 @@ private:
     const ReadOptions& options_;
     const BatchSink& sink_;
     ReadReport report_;
+    std::function<bool()> isBomb_;
+    std::atomic<bool> askedIsBomb_ = false;
+    std::atomic<bool> isOverLimit_ = false;
     std::uint64_t batches_ = 0;
     std::uint64_t skipped_ = 0;
     std::uint64_t badInARow_ = 0;

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/data/attributes.h"
+#include "model/formats/io/building.h"
 #include "model/formats/io/fields.h"
 #include "model/formats/io/refusal.h"
 
@@ -30,14 +31,22 @@ std::optional<SpanKind> kindNamed(std::string_view name) {
 }
 
 /// Whether the tag has found its field.
-bool absorbTag(const Dictionary& dictionary, const Attribute& tag, Span& span, Scope& scope) {
+bool absorbTag(const Dictionary& dictionary, const Attribute& tag, Span& span, Scope& scope,
+               Batch& batch) {
     const auto key = dictionary[tag.key];
     const auto text = [&] { return lowerCase(trim(valueText(dictionary, tag.value))); };
-    if (key == "span.kind" && kindNamed(text())) {
-        span.kind = *kindNamed(text());
-    } else if (key == "otel.status_code") {
+    if (key == "span.kind") {
+        const auto kind = kindNamed(text());
+        if (!kind && !text().empty() && text() != "unspecified")
+            warnOfUnknown(batch, "span kind", text(), "unspecified");
+        span.kind = kind.value_or(span.kind);
+        return kind.has_value();
+    }
+    if (key == "otel.status_code") {
         if (text() == "error" || (text() == "ok" && span.status == StatusCode::Unset))
             span.status = text() == "ok" ? StatusCode::Ok : StatusCode::Error;
+        else if (text() != "ok" && text() != "unset")
+            warnOfUnknown(batch, "span status", text(), "unset");
     } else if (key == "error" && text() != "false") {
         // Zipkin's value is the message.
         span.status = StatusCode::Error;
@@ -74,6 +83,14 @@ std::int64_t microsecondsAsNs(Json number) {
     return checkedProduct(number.integer(), 1000);
 }
 
+std::int64_t startNsOf(Json start) {
+    return start.integer() < 0 ? 0 : microsecondsAsNs(start);
+}
+
+std::int64_t endNsOf(std::int64_t startNs, Json duration) {
+    return duration.integer() < 0 ? 0 : checkedSum(startNs, microsecondsAsNs(duration));
+}
+
 Value plainValue(DictionaryBuilder& builder, Json value) {
     switch (value.kind()) {
     case Json::Kind::Bool:
@@ -93,10 +110,10 @@ Value plainValue(DictionaryBuilder& builder, Json value) {
     return {};
 }
 
-void applyTags(DictionaryBuilder& builder, std::vector<Attribute> tags, Span& span) {
+void applyTags(DictionaryBuilder& builder, std::vector<Attribute> tags, Span& span, Batch& batch) {
     Scope scope;
     std::erase_if(tags, [&](const Attribute& tag) {
-        return absorbTag(builder.dictionary(), tag, span, scope);
+        return absorbTag(builder.dictionary(), tag, span, scope, batch);
     });
     span.scope = builder.intern(scope);
     span.attributes = builder.attributes(tags);

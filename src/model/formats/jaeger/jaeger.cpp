@@ -119,18 +119,19 @@ private:
         const auto ownTrace = idField(json, "trace");
         Span span{.trace = traceIdOf(ownTrace ? ownTrace : idField(trace, "trace")),
                   .id = spanIdOf(idField(json, "span")),
-                  .startNs = microsecondsAsNs(json["startTime"]),
+                  .startNs = startNsOf(json["startTime"]),
                   .name = builder_.intern(json["operationName"].text())};
         if (!span.trace || span.id == SpanId{})
             invalidRecord("it needs a traceID and a spanID");
-        span.endNs = checkedSum(span.startNs, microsecondsAsNs(json["duration"]));
+        span.endNs = endNsOf(span.startNs, json["duration"]);
         span.flags = static_cast<std::uint32_t>(json["flags"].integer() & 1);
         const auto process = processes_.find(idField(json, "process").text());
         span.resource = process != processes_.end() ? process->second : resource(json["process"]);
         addReferences(json, span);
-        applyTags(builder_, tags(json["tags"]), span);
+        applyTags(builder_, tags(json["tags"]), span, batch_);
         for (const auto log : json["logs"].items())
             span.events.push_back(event(log));
+        checkTimes(batch_, span);
         batch_.spans.push_back(std::move(span));
     }
 

@@ -41,6 +41,7 @@ public:
     /// The bytes must outlive it.
     explicit Chunk(std::string_view bytes);
 
+    std::size_t sizeBytes() const { return bytes_.size(); }
     std::int64_t startNs() const { return startNs_; }
     std::int64_t durationNs() const { return durationNs_; }
     std::int64_t lengthNs(std::int64_t ticks) const;

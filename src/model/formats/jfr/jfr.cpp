@@ -4,6 +4,7 @@
 #include "model/base/time.h"
 #include "model/formats/io/building.h"
 #include "model/formats/jfr/constants.h"
+#include "model/formats/jfr/overlap.h"
 #include "model/formats/pprof/sample_labels.h"
 
 #include <algorithm>
@@ -25,6 +26,7 @@ enum class Measure : std::uint8_t {
     Live,
     Malloc,
     InNative,
+    Execution, ///< The JDK's older sampler, where its CPU-time sampler ran too.
 };
 
 /// A count of events, and what they amount to.
@@ -39,7 +41,8 @@ std::array<TypeName, 2> typesOf(Measure measure) {
         {{{"parks", "count"}, {"park_time", "nanoseconds"}}},
         {{{"live_samples", "count"}, {"live_space", "bytes"}}},
         {{{"malloc_samples", "count"}, {"malloc_space", "bytes"}}},
-        {{{"native_samples", "count"}, {}}}};
+        {{{"native_samples", "count"}, {}}},
+        {{{"execution_samples", "count"}, {"execution_time", "nanoseconds"}}}};
     return kTypes[static_cast<std::size_t>(measure)];
 }
 
@@ -67,7 +70,20 @@ std::optional<Measure> measureOf(std::string_view event) {
     return std::nullopt;
 }
 
-/// How the recording samples. async-profiler says so only in its first chunk.
+/// Each recorder describes events of its own in every chunk. Datadog's agent adds others of its
+/// events to the JDK's chunks.
+Recorder recorderOf(const Chunk& chunk) {
+    auto recorder = Recorder::Jdk;
+    for (const auto& [id, type] : chunk.types()) {
+        if (type.name.starts_with("datadog.") && measureOf(type.name))
+            return Recorder::Datadog;
+        if (type.name.starts_with("profiler."))
+            recorder = Recorder::AsyncProfiler;
+    }
+    return recorder;
+}
+
+/// How a recorder samples. async-profiler says so only in its first chunk.
 struct Sampling {
     std::string event; ///< async-profiler's; empty for the JDK.
     std::int64_t intervalNs = 0;
@@ -82,7 +98,7 @@ struct Sampling {
     std::int64_t periodNs(Measure measure) const {
         constexpr std::int64_t kDefaultCpuNs = 10'000'000;
         constexpr std::int64_t kDefaultWallNs = 50'000'000;
-        if (measure == Measure::Cpu)
+        if (measure == Measure::Cpu || measure == Measure::Execution)
             return intervalNs > 0 || event.empty() ? intervalNs : kDefaultCpuNs;
         if (measure != Measure::Wall || (!wallNs && event != "wall"))
             return 0;
@@ -118,14 +134,11 @@ void readSetting(Chunk& chunk, Item event, Sampling& sampling) {
 
 class ChunkReader {
 public:
-    ChunkReader(std::string_view bytes, Sampling& sampling, const Contexts& contexts)
-        : chunk_(bytes), sampling_(sampling), contexts_(contexts) {}
+    ChunkReader(Chunk& chunk, Sampling& sampling, const Contexts& contexts)
+        : chunk_(chunk), sampling_(sampling), contexts_(contexts) {}
 
     Batch read() {
-        chunk_.forEachEvent([&](Item event) {
-            if (event.type->name == "jdk.ActiveSetting")
-                readSetting(chunk_, event, sampling_);
-        });
+        chunk_.forEachEvent([&](Item event) { survey(event); });
         chunk_.forEachEvent([&](Item event) {
             if (const auto measure = measureOf(event.type->name))
                 addEvent(*measure, event);
@@ -143,10 +156,33 @@ public:
             pprof::applySampleLabels(batch.dictionary, profile);
             batch.profiles.push_back(std::move(profile));
         }
+        if (lostSamples_ > 0)
+            addWarning(batch, fmt::format("the JVM lost {} CPU-time samples, so cpu is too low",
+                                          lostSamples_));
         return batch;
     }
 
 private:
+    /// Notes what must be known before the first sample is read.
+    void survey(Item event) {
+        const auto& name = event.type->name;
+        if (name == "jdk.ActiveSetting")
+            readSetting(chunk_, event, sampling_);
+        else if (name == "jdk.CPUTimeSample")
+            hasCpuTimeSamples_ = true;
+        else if (name == "jdk.CPUTimeSamplesLost")
+            lostSamples_ =
+                checkedSum(lostSamples_, chunk_.integer(chunk_.members(event)["lostSamples"]));
+        else if (name == "profiler.WallClockSample")
+            wallSamples_ = checkedSum(wallSamples_, countOf(chunk_.members(event)));
+    }
+
+    /// One event may stand for several samples of a thread that did not move.
+    std::int64_t countOf(const Members& members) {
+        return std::max<std::int64_t>(
+            chunk_.integer(members["samples"] ? members["samples"] : members["weight"]), 1);
+    }
+
     Profile& profileOf(Measure measure) {
         const auto [entry, isNew] = profiles_.try_emplace(measure);
         auto& profile = entry->second;
@@ -170,6 +206,8 @@ private:
         const auto state = builder_.dictionary()[constants_.text(members["state"])];
         if (sampling_.event == "wall" || (sampling_.wallNs && state != "STATE_DEFAULT"))
             return Measure::Wall;
+        if (hasCpuTimeSamples_)
+            return Measure::Execution;
         return sampling_.timesCpu() ? Measure::Cpu : Measure::Counter;
     }
 
@@ -178,6 +216,7 @@ private:
         switch (measure) {
         case Measure::Cpu:
         case Measure::Wall:
+        case Measure::Execution:
             return members["samplingPeriod"] ? chunk_.lengthNs(number("samplingPeriod"))
                                              : checkedProduct(count, sampling_.periodNs(measure));
         case Measure::Allocation: // An allocation stands for the whole buffer that it opened.
@@ -238,23 +277,55 @@ private:
         const auto members = chunk_.members(event);
         if (event.type->name == "jdk.ExecutionSample")
             measure = executionMeasure(members);
-        // One event may stand for several samples of a thread that did not move.
-        const auto repeats = members["samples"] ? members["samples"] : members["weight"];
-        const auto count = measure <= Measure::Wall ? chunk_.integer(repeats) : 1;
-        addRow(profileOf(measure),
-               {constants_.stack(members["stackTrace"]), labelsOf(measure, members),
-                chunk_.timeNs(chunk_.integer(members["startTime"]))},
-               {std::max<std::int64_t>(count, 1),
-                amountOf(measure, members, std::max<std::int64_t>(count, 1))});
+        const auto count = measure <= Measure::Wall ? countOf(members) : 1;
+        const Row row{constants_.stack(members["stackTrace"]), labelsOf(measure, members),
+                      chunk_.timeNs(chunk_.integer(members["startTime"]))};
+        if (count > 1 && event.type->name == "profiler.WallClockSample")
+            addBatchedSamples(row, members, count);
+        else
+            addRow(profileOf(measure), row, {count, amountOf(measure, members, count)});
     }
 
-    Chunk chunk_;
+    /// async-profiler writes up to a thousand samples of a sleeping thread as one event, at the
+    /// time of the first. Newer versions also say how much later the last one was.
+    void addBatchedSamples(Row row, const Members& members, std::int64_t count) {
+        // A few bytes can stand for very many samples. Past a budget, neighbours share a row.
+        constexpr std::size_t kRowsPerByte = 16;
+        constexpr std::size_t kMaxRows = 2'000'000;
+        const auto budget =
+            static_cast<std::int64_t>(std::min(kRowsPerByte * chunk_.sizeBytes(), kMaxRows));
+        const auto perRow = wallSamples_ / budget + 1;
+        const auto spanNs = chunk_.lengthNs(chunk_.integer(members["timeSpan"]));
+        const double stepNs = spanNs > 0
+                                  ? static_cast<double>(spanNs) / static_cast<double>(count - 1)
+                                  : static_cast<double>(sampling_.periodNs(Measure::Wall));
+        const auto firstNs = row.timeNs;
+        for (std::int64_t done = 0; done < count;) {
+            const auto samples = std::min(perRow, count - done);
+            const auto middle = done + samples / 2;
+            row.timeNs = checkedSum(firstNs, checkedRound(stepNs * static_cast<double>(middle)));
+            addRow(profileOf(Measure::Wall), row,
+                   {samples, amountOf(Measure::Wall, members, samples)});
+            done += samples;
+        }
+    }
+
+    Chunk& chunk_;
     Sampling& sampling_;
     const Contexts& contexts_;
     DictionaryBuilder builder_;
     Constants constants_{chunk_, builder_};
     std::map<Measure, Profile> profiles_;
+    bool hasCpuTimeSamples_ = false;
+    std::int64_t lostSamples_ = 0;
+    std::int64_t wallSamples_ = 0; ///< In async-profiler's batches.
 };
+
+std::string_view takeChunk(Input& input) {
+    const auto header = input.peek(Chunk::kHeaderBytes);
+    return header.size() < Chunk::kHeaderBytes ? input.take(Chunk::kHeaderBytes, "its header")
+                                               : input.take(Chunk::sizeOf(header), "it");
+}
 
 } // namespace
 
@@ -267,19 +338,24 @@ void read(Input& input, ReadContext& context) {
 }
 
 void readWithContexts(Input& input, ReadContext& context, const Contexts& contexts) {
-    Sampling sampling;
-    for (std::uint64_t number = 1; !input.atEnd(); ++number) {
-        const auto bytes = at("chunk", number, [&] {
-            const auto header = input.peek(Chunk::kHeaderBytes);
-            return header.size() < Chunk::kHeaderBytes
-                       ? input.take(Chunk::kHeaderBytes, "its header")
-                       : input.take(Chunk::sizeOf(header), "it");
-        });
-        context.record("chunk", number, [&] {
-            if (auto batch = ChunkReader(bytes, sampling, contexts).read(); !batch.profiles.empty())
-                context.emit("jfr", std::move(batch));
-        });
+    std::map<Recorder, Sampling> samplings;
+    OverlappingChunks chunks(context);
+    try {
+        for (std::uint64_t number = 1; !input.atEnd(); ++number) {
+            const auto bytes = at("chunk", number, [&] { return takeChunk(input); });
+            context.record("chunk", number, [&] {
+                Chunk chunk(bytes);
+                const auto recorder = recorderOf(chunk);
+                auto batch = ChunkReader(chunk, samplings[recorder], contexts).read();
+                if (!batch.profiles.empty())
+                    chunks.add(recorder, std::move(batch));
+            });
+        }
+    } catch (const Refusal&) {
+        chunks.flush(); // The whole chunks of a cut file are kept.
+        throw;
     }
+    chunks.flush();
 }
 
 } // namespace spanfire::formats::jfr

@@ -70,6 +70,20 @@ void Decoder::forEachRecord(const ScopeGroup& group, std::string_view noun,
         readOrReject(batch, noun, ++records_, [&] { visit(record); });
 }
 
+std::uint8_t Decoder::enumeration(const Fields& field, std::string_view what,
+                                  std::initializer_list<std::string_view> names) {
+    if (const auto known = field.enumeration(names))
+        return *known;
+    const auto name = field.nameIfGiven();
+    warnOfUnknown(batch, what, name.empty() ? std::to_string(field.integer()) : name,
+                  *names.begin());
+    return 0;
+}
+
+Temporality Decoder::temporality(const Fields& field) {
+    return Temporality{enumeration(field, "temporality", {"unspecified", "delta", "cumulative"})};
+}
+
 StringId Decoder::indexedString(const Fields& field) {
     if (stringAt)
         return stringAt(field.integer());

@@ -38,6 +38,10 @@ public:
                        const std::function<void(const Message&)>& visit);
 
     data::StringId string(const Fields& field) { return builder.intern(field.text()); }
+    /// An unknown value is the first of the names, with a warning that calls the field `what`.
+    std::uint8_t enumeration(const Fields& field, std::string_view what,
+                             std::initializer_list<std::string_view> names);
+    data::Temporality temporality(const Fields& field);
     data::Attribute keyValue(const Message& message, int depth = 0);
     data::Value anyValue(const Message& message, int depth = 0);
 

@@ -86,8 +86,15 @@ bool holds(Json root, Signal signal) {
 void emitRecord(std::string_view bytes, JsonParser& parser, ReadContext& context) {
     std::string plain;
     if (const auto compression = sniffCompression(bytes); compression != Compression::None) {
-        const auto limit = kInflateAllowanceBytes + kMaxInflateRatio * bytes.size();
-        plain = inflateOrRefuse(compression, bytes, std::min(limit, kMaxDocumentBytes));
+        const auto limit = std::min(context.unpackAllowance(), kMaxDocumentBytes);
+        try {
+            plain = inflateOrRefuse(compression, bytes, limit);
+        } catch (const Refusal& refusal) {
+            // Or each of many records could unpack that much.
+            if (refusal.error.code == Errc::TooLarge)
+                context.countUnpacked(limit + 1);
+            throw;
+        }
         context.countUnpacked(plain.size());
         bytes = plain;
     }

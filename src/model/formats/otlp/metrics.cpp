@@ -173,7 +173,7 @@ void decodeMetric(Decoder& decoder, const Message& message, const ScopeGroup& gr
         if (f.is(1, "dataPoints"))
             points.records.push_back(f.message());
         else if (f.is(2, "aggregationTemporality"))
-            shared.temporality = Temporality{f.enumeration({"unspecified", "delta", "cumulative"})};
+            shared.temporality = decoder.temporality(f);
         else if (f.is(3, "isMonotonic"))
             shared.monotonic = f.flag();
     }

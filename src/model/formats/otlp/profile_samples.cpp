@@ -1,5 +1,6 @@
 #include "model/formats/otlp/profile_samples.h"
 
+#include "model/formats/io/building.h"
 #include "model/formats/pprof/sample_labels.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -64,8 +65,16 @@ public:
             read(samples[at]);
             if (overruns_ && sample_.length > 0 && sample_.start + sample_.length == nextStart + 1)
                 --sample_.length;
-            addRows();
+            addOrSkip(at + 1);
         }
+        // Many bad samples are no blemish, but the sign of another revision.
+        if (firstFault_ && 2 * skipped_.count() >= samples.size())
+            invalidRecord("{}", *firstFault_);
+        if (firstFault_)
+            skipped_.report(decoder_.batch, "sample", "left out: " + *firstFault_);
+        mismatched_.report(
+            decoder_.batch, "sample",
+            "its timestamps do not match its values in number; all values were kept");
         pprof::applySampleLabels(decoder_.builder.dictionary(), profile_);
     }
 
@@ -122,10 +131,10 @@ private:
             return tables_.stack(sample_.stack);
         if (sample_.length == 0)
             return tables_.stackOf(sample_.locations);
-        const auto [known, isNew] = slices_.try_emplace({sample_.start, sample_.length});
-        if (isNew)
-            known->second = slicedStack();
-        return known->second;
+        const std::pair slice(sample_.start, sample_.length);
+        const auto known = slices_.find(slice);
+        return known != slices_.end() ? known->second
+                                      : slices_.emplace(slice, slicedStack()).first->second;
     }
 
     StackId slicedStack() {
@@ -152,15 +161,36 @@ private:
         // From 1.4 to 1.7 a link that is present may be entry 0. 1.3 cannot tell it from none.
         if (!sample_.link || (*sample_.link == 0 && revision_ == Revision::V3))
             return 0;
-        const auto [known, isNew] = links_.try_emplace(*sample_.link, 0);
-        if (const auto found = isNew ? tables_.link(*sample_.link) : Link{}; found != Link{}) {
-            known->second = static_cast<std::uint32_t>(profile_.links.size());
-            profile_.links.push_back(found);
-        }
-        return known->second;
+        if (const auto known = links_.find(*sample_.link); known != links_.end())
+            return known->second;
+        const auto found = tables_.link(*sample_.link);
+        if (found == Link{})
+            return links_[*sample_.link] = 0;
+        profile_.links.push_back(found);
+        return links_[*sample_.link] = static_cast<std::uint32_t>(profile_.links.size() - 1);
     }
 
-    void addRows() {
+    void addOrSkip(std::size_t number) {
+        try {
+            addRows(number);
+        } catch (const Refusal& refusal) {
+            constexpr std::uint64_t kMaxSkipped = 100; // Each may have cost a whole deep stack.
+            if (refusal.kind != Refusal::Kind::Invalid || skipped_.count() == kMaxSkipped)
+                throw;
+            skipped_.note(number);
+            if (!firstFault_)
+                firstFault_ = refusal.error.message;
+        }
+    }
+
+    /// Adds nothing if the sample is invalid.
+    void addRows(std::size_t number) {
+        tables_.appendAttributes(sample_.attributeIndices, sample_.attributes);
+        const auto attributes = decoder_.builder.attributes(sample_.attributes);
+        const auto linkPosition = link();
+        const auto stackId = stack();
+        if (matchTimesToValues())
+            mismatched_.note(number);
         const auto& times = sample_.times;
         if (revision_ < Revision::V8)
             addValuesByType();
@@ -172,11 +202,23 @@ private:
         } else if (!rows_.timeNs.empty()) {
             rows_.timeNs.push_back(0);
         }
-        tables_.appendAttributes(sample_.attributeIndices, sample_.attributes);
         const auto size = rows_.values[0].size();
-        rows_.attributes.resize(size, decoder_.builder.attributes(sample_.attributes));
-        rows_.link.resize(size, link());
-        rows_.stack.resize(size, stack());
+        rows_.attributes.resize(size, attributes);
+        rows_.link.resize(size, linkPosition);
+        rows_.stack.resize(size, stackId);
+    }
+
+    /// Where a value belongs to each timestamp, the values decide: a timestamp too many is dropped,
+    /// and a missing one repeats the last. Says whether it changed anything.
+    bool matchTimesToValues() {
+        const auto values = sample_.values.size();
+        auto& times = sample_.times;
+        const bool isTotal = revision_ < Revision::V8 && (rows_.values.size() > 1 || values == 1);
+        if (isTotal || values == 0 || times.empty() || times.size() == values)
+            return false;
+        const auto lastNs = times.back();
+        times.resize(values, lastNs);
+        return true;
     }
 
     void addValuesByEvent() {
@@ -226,6 +268,9 @@ private:
     Profile& profile_;
     Samples& rows_;
     WireSample sample_;
+    Repairs skipped_;
+    Repairs mismatched_;
+    std::optional<std::string> firstFault_;
     bool overruns_ = false;
     std::uint64_t slicedFrames_ = 0;
     std::size_t shares_ = 0;

@@ -73,8 +73,7 @@ private:
             else if (f.is(2, "unitStrindex", "unit"))
                 type.unit = tables_.string(f.integer());
             else if (f.is(3, "aggregationTemporality"))
-                type.temporality =
-                    Temporality{f.enumeration({"unspecified", "delta", "cumulative"})};
+                type.temporality = decoder_.temporality(f);
         }
         return type;
     }

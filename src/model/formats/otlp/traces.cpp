@@ -1,9 +1,16 @@
+#include "model/formats/io/building.h"
 #include "model/formats/otlp/decoder.h"
 
 namespace spanfire::formats::otlp {
 namespace {
 
 using namespace data;
+
+/// 0 if it is missing. Go's unset time is the year 1, which overflows to this number.
+std::int64_t spanTimeNs(const Fields& field) {
+    constexpr std::int64_t kGoZeroTime = -6'795'364'578'871'345'152;
+    return field.integer() == kGoZeroTime ? 0 : field.integer();
+}
 
 SpanEvent decodeEvent(Decoder& decoder, const Message& message) {
     SpanEvent event;
@@ -48,7 +55,8 @@ void decodeStatus(Decoder& decoder, const Message& message, Span& span) {
         if (f.is(2, "message"))
             span.statusMessage = decoder.string(f);
         else if (f.is(3, "code"))
-            span.status = StatusCode{f.enumeration({"unset", "ok", "error"})};
+            span.status =
+                StatusCode{decoder.enumeration(f, "span status", {"unset", "ok", "error"})};
     }
 }
 
@@ -70,12 +78,13 @@ Span decodeSpan(Decoder& decoder, const Message& message, std::vector<Attribute>
         else if (f.is(5, "name"))
             span.name = decoder.string(f);
         else if (f.is(6, "kind"))
-            span.kind = SpanKind{f.enumeration(
+            span.kind = SpanKind{decoder.enumeration(
+                f, "span kind",
                 {"unspecified", "internal", "server", "client", "producer", "consumer"})};
         else if (f.is(7, "startTimeUnixNano"))
-            span.startNs = f.integer();
+            span.startNs = spanTimeNs(f);
         else if (f.is(8, "endTimeUnixNano"))
-            span.endNs = f.integer();
+            span.endNs = spanTimeNs(f);
         else if (f.is(10, "droppedAttributesCount"))
             span.droppedAttributes = f.unsigned32();
         else if (f.is(11, "events"))
@@ -101,6 +110,7 @@ Span decodeSpan(Decoder& decoder, const Message& message, std::vector<Attribute>
         invalidRecord("its parent's id must be 8 bytes, or empty");
     if (span.startNs < 0 || span.endNs < 0)
         invalidRecord("its times must lie between 1970 and 2262");
+    checkTimes(decoder.batch, span);
     span.parent = *parent;
     span.attributes = decoder.builder.attributes(attributes);
     return span;

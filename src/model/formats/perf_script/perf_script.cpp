@@ -3,10 +3,10 @@
 #include "model/base/text.h"
 #include "model/base/time.h"
 #include "model/formats/io/building.h"
-#include "model/formats/io/encoding.h"
 #include "model/formats/io/limits.h"
-#include "model/formats/io/lines.h"
-#include "model/formats/perf_script/script_line.h"
+#include "model/formats/perf_script/core_event.h"
+#include "model/formats/perf_script/layout.h"
+#include "model/formats/perf_script/script_lines.h"
 
 #include <absl/container/flat_hash_map.h>
 
@@ -18,12 +18,10 @@ namespace {
 
 using namespace data;
 
-bool isIndented(std::string_view line) {
-    return line.starts_with('\t') || line.starts_with(' ');
-}
-
-bool hasTimeAndThread(const SampleHeader& header) {
-    return header.timeNs && (header.tid || header.cpu || !header.event.empty());
+/// Source lines, and columns such as `phys_addr` that follow a call graph.
+bool isDetail(std::string_view line) {
+    return line.starts_with("\t\t") || line.starts_with("\t IPC:") ||
+           (line.starts_with(' ') && (!line.starts_with("     ") || addressWidth(line) > 0));
 }
 
 std::string_view frameTypeOf(const ScriptFrame& frame) {
@@ -38,25 +36,31 @@ std::string_view frameTypeOf(const ScriptFrame& frame) {
 
 class ScriptReader {
 public:
-    /// Whether the line was of use.
-    bool addLine(std::string_view line) {
-        // perf indents frames with a tab, and pads the headers of a flat recording with spaces.
+    explicit ScriptReader(const Layout& layout) : layout_(layout) {}
+
+    /// Whether the line was understood.
+    bool addLine(std::string_view line, bool afterBlank) {
+        if (layout_.form == Layout::Form::BareCallGraphs && afterBlank)
+            endSample();
         if (line.starts_with('\t') && addFrame(line))
             return true;
-        const auto header = parseHeader(line);
-        if (!hasTimeAndThread(header) && sample_) {
-            const auto frame = parseFrame(line);
-            if (frame && (isIndented(line) || frame->namesLibrary))
-                return addFrame(line);
-            // Source lines, registers and the like follow their sample, indented.
-            if (isIndented(line))
-                return true;
+        if (isSideBandRecord(line)) {
+            endSample();
+            return true;
         }
-        if (!header.timeNs && !header.tid && header.event.empty())
-            return false;
-        endSample();
-        if (!header.event.starts_with("PERF_RECORD_") && !header.rest.starts_with("PERF_RECORD_"))
+        const auto header = parseHeader(line, layout_.unpadded);
+        if (layout_.form == Layout::Form::BareFrames && isFrameLine(line)) {
             startSample(header);
+        } else if (isFrame(line, header)) {
+            addFrame(line);
+        } else if (layout_.isHeader(header) && !isSourceLine(line, header)) {
+            startSample(header);
+        } else if (!isDetail(line)) {
+            // If it was a header, its frames must not go to the sample before it.
+            if (afterBlank)
+                endSample();
+            return false;
+        }
         return true;
     }
 
@@ -80,12 +84,13 @@ public:
 
     void finish(ReadContext& context) {
         endSample();
+        std::erase_if(profiles_,
+                      [](const auto& entry) { return entry.second.samples.size() == 0; });
+        const auto quantities = joinKindsOfCore();
         Batch batch;
         for (auto& [event, profile] : profiles_) {
-            if (profile.samples.size() == 0)
-                continue;
             // Counts of different events must not add up, and without periods they say nothing new.
-            if (profiles_.size() > 1 || !hasPeriods_) {
+            if (quantities > 1 || !hasPeriods_) {
                 profile.types.erase(profile.types.begin());
                 profile.samples.values.erase(profile.samples.values.begin());
             }
@@ -93,6 +98,9 @@ public:
             profile.durationNs = time_.lengthNs();
             batch.profiles.push_back(std::move(profile));
         }
+        if (orphans_ > 0)
+            context.warn(
+                fmt::format("{} frames without a sample's header were left out", orphans_));
         batch.dictionary = builder_.dictionary();
         if (!batch.profiles.empty())
             context.emit("perf-script", std::move(batch));
@@ -105,6 +113,39 @@ private:
         std::int64_t weight;
         LocationId ownFrame{};
     };
+
+    bool isFrame(std::string_view line, const SampleHeader& header) const {
+        // Where frames have tabs, a bare number after them is a column such as `phys_addr`.
+        if (layout_.tabsBeforeFrames)
+            return isFrameLine(line) && parseFrame(line)->namesLibrary;
+        return isFrameLine(line) ||
+               (sample_ && line.starts_with(' ') && addressWidth(line) > 0 &&
+                !parseFrame(line)->symbol.empty() && !layout_.isHeader(header));
+    }
+
+    /// A hybrid CPU has an event for each kind of core. Each also gets the type that they are
+    /// parts of, which as the last is the default. Returns how many quantities there are then.
+    std::size_t joinKindsOfCore() {
+        std::map<std::string, std::multimap<std::string_view, Profile*>> byQuantity;
+        for (auto& [event, profile] : profiles_)
+            if (const auto parsed = parseCoreEvent(event))
+                byQuantity[parsed->quantity].emplace(parsed->cores, &profile);
+        auto quantities = profiles_.size();
+        for (const auto& entry : byQuantity) {
+            const auto& quantity = entry.first;
+            const auto& parts = entry.second;
+            const auto repeats = [&](const auto& part) { return parts.count(part.first) > 1; };
+            if (parts.size() < 2 || profiles_.contains(quantity) ||
+                std::ranges::any_of(parts, repeats))
+                continue;
+            for (const auto& [cores, profile] : parts) {
+                profile->types.push_back({builder_.intern(quantity), profile->types.back().unit});
+                profile->samples.values.push_back(profile->samples.values.back());
+            }
+            quantities -= parts.size() - 1;
+        }
+        return quantities;
+    }
 
     Profile& profileOf(const SampleHeader& header) {
         const auto event = !header.event.empty() ? header.event
@@ -120,6 +161,7 @@ private:
     }
 
     void startSample(const SampleHeader& header) {
+        endSample();
         std::vector<Attribute> attributes;
         if (header.cpu)
             attributes.push_back(numberAttribute(builder_, "cpu.logical_number", *header.cpu));
@@ -136,8 +178,8 @@ private:
             &profileOf(header),
             {.attributes = builder_.attributes(attributes), .timeNs = header.timeNs.value_or(0)},
             header.period.value_or(1)};
-        if (const auto frame = parseFrame(header.rest))
-            sample_->ownFrame = location(*frame);
+        if (header.frame)
+            sample_->ownFrame = location(*header.frame);
     }
 
     bool addFrame(std::string_view line) {
@@ -148,9 +190,12 @@ private:
                 return false;
             known = locations_.emplace(line, location(*frame)).first;
         }
-        // Frames without a header are the rest of a sample whose start was cut off.
+        if (!sample_ && layout_.form == Layout::Form::BareCallGraphs)
+            startSample({});
         if (sample_)
             frames_.push_back(known->second);
+        else if (!profiles_.empty()) // Before the first header, they are what `tail` left.
+            ++orphans_;
         return true;
     }
 
@@ -164,12 +209,14 @@ private:
         return withFrameType(builder_, result, frameTypeOf(frame));
     }
 
+    Layout layout_;
     DictionaryBuilder builder_;
     std::map<std::string, Profile, std::less<>> profiles_;   ///< By event.
     absl::flat_hash_map<std::string, LocationId> locations_; ///< By the whole line.
     std::optional<OpenSample> sample_;
     std::vector<LocationId> frames_;
     TimeRange time_;
+    std::uint64_t orphans_ = 0;
     bool hasPeriods_ = false;
     bool namesLibraries_ = false;
 };
@@ -177,41 +224,34 @@ private:
 } // namespace
 
 bool recognize(std::string_view head) {
-    if (looksBinary(head))
-        return false;
-    // Warnings that perf wrote to the same file may come first.
-    const auto lines = firstLines(head, 20);
-    for (std::size_t at = 0; at < lines.size(); ++at) {
-        const auto header = parseHeader(lines[at]);
-        if (header.timeNs && !header.event.empty() && (header.tid || header.cpu))
-            return true;
-        const bool frameFollows =
-            at + 1 < lines.size() && lines[at + 1].starts_with('\t') && parseFrame(lines[at + 1]);
-        if (frameFollows && !lines[at].starts_with('\t') &&
-            (header.timeNs || header.tid || !header.event.empty()))
-            return true;
-    }
-    return false;
+    return inferLayout(head).has_value();
 }
 
 void read(Input& input, ReadContext& context) {
-    ScriptReader reader;
-    Lines lines(input);
+    const auto layout = inferLayout(input.peek(kHeadBytes).substr(0, kHeadBytes));
+    if (!layout)
+        malformed("not the output of perf script");
+    ScriptReader reader(*layout);
+    ScriptLines lines(input, [&](std::string_view message) {
+        constexpr std::size_t kLongestMessage = 200;
+        context.warn("perf said: " + printable(message.substr(0, kLongestMessage)));
+    });
+    const auto& source = lines.source();
     while (const auto line = lines.next()) {
-        if (line->empty() || (line->starts_with('#') && !parseHeader(*line).timeNs))
-            continue;
-        if (lines.unterminated() && reader.looksCut(*line)) {
+        if (source.unterminated() && reader.looksCut(*line)) {
             if (line->starts_with('\t'))
                 reader.dropSample();
             context.warn(
-                fmt::format("line {} is cut short; its sample was left out", lines.number()));
+                fmt::format("line {} is cut short; its sample was left out", source.number()));
             break;
         }
-        context.record("line", lines.number(), [&] {
-            if (!reader.addLine(*line))
-                malformed("expected a sample's header or a frame, found {}", excerpt(trim(*line)));
+        context.record("line", source.number(), [&] {
+            if (!reader.addLine(*line, lines.afterBlank()))
+                context.warn(fmt::format("line {} is no sample or frame, and was skipped: {}",
+                                         source.number(), excerpt(trim(*line))));
         });
     }
+    source.warnOfStrayBytes(context);
     reader.finish(context);
 }
 

@@ -2,6 +2,7 @@
 #include "model/formats/pprof_legacy/address_profile.h"
 #include "model/formats/pprof_legacy/pprof_legacy.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace spanfire::formats::pprof_legacy {
@@ -56,6 +57,7 @@ public:
         if (kind_ == TextKind::Contention) {
             setTypes({{"contentions", "count"}, {"delay", "nanoseconds"}});
             out_.setPeriod({"contentions", "count"}, 1);
+            isGoMutex_ = header.starts_with("--- mutex:");
         } else if (kind_ == TextKind::Count) {
             const auto type = header.substr(0, header.find(kCountMark));
             setTypes({{type, "count"}});
@@ -63,6 +65,10 @@ public:
         } else {
             readHeapHeader(header);
         }
+    }
+
+    bool isSetting(std::string_view line) const {
+        return kind_ == TextKind::Contention && !hasSamples() && line.find('=') != line.npos;
     }
 
     void addLine(std::string_view line) {
@@ -73,13 +79,21 @@ public:
             addSample(line.substr(0, at), line.substr(at + 1));
         else if (kind_ == TextKind::Jemalloc && line.starts_with('t'))
             addThreadTotals(line);
-        else if (kind_ == TextKind::Contention && line.find('=') != line.npos)
+        else if (isSetting(line))
             addSetting(trim(line.substr(0, line.find('='))), line.substr(line.find('=') + 1));
         else
             malformed("expected counts, '@' and addresses, found {}", excerpt(line));
     }
 
-    void finish(Lines& lines, ReadContext& context) { out_.finish(lines, context); }
+    /// The names or counts that follow a bad line must not go to the sample before it.
+    void skipSample() { inSample_ = false; }
+    bool hasSamples() const { return !out_.samples.empty(); }
+
+    void finish(Lines& lines, ReadContext& context) {
+        if (kind_ == TextKind::Contention)
+            scaleContentions();
+        out_.finish(lines, context);
+    }
 
 private:
     void setTypes(std::initializer_list<TypeName> types) {
@@ -131,15 +145,16 @@ private:
         if (kind_ == TextKind::Heap)
             setHeapValues(numbersIn(counts, 4), sample);
         else if (kind_ == TextKind::Contention)
-            setContentionValues(numbersIn(counts, 2), sample);
+            std::ranges::reverse_copy(numbersIn(counts, 2), sample.values.begin());
         else if (kind_ == TextKind::Count)
             sample.values[0] = numbersIn(counts, 1)[0];
         out_.samples.push_back(std::move(sample));
+        inSample_ = true;
     }
 
     /// jemalloc gives a stack's counts after it: for all threads, and then for each.
     void addThreadTotals(std::string_view line) {
-        if (line.starts_with("t*:") && !out_.samples.empty())
+        if (line.starts_with("t*:") && inSample_)
             setHeapValues(numbersIn(line.substr(3), 4), out_.samples.back());
     }
 
@@ -163,14 +178,27 @@ private:
         }
     }
 
-    void setContentionValues(const std::vector<std::int64_t>& n, AddressProfile::Sample& sample) {
+    /// Today's Go multiplies each event by the sampling period as it records it, and still prints
+    /// the period. Older releases left that to the reader. Only the numbers tell them apart.
+    bool isScaledAlready(std::int64_t period) const {
+        const auto multiples = std::ranges::count_if(out_.samples, [&](const auto& sample) {
+            return sample.values[0] % period == 0 && sample.values[1] % period == 0;
+        });
+        return isGoMutex_ && 2 * multiples > std::ssize(out_.samples);
+    }
+
+    /// From sampled counts and cycles to all contentions and their time.
+    void scaleContentions() {
         const auto period = std::max<std::int64_t>(out_.profile.period, 1);
+        const auto scale = isScaledAlready(period) ? 1 : period;
         const double cyclesPerNs = static_cast<double>(cyclesPerSecond_) / 1e9;
-        sample.values[0] = checkedProduct(n[1], period);
-        sample.values[1] =
-            cyclesPerNs > 0
-                ? truncated(static_cast<double>(n[0]) * static_cast<double>(period) / cyclesPerNs)
-                : n[0];
+        for (auto& sample : out_.samples) {
+            auto& values = sample.values;
+            values[0] = checkedProduct(values[0], scale);
+            if (cyclesPerNs > 0)
+                values[1] = truncated(static_cast<double>(values[1]) * static_cast<double>(scale) /
+                                      cyclesPerNs);
+        }
     }
 
     /// Go follows a stack with "#\t0x4a9dc0\tmain.work+0x1c\t/src/main.go:12" for each frame.
@@ -179,7 +207,7 @@ private:
         const auto address = first.starts_with("0x") ? parseHex(first) : std::nullopt;
         text = trim(text);
         const auto offset = text.find("+0x");
-        if (!address || out_.samples.empty())
+        if (!address || !inSample_)
             return;
         data::Location location;
         if (offset != text.npos) {
@@ -198,6 +226,8 @@ private:
     AddressProfile out_;
     TextKind kind_ = TextKind::Count;
     bool hasAllocations_ = false;
+    bool isGoMutex_ = false;
+    bool inSample_ = false;
     std::int64_t cyclesPerSecond_ = 0;
 };
 
@@ -211,20 +241,25 @@ bool recognizeText(std::string_view head) {
 void readText(Input& input, ReadContext& context) {
     Lines lines(input);
     std::optional<TextReader> reader;
+    bool hasBadLines = false;
     while (const auto next = lines.next()) {
         const auto line = trim(*next);
         if (line.empty() || (!reader && line.starts_with('#')))
             continue;
         if (reader && (line.starts_with("---") || line == "MAPPED_LIBRARIES:"))
             break;
-        at("line", lines.number(), [&] {
-            if (reader)
-                reader->addLine(line);
-            else
-                reader.emplace(line);
-        });
+        // The header and the settings decide what every sample means, so they must be sound.
+        if (!reader) {
+            at("line", lines.number(), [&] { reader.emplace(line); });
+        } else if (reader->isSetting(line)) {
+            at("line", lines.number(), [&] { reader->addLine(line); });
+        } else if (!context.record("line", lines.number(), [&] { reader->addLine(line); })) {
+            reader->skipSample();
+            hasBadLines = true;
+        }
     }
-    if (reader)
+    lines.warnOfStrayBytes(context);
+    if (reader && (reader->hasSamples() || !hasBadLines))
         reader->finish(lines, context);
 }
 

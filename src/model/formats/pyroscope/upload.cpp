@@ -52,7 +52,7 @@ std::string formatOf(std::string_view named, std::string_view profile) {
         refuse(Errc::Unsupported, "format is {}; expected pprof, jfr or folded", excerpt(named));
     if (jfr::recognize(profile))
         return "jfr";
-    return looksBinary(profile.substr(0, 4096)) ? "pprof" : "folded";
+    return looksBinary(profile) && !folded::recognize(profile.substr(0, 4096)) ? "pprof" : "folded";
 }
 
 /// Gathers what a reader gives in one dictionary; JFR gives a batch for each chunk.
@@ -76,7 +76,7 @@ std::vector<Profile> readProfiles(std::string_view format, const Parts& parts,
     else if (format == "pprof")
         pprof::read(input, context);
     else
-        folded::read(input, context);
+        folded::readCounts(input, context);
     // The SDKs do not read a reply that says 200, so a part that was left out would go unnoticed.
     if (const auto report = context.finish().value(); !report.errors.empty())
         throw Refusal(report.errors.front());

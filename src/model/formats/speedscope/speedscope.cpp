@@ -2,7 +2,8 @@
 
 #include "model/base/text.h"
 #include "model/base/units.h"
-#include "model/formats/io/building.h"
+#include "model/formats/io/fractions.h"
+#include "model/formats/speedscope/events.h"
 
 #include <cmath>
 #include <map>
@@ -15,115 +16,134 @@ using namespace data;
 /// The file's profiles, mostly one a thread, become one profile for each kind of unit.
 class SpeedscopeReader {
 public:
-    explicit SpeedscopeReader(Json root) {
-        for (const auto frame : root["shared"]["frames"].items())
-            frames_.push_back(builder_.frame(frame["name"].text(), frame["file"].text(),
-                                             frame["line"].integer()));
-    }
+    explicit SpeedscopeReader(Json root) : frames_(root["shared"]["frames"], builder_) {}
 
     void addProfile(Json json) {
-        const auto unit = lowerCase(trim(json["unit"].text()));
-        const auto unitNs = nanosecondsPer(unit);
-        if (!unitNs && unit != "bytes" && unit != "none" && !unit.empty())
-            malformed("its unit is {}; expected none, bytes or a unit of time", excerpt(unit));
-        const auto type = unitNs            ? TypeName{"time", "nanoseconds"}
-                          : unit == "bytes" ? TypeName{"size", "bytes"}
-                                            : TypeName{"samples", "count"};
-        const auto [entry, isNew] = profiles_.try_emplace(type.type);
-        if (isNew)
-            entry->second = newProfile(builder_, {type});
-        profile_ = &entry->second;
-        scale_ = unitNs.value_or(1);
-        auto name = builder_.attribute("profile.name", json["name"].text());
-        attributes_ = builder_.attributes({&name, json["name"].text().empty() ? 0U : 1U});
-        const auto kind = lowerCase(trim(json["type"].text()));
-        if (kind == "sampled")
-            addSamples(json);
-        else if (kind == "evented")
-            addEvents(json);
-        else
-            malformed("its type is {}; expected sampled or evented", excerpt(kind));
+        readOrReject(batch_, "profile", ++count_, [&] { readProfile(json); });
     }
 
     Batch finish() {
-        Batch batch{.dictionary = builder_.dictionary()};
-        for (auto& [type, profile] : profiles_)
-            batch.profiles.push_back(std::move(profile));
-        if (rounded_)
-            batch.warnings.emplace_back("weights with fractions were rounded to whole numbers");
-        return batch;
+        for (auto& [type, merged] : profiles_) {
+            if (!merged.fractions.empty())
+                addWarning(batch_, merged.fractions.roundAndKeep(merged.profile, builder_));
+            batch_.profiles.push_back(std::move(merged.profile));
+        }
+        batch_.dictionary = builder_.dictionary();
+        return std::move(batch_);
     }
 
 private:
-    std::int64_t scaled(Json number) {
+    struct Merged {
+        Profile profile;
+        Fractions fractions;
+    };
+
+    /// Adds nothing if the profile is invalid.
+    void readProfile(Json json) {
+        const auto unit = lowerCase(trim(json["unit"].text()));
+        unitNs_ = nanosecondsPer(unit);
+        if (!unitNs_ && unit != "bytes" && unit != "none" && !unit.empty())
+            invalidRecord("its unit is {}; expected none, bytes or a unit of time", excerpt(unit));
+        frames_.startProfile(json["name"].text());
+        samples_.clear();
+        const auto kind = lowerCase(trim(json["type"].text()));
+        if (kind == "sampled")
+            readSamples(json);
+        else if (kind == "evented")
+            readEvents(json);
+        else
+            invalidRecord("its type is {}; expected sampled or evented", excerpt(kind));
+        merge(unitNs_           ? TypeName{"time", "nanoseconds"}
+              : unit == "bytes" ? TypeName{"size", "bytes"}
+                                : TypeName{"samples", "count"});
+    }
+
+    void merge(TypeName type) {
+        const auto [entry, isNew] = profiles_.try_emplace(type.type);
+        auto& [profile, fractions] = entry->second;
+        if (isNew)
+            profile = newProfile(builder_, {type});
+        for (const auto& [row, weight] : samples_)
+            addRow(profile, row,
+                   {weight.fraction == 0
+                        ? weight.whole
+                        : fractions.split(profile.samples.size(),
+                                          static_cast<double>(weight.whole) + weight.fraction)});
+    }
+
+    Amount amountOf(Json number) const {
         const double real = number.real();
-        if (number.is(Json::Kind::Real) || real != std::round(real) || std::abs(real) >= 0x1p63) {
-            rounded_ |= profile_->types[0].unit != builder_.intern("nanoseconds") &&
-                        real != std::round(real);
-            return checkedRound(real * static_cast<double>(scale_));
-        }
-        return checkedProduct(number.integer(), scale_);
+        const double whole = std::floor(real);
+        if (!number.is(Json::Kind::Real) && real == whole && std::abs(real) < 0x1p63)
+            return {checkedProduct(number.integer(), unitNs_.value_or(1))};
+        if (unitNs_)
+            return {checkedRound(real * static_cast<double>(*unitNs_))};
+        return {checkedRound(whole), real - whole};
     }
 
-    LocationId frame(Json index) const {
-        const auto position = static_cast<std::size_t>(index.integer());
-        if (position >= frames_.size())
-            malformed("frame {} is used, but there are {}", index.integer(), frames_.size());
-        return frames_[position];
-    }
-
-    void addSamples(Json json) {
+    void readSamples(Json json) {
         auto weights = json["weights"].items();
-        for (const auto sample : json["samples"].items()) {
-            if (weights.empty())
-                malformed("it has more samples than weights");
-            StackId stack{};
-            for (const auto index : sample.items())
-                stack = builder_.intern(StackNode{stack, frame(index)});
-            addRow(*profile_, {stack, attributes_}, {scaled(*weights.first)});
+        Repairs undefined;
+        Repairs unweighted;
+        for (std::uint64_t number = 0; const auto sample : json["samples"].items()) {
+            ++number;
+            if (weights.empty()) {
+                unweighted.note(number);
+                continue;
+            }
+            frames_.clear();
+            bool isDefined = true;
+            for (const auto index : sample.items()) {
+                frames_.push(frames_.numberOf(index));
+                isDefined &= frames_.innermost() != frames_.unknown();
+            }
+            if (!isDefined)
+                undefined.note(number);
+            samples_.emplace_back(frames_.row(), amountOf(*weights.first));
             ++weights.first;
         }
+        if (unweighted.count() > samples_.size())
+            invalidRecord("it has far more samples than weights");
+        reportUndefined(undefined, "sample", samples_.size());
+        unweighted.report(batch_, "sample", "it has no weight, and was left out");
         if (!weights.empty())
-            malformed("it has more weights than samples");
+            addWarning(batch_, "there are more weights than samples; the last were ignored");
     }
 
-    void addEvents(Json json) {
-        StackId stack{};
-        std::int64_t since = 0;
-        const auto advance = [&](std::int64_t until) {
-            if (stack != StackId{} && until < since)
-                malformed("its events are not in order of time");
-            if (stack != StackId{} && until > since)
-                addRow(*profile_, {stack, attributes_},
-                       {checkedSum(until, checkedProduct(since, -1))});
-            since = until;
-        };
+    void readEvents(Json json) {
+        std::vector<Event> events;
+        Repairs undefined;
         for (const auto event : json["events"].items()) {
-            advance(scaled(event["at"]));
-            const auto location = frame(event["frame"]);
             const auto type = event["type"].text();
-            if (type == "O")
-                stack = builder_.intern(StackNode{stack, location});
-            else if (type != "C")
-                malformed("an event's type is {}; expected O or C", excerpt(type));
-            else if (stack == StackId{} || builder_.dictionary()[stack].location != location)
-                malformed("frame {} is closed while it is not the innermost one open",
-                          event["frame"].integer());
-            else
-                stack = builder_.dictionary()[stack].parent;
+            if (type != "O" && type != "C")
+                invalidRecord("event {}: its type is {}; expected O or C", events.size() + 1,
+                              excerpt(type));
+            events.push_back(
+                {amountOf(event["at"]), frames_.numberOf(event["frame"]), type == "O"});
+            if (events.back().frame == frames_.unknown())
+                undefined.note(events.size());
         }
-        advance(std::max(since, scaled(json["endValue"])));
+        reportUndefined(undefined, "event", events.size());
+        replayEvents(events, amountOf(json["endValue"]), frames_, batch_,
+                     [&](Amount length) { samples_.emplace_back(frames_.row(), length); });
+    }
+
+    void reportUndefined(const Repairs& undefined, std::string_view noun, std::size_t all) {
+        if (2 * undefined.count() > all)
+            invalidRecord("{} of its {} {}s use a frame that is never defined", undefined.count(),
+                          all, noun);
+        undefined.report(batch_, noun, "a frame is never defined, and is shown as (unknown)");
     }
 
     DictionaryBuilder builder_;
-    std::vector<LocationId> frames_;
-    std::map<std::string_view, Profile> profiles_;
-    bool rounded_ = false;
+    OpenFrames frames_;
+    std::map<std::string_view, Merged> profiles_; ///< By type.
+    Batch batch_;
+    std::uint64_t count_ = 0;
 
     // Of the profile being read.
-    Profile* profile_ = nullptr;
-    std::int64_t scale_ = 1;
-    AttributesId attributes_{};
+    std::optional<std::int64_t> unitNs_;
+    std::vector<std::pair<Row, Amount>> samples_;
 };
 
 } // namespace
@@ -134,8 +154,8 @@ bool recognize(Json root) {
 
 void read(Json root, std::string_view, ReadContext& context) {
     SpeedscopeReader reader(root);
-    for (std::uint64_t number = 0; const auto profile : root["profiles"].items())
-        at("profile", ++number, [&] { reader.addProfile(profile); });
+    for (const auto profile : root["profiles"].items())
+        reader.addProfile(profile);
     context.emit("speedscope", reader.finish());
 }
 

@@ -47,7 +47,8 @@ public:
             std::set<StringId> keys;
             std::erase_if(each->tags,
                           [&](const auto& tag) { return !keys.insert(tag.key).second; });
-            applyTags(builder_, std::move(each->tags), each->span);
+            applyTags(builder_, std::move(each->tags), each->span, batch_);
+            checkTimes(batch_, each->span);
             batch_.spans.push_back(std::move(each->span));
         }
         batch_.dictionary = builder_.dictionary();
@@ -68,7 +69,7 @@ private:
         Side result{.span = {.trace = traceIdOf(json["traceId"]),
                              .id = spanIdOf(json["id"]),
                              .parent = spanIdOf(json["parentId"]),
-                             .startNs = microsecondsAsNs(json["timestamp"]),
+                             .startNs = startNsOf(json["timestamp"]),
                              .name = builder_.intern(json["name"].text())},
                     .service = json["localEndpoint"]["serviceName"].text(),
                     .shared = json["shared"].flag()};
@@ -80,7 +81,7 @@ private:
                 {microsecondsAsNs(note["timestamp"]), builder_.intern(note["value"].text())});
         if (span.startNs == 0 && !span.events.empty())
             span.startNs = span.events[0].timeNs;
-        span.endNs = checkedSum(span.startNs, microsecondsAsNs(json["duration"]));
+        span.endNs = endNsOf(span.startNs, json["duration"]);
         if (span.parent == span.id)
             span.parent = {};
         auto service = builder_.attribute("service.name", result.service);
@@ -151,7 +152,8 @@ private:
         fill(span.name, piece.span.name);
         fill(span.parent, piece.span.parent);
         fill(span.resource, piece.span.resource);
-        if (piece.span.durationNs() > span.durationNs() || span.startNs == 0) {
+        if (piece.span.endNs - piece.span.startNs > span.endNs - span.startNs ||
+            span.startNs == 0) {
             span.startNs = piece.span.startNs;
             span.endNs = piece.span.endNs;
         }
