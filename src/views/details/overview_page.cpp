@@ -54,7 +54,9 @@ DetailsPage overviewPage(const query::Dataset& data) {
         {"Profiles", overview.profiles},      {"Samples", overview.samplesTaken},
         {"Log records", overview.logRecords}, {"Metric points", overview.metricPoints}};
     for (const auto& [label, count] : figures)
-        if (count > 0)
+        if (count == std::numeric_limits<std::int64_t>::max())
+            counts.rows.push_back({.key = label, .value = "too many to count"});
+        else if (count > 0)
             counts.rows.push_back({.key = label, .value = qs(formatCount(count))});
     DetailsSection types{"Sample types"};
     for (const auto& each : overview.types)

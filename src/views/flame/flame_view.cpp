@@ -184,7 +184,10 @@ void FlameView::showSummary(const SampleSummary* summary) {
     combination_->setVisible(summary && !plain && !summary->approximate &&
                              !summary->combination.empty());
     if (summary) {
-        combination_->setText(plainButtonText(qs(summary->combination)) + " ▾");
+        // A caveat needs the room more.
+        const auto words =
+            caveats_.isEmpty() ? qs(summary->combination) : qs(nameOf(summary->kind));
+        combination_->setText(plainButtonText(words) + " ▾");
         combination_->setToolTip(
             plainTooltip("How the profiles were combined over time. Click to correct it.",
                          qs(summary->combination)));

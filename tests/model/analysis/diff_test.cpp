@@ -254,6 +254,23 @@ TEST(Diff, ARequestsOwnValueOfAKeyIsItsTrait) {
     EXPECT_EQ(toText(traits[0].matcher), "query=scan");
 }
 
+TEST(Diff, TellsNamesakesApartInBuildsFromDifferentFolders) {
+    const auto build = [](const std::string& folder, std::int64_t inUi) {
+        test::Story story(folder);
+        auto& rows = story.profile({{.value = 10'000 * kMs}, {.value = inUi}}).samples;
+        for (std::size_t row = 0; const auto* file : {"/db/util.c", "/ui/util.c"})
+            rows.stack[row++] = story.builder().intern(
+                data::StackNode{{}, story.builder().frame("init", folder + file)});
+        return story.batch();
+    };
+    const auto data = test::datasetOf({build("/ci", 1000 * kMs), build("/home", 9000 * kMs)});
+    const auto result = must(diff(*data, sourceSides("/ci", "/home")));
+    EXPECT_EQ(result.functions.size(), 2U);
+    ASSERT_TRUE(result.cause);
+    EXPECT_EQ(result.cause->function, "init");
+    EXPECT_EQ(result.cause->label, "init (ui/util.c)");
+}
+
 TEST(Diff, SidesBecomeFlags) {
     const Selection shared{.type = "wall", .where = {{"service.name", {}, "shop"}}};
     const auto sides = narrowed(shared, Sides{{.maxDurationNs = 5 * kMs, .where = {{"v", {}, "1"}}},

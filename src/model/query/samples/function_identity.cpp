@@ -57,8 +57,11 @@ std::string_view fileStem(std::string_view path) {
     return baseName(path).substr(0, baseName(path).rfind('.'));
 }
 
-/// C++ and Rust allow one definition of a qualified name; its lines may lie in many files.
-bool isUniqueByLanguage(std::string_view name) {
+/// C++, Rust and Go allow one definition of a qualified name. Its lines may still lie in many
+/// files, since some profilers give inlined code its own file and its caller's name.
+bool isUniqueByLanguage(std::string_view name, std::string_view file) {
+    if (file.ends_with(".go") || file.ends_with(".s"))
+        return name.find('.') != name.npos;
     return name.find("::") != name.npos && name.find("(anonymous namespace)") == name.npos;
 }
 
@@ -189,7 +192,9 @@ private:
         const bool inOneFile = std::ranges::all_of(namesakes, [&](const auto& each) {
             return fileOf(each.function) == fileOf(first.function);
         });
-        if (!inOneFile && !isUniqueByLanguage(first.plain)) {
+        if (!inOneFile && std::ranges::none_of(namesakes, [&](const auto& each) {
+                return isUniqueByLanguage(each.plain, fileOf(each.function));
+            })) {
             std::map<std::string, std::vector<FunctionId>> byPath;
             for (const auto& each : namesakes) {
                 const auto file = fileOf(each.function);

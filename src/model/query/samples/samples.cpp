@@ -80,8 +80,8 @@ public:
             return cancelled();
         if (valueOverflows_ || (sumOverflows_ && !copiesRows_))
             return fail(Errc::TooLarge,
-                        "the {} values add up to more than 64 bits can hold (9.2e18); select fewer "
-                        "samples",
+                        "the values of type '{}' add up to more than 64 bits can hold (9.2e18); "
+                        "select fewer samples",
                         set_.type->type.name);
         if (!options_.functions || !sumWithoutTree(*options_.functions)) {
             auto folded = std::move(folder_).finish(stop_);
