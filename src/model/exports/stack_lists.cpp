@@ -4,7 +4,7 @@
 #include "model/exports/extract.h"
 #include "model/exports/writers.h"
 #include "model/formats/folded/folded.h"
-#include "model/formats/known_formats.h"
+#include "model/formats/io/limits.h"
 
 #include <algorithm>
 #include <map>
