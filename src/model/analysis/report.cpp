@@ -1,5 +1,6 @@
 #include "model/analysis/report.h"
 
+#include "model/base/markdown.h"
 #include "model/base/text.h"
 
 #include <algorithm>
@@ -29,29 +30,6 @@ std::string commandLine(std::string_view command, std::span<const std::string> s
     for (const auto& word : arguments)
         line += " " + printableShellWord(word);
     return line;
-}
-
-/// Names from telemetry must not turn into links, images or HTML.
-std::string escapeMarkdown(std::string_view text) {
-    constexpr std::string_view kMarks = "\\`*_[]<>&|~#";
-    std::string escaped;
-    for (const char letter : printable(text)) {
-        if (kMarks.find(letter) != kMarks.npos)
-            escaped += '\\';
-        escaped += letter;
-    }
-    return escaped;
-}
-
-/// Its fence is longer than any run of backticks inside.
-std::string codeBlock(const std::vector<std::string>& lines, std::string_view language = {}) {
-    std::string body;
-    for (const auto& line : lines)
-        body += line + "\n";
-    std::string fence = "```";
-    while (body.find(fence) != body.npos)
-        fence += '`';
-    return fmt::format("\n{0}{1}\n{2}{0}\n", fence, language, validUtf8(body));
 }
 
 std::string sectionOn(const Finding& finding, std::span<const std::string> sources) {
