@@ -35,12 +35,19 @@ spansOfOperations(const query::Dataset& data, query::Selection selection, std::s
 Result<std::vector<OperationRow>> operationTable(const query::Dataset& data,
                                                  const query::Selection& selection,
                                                  std::stop_token stop) {
+    return spansOfOperations(data, selection, stop).and_then([&](const auto& spans) {
+        return operationsOf(data, selection, spans, stop);
+    });
+}
+
+Result<std::vector<OperationRow>> operationsOf(const query::Dataset& data,
+                                               const query::Selection& selection,
+                                               std::span<const query::SpanIndex> spans,
+                                               std::stop_token stop) {
     const auto& tree = data.spans();
-    const auto spans = spansOfOperations(data, selection, stop);
-    SPANFIRE_TRY(spans);
-    const auto costs = query::spanCosts(data, selection, *spans, stop);
+    const auto costs = query::spanCosts(data, selection, spans, stop);
     SPANFIRE_TRY(costs);
-    const auto subtrees = query::withDescendants(tree, *spans);
+    const auto subtrees = query::withDescendants(tree, spans);
     const auto selfTimes = selfTimesNs(tree, subtrees);
 
     struct Gathered {

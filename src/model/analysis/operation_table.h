@@ -30,4 +30,10 @@ Result<std::vector<OperationRow>> operationTable(const query::Dataset& data,
                                                  const query::Selection& selection,
                                                  std::stop_token stop = {});
 
+/// The same of these spans, which come depth first. The selection says what a span costs.
+Result<std::vector<OperationRow>> operationsOf(const query::Dataset& data,
+                                               const query::Selection& selection,
+                                               std::span<const query::SpanIndex> spans,
+                                               std::stop_token stop = {});
+
 } // namespace spanfire::analysis

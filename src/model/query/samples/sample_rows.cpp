@@ -1,0 +1,109 @@
+#include "model/query/samples/sample_rows.h"
+
+#include "model/query/samples/sample_scan.h"
+#include "model/query/samples/stack_folder.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+namespace spanfire::query {
+namespace {
+
+data::StackId storedStackOf(StackKey key) {
+    return data::StackId{static_cast<std::uint32_t>(raw(key))};
+}
+
+/// Zero if nothing is pruned, else one more than the first profile that prunes in this way.
+std::uint32_t pruningOf(StackKey key) {
+    return static_cast<std::uint32_t>(raw(key) >> 32);
+}
+
+} // namespace
+
+Result<SampleRows> SampleRows::select(const Dataset& data, const Selection& selection,
+                                      std::stop_token stop) {
+    auto set = selectRows(data, selection, stop);
+    SPANFIRE_TRY(set);
+    return SampleRows(data, std::move(*set));
+}
+
+SampleRows::SampleRows(const Dataset& data, SampleSet set) : data_(&data), set_(std::move(set)) {
+    groupOf_.reserve(size());
+    for (std::uint32_t group = 0; group < set_.groups.size(); ++group)
+        groupOf_.insert(groupOf_.end(), set_.groups[group].count, group);
+    std::map<std::pair<data::StringId, data::StringId>, std::uint32_t> firstWith;
+    for (std::uint32_t at = 0; at < data.snapshot().profiles.size(); ++at) {
+        const auto& profile = data.profile(at);
+        const auto first =
+            firstWith.try_emplace({profile.dropFrames, profile.keepFrames}, at).first->second;
+        prunedAs_.push_back(profile.dropFrames == data::StringId{} ? 0 : first + 1);
+    }
+}
+
+SampleRow SampleRows::operator[](std::size_t at) const {
+    const auto& sample = set_.samples[at];
+    const auto& group = set_.groups[groupOf_[at]];
+    const auto& profile = data_->profile(group.run.profile);
+    const auto& link = profile.links[group.run.link];
+    const auto stack = profile.samples.stack[sample.row];
+    return {.cost = sample.cost,
+            .timeNs = sampleTimeNs(*data_, group, sample),
+            .span = link.span,
+            .trace =
+                link.trace || group.span == kNoSpan ? link.trace : data_->spans()[group.span].trace,
+            .stack = StackKey{std::int64_t{prunedAs_[group.run.profile]} << 32 | raw(stack)},
+            .labels = profile.samples.attributes[sample.row],
+            .profileAttributes = profile.attributes,
+            .resource = group.resource};
+}
+
+Result<StackRows> StackRows::create(const Dataset& data, const Selection& selection,
+                                    std::vector<StackKey> keys, std::stop_token stop) {
+    std::ranges::sort(keys);
+    keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+    auto folder = StackFolder::create(data, {.hide = selection.hide}, false);
+    SPANFIRE_TRY(folder);
+    const data::Profile unpruned;
+    std::vector<std::uint32_t> tallies;
+    tallies.reserve(keys.size());
+    for (const auto key : keys) {
+        folder->enterProfile(pruningOf(key) == 0 ? unpruned : data.profile(pruningOf(key) - 1));
+        tallies.push_back(folder->add(storedStackOf(key), {}));
+    }
+    auto folded = std::move(*folder).finish(stop);
+    SPANFIRE_TRY(folded);
+    StackRows rows;
+    rows.data_ = &data;
+    rows.keys_ = std::move(keys);
+    rows.tree_ = std::move(folded->tree);
+    for (const auto tally : tallies)
+        rows.leaves_.push_back(folded->leaves[tally]);
+    return rows;
+}
+
+std::vector<FrameRow> StackRows::framesOf(std::size_t at) const {
+    const auto& dictionary = data_->dictionary();
+    std::vector<data::LocationId> locations;
+    for (auto stack = storedStackOf(keys_[at]); stack != data::StackId{};
+         stack = dictionary[stack].parent)
+        locations.push_back(dictionary[stack].location);
+
+    // The tree knows which frames stay, and the stored stack knows their lines.
+    const auto kept = pathTo(tree_, leaves_[at]);
+    std::vector<FrameRow> rows;
+    for (const auto location : std::views::reverse(locations)) {
+        const auto frames = data_->frames().of(location);
+        const auto lines = dictionary[dictionary[location].lines];
+        for (std::size_t inner = 0; inner < frames.size(); ++inner) {
+            if (rows.size() == kept.size() || frames[inner] != kept[rows.size()])
+                continue;
+            const auto line = inner < lines.size() ? lines[lines.size() - 1 - inner] : data::Line{};
+            rows.push_back({frames[inner], dictionary[line.function].file, line.line});
+        }
+    }
+    std::ranges::reverse(rows);
+    return rows;
+}
+
+} // namespace spanfire::query
