@@ -4,11 +4,14 @@ target_include_directories(spanfire_core PUBLIC .)
 spanfire_layer(spanfire_reference reference PUBLIC spanfire_base)
 target_include_directories(spanfire_reference PRIVATE .)
 
+spanfire_layer(spanfire_mcp mcp PUBLIC spanfire_core spanfire_answers PRIVATE simdjson::simdjson)
+target_compile_definitions(spanfire_mcp PRIVATE SPANFIRE_VERSION="${PROJECT_VERSION}")
+
 # Commands register themselves, so a static library would leave them out of a program.
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp cli/*.h)
 add_library(spanfire_commands OBJECT ${commands})
 spanfire_unite_folders(spanfire_commands)
-target_link_libraries(spanfire_commands PUBLIC spanfire_core spanfire_reference)
+target_link_libraries(spanfire_commands PUBLIC spanfire_mcp spanfire_reference)
 set_source_files_properties(cli/command.cpp PROPERTIES
                             COMPILE_DEFINITIONS SPANFIRE_VERSION="${PROJECT_VERSION}")
 

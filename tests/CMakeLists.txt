@@ -46,6 +46,7 @@ spanfire_test(reception_test model/reception LINK spanfire_reception)
 spanfire_test(query_test model/query LINK spanfire_query spanfire_ingest simdjson::simdjson)
 spanfire_test(analysis_test model/analysis LINK spanfire_analysis spanfire_ingest
               simdjson::simdjson)
+spanfire_test(answers_test model/answers LINK spanfire_answers spanfire_ingest simdjson::simdjson)
 spanfire_test(layout_test model/layout LINK spanfire_layout spanfire_ingest)
 spanfire_test(symbols_test model/symbols LINK spanfire_query spanfire_ingest)
 spanfire_test(exports_test model/exports LINK spanfire_exports simdjson::simdjson)

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "cli/progress.h"
 #include "model/base/suggestion.h"
 #include "model/base/text.h"
 
@@ -71,6 +72,7 @@ int parseAndRun(const Registered& command, std::vector<std::string> arguments) {
         return kWrongUsage;
     }
     const int status = run();
+    endProgress();
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
         return report({Errc::Io, fmt::format("standard output: {}", std::strerror(errno))});
     return status;
@@ -103,19 +105,8 @@ void Flags::text(std::string_view name, std::string_view valueName, std::string&
         ->required(need == Need::Required);
 }
 
-void Flags::number(std::string_view name, std::size_t& target, std::string_view help) {
-    const auto parse = [&target](std::string_view text) -> Result<void> {
-        const auto value = parseInt<std::size_t>(text);
-        if (!value)
-            return fail(Errc::Usage, "'{}' is not a whole number >= 0", text);
-        target = *value;
-        return {};
-    };
-    parsed(name, "N", parse, help);
-}
-
 void Flags::parsed(std::string_view name, std::string_view valueName, Parse parse,
-                   std::string_view help) {
+                   std::string_view help, Need need) {
     auto each = [name = std::string(name), parse = std::move(parse)](const CLI::results_t& values) {
         for (const auto& value : values)
             if (const auto taken = parse(value); !taken)
@@ -127,7 +118,8 @@ void Flags::parsed(std::string_view name, std::string_view valueName, Parse pars
     else
         app_->add_option(std::string(name), CLI::callback_t(each), std::string(help))
             ->type_name(std::string(valueName))
-            ->take_all();
+            ->take_all()
+            ->required(need == Need::Required);
 }
 
 void Flags::positionals(std::string_view name, std::vector<std::string>& target,
@@ -144,6 +136,10 @@ void Flags::afterDashes(std::vector<std::string>& target, std::string_view help)
         target.assign(dashes + 1, arguments_->end());
     arguments_->erase(dashes, arguments_->end());
     app_->footer(std::string(help));
+}
+
+void Flags::explain(std::string_view text) {
+    app_->description(fmt::format("{}\n\n{}\n", app_->get_description(), trim(text)));
 }
 
 void Flags::heading(std::string_view title) {
@@ -195,6 +191,7 @@ std::vector<reference::CommandHelp> describeCommands() {
 }
 
 void warn(std::string_view message) {
+    endProgress();
     std::fputs(fmt::format("spanfire: {}\n", printable(message)).c_str(), stderr);
 }
 

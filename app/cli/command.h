@@ -3,7 +3,6 @@
 #include "model/base/result.h"
 #include "reference/command_help.h"
 
-#include <cstddef>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -32,15 +31,16 @@ public:
     void flag(std::string_view name, bool& target, std::string_view help);
     void text(std::string_view name, std::string_view valueName, std::string& target,
               std::string_view help, Need need = Need::Optional);
-    void number(std::string_view name, std::size_t& target, std::string_view help);
     /// `parse` is called for each use of the option, in order, and its error is wrong usage.
     /// With no `valueName` the option is a switch.
     void parsed(std::string_view name, std::string_view valueName, Parse parse,
-                std::string_view help);
+                std::string_view help, Need need = Need::Optional);
     void positionals(std::string_view name, std::vector<std::string>& target, std::string_view help,
                      Need need = Need::Optional);
     /// All that follows the first `--`, word for word.
     void afterDashes(std::vector<std::string>& target, std::string_view help);
+    /// Adds a paragraph to the summary in `--help`.
+    void explain(std::string_view text);
     /// Lists the options that are declared from here on under this heading.
     void heading(std::string_view title);
 

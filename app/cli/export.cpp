@@ -1,7 +1,6 @@
 #include "cli/source_options.h"
+#include "cli/table.h"
 #include "model/exports/exports.h"
-
-#include <cstdio>
 
 namespace spanfire::cli {
 namespace {
@@ -14,7 +13,7 @@ struct ExportArguments : SourceOptions {
 Result<std::vector<std::string>> exportToOutput(const exports::Format& format,
                                                 const exports::Request& request) {
     return format.write(request).map([&](const exports::Document& document) {
-        std::fwrite(document.bytes.data(), 1, document.bytes.size(), stdout);
+        print(document.bytes);
         return exports::notesOn(format, request, document);
     });
 }

@@ -1,18 +1,35 @@
 #include "cli/source_options.h"
 
-#include "cli/download_progress.h"
+#include "cli/progress.h"
 #include "core/sources.h"
+
+#include <filesystem>
 
 namespace spanfire::cli {
 
-void addSelectionFlags(Flags& flags, query::Selection& selection, std::string_view except) {
-    flags.heading("Selection");
-    for (const auto& flag : query::selectionFlags())
-        if (flag.name != except)
-            flags.parsed(
-                flag.name, flag.valueName,
-                [&](std::string_view value) { return flag.apply(selection, value); }, flag.help);
+void addParameters(Flags& flags, const answers::Parameters& parameters) {
+    for (const auto& each : parameters) {
+        flags.heading(each.heading);
+        flags.parsed(each.name, each.valueName, each.apply, each.help,
+                     each.required ? Flags::Need::Required : Flags::Need::Optional);
+    }
     flags.heading("Options");
+}
+
+void addSelectionFlags(Flags& flags, query::Selection& selection, std::string_view except) {
+    auto parameters = answers::selectionParameters(selection);
+    std::erase_if(parameters, [&](const auto& each) { return each.name == except; });
+    addParameters(flags, parameters);
+}
+
+void addSourceFolderFlag(Flags& flags, std::string& folder) {
+    const auto set = [&folder](std::string_view path) -> Result<void> {
+        if (std::error_code ignored; !std::filesystem::is_directory(path, ignored))
+            return fail(Errc::Usage, "'{}' is not a folder", path);
+        folder = path;
+        return {};
+    };
+    flags.parsed("--source-folder", "FOLDER", set, "Where source files may be read");
 }
 
 void addImportFlags(Flags& flags, ingest::ImportOptions& options) {
@@ -27,7 +44,7 @@ void addImportFlags(Flags& flags, ingest::ImportOptions& options) {
         return formats::otlp::parseRevision(text).map(
             [&](auto found) { options.revision = found; });
     };
-    options.progress = downloadProgress();
+    options.progress = showImportProgress;
     flags.parsed("--resource", "KEY=VALUE", addAttribute,
                  "Describe files that carry no resource; repeatable");
     const auto addFolder = [&](std::string_view folder) {
@@ -60,6 +77,7 @@ void SourceOptions::declareSources(Flags& flags) {
 }
 
 int SourceOptions::answer(const std::function<Result<int>(const query::Dataset&)>& question) const {
+    showProgress("Reading");
     const auto loaded = core::loadSources(sources, import);
     if (!loaded)
         return report(loaded.error());
@@ -67,7 +85,9 @@ int SourceOptions::answer(const std::function<Result<int>(const query::Dataset&)
     if (loaded->report.files == 0 && loadStatus != kDone)
         return loadStatus;
     const query::Dataset data(loaded->snapshot);
+    showProgress("Indexing");
     data.warm();
+    showProgress("Working");
     const auto status = question(data);
     if (!status)
         return report(status.error());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "model/answers/parameters.h"
 #include "model/ingest/import.h"
 #include "model/query/dataset.h"
 #include "model/query/selection/selection_flags.h"
@@ -12,8 +13,10 @@
 /// What the commands that read sources have in common.
 namespace spanfire::cli {
 
+void addParameters(Flags& flags, const answers::Parameters& parameters);
 /// `except` names one that the command declares itself.
 void addSelectionFlags(Flags& flags, query::Selection& selection, std::string_view except = {});
+void addSourceFolderFlag(Flags& flags, std::string& folder);
 /// `--resource`, `--symbols` and `--revision`.
 void addImportFlags(Flags& flags, ingest::ImportOptions& options);
 

@@ -15,6 +15,9 @@ spanfire_layer(spanfire_reception reception PUBLIC spanfire_ingest)
 spanfire_layer(spanfire_query query PUBLIC spanfire_store
                PRIVATE spanfire_symbols PkgConfig::re2 absl::flat_hash_map absl::flat_hash_set)
 spanfire_layer(spanfire_analysis analysis PUBLIC spanfire_query PRIVATE absl::flat_hash_map)
+spanfire_layer(spanfire_sql sql PUBLIC spanfire_query PRIVATE SQLite::SQLite3)
+spanfire_layer(spanfire_answers answers PUBLIC spanfire_analysis spanfire_sql
+               PRIVATE spanfire_formats)
 spanfire_layer(spanfire_layout layout PUBLIC spanfire_analysis)
 spanfire_layer(spanfire_exports exports PUBLIC spanfire_layout spanfire_ingest
                PRIVATE spanfire_proto absl::strings absl::flat_hash_map)

@@ -5,7 +5,7 @@ target_link_libraries(spanfire_qt INTERFACE Qt6::Widgets Qt6::Svg Qt6::PrintSupp
                       QCustomPlotQt6::QCustomPlotQt6)
 
 spanfire_layer(spanfire_views . PUBLIC spanfire_layout spanfire_qt
-               spanfire_reception)
+               spanfire_answers spanfire_reception)
 set_target_properties(spanfire_views PROPERTIES AUTOMOC ON)
 target_precompile_headers(spanfire_views PRIVATE
     <QAction> <QApplication> <QBoxLayout> <QKeyEvent> <QLabel> <QMenu> <QPainter> <QPointer>

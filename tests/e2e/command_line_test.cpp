@@ -1,3 +1,4 @@
+#include "model/base/text.h"
 #include "model/store/schema.h"
 #include "model/store/workspace.h"
 #include "support/files.h"
@@ -108,6 +109,17 @@ TEST_F(CommandLine, OneLongCellPadsNoOtherRow) {
     };
     const auto file = folder.write("logs", record("a") + record(std::string(100'000, 'b')));
     EXPECT_LT(ask({"logs", file}).size(), 201'000U);
+}
+
+TEST_F(CommandLine, ALongCommandShowsProgressOnATerminalAndTakesItAway) {
+    // The source stays open until the line has been drawn on the terminal that `script` provides.
+    const auto screen = (folder / "screen").string();
+    const auto command =
+        fmt::format("(echo 'a 1'; until grep -q 'R[e]ading' {}; do sleep 0.1; done) | {} top -",
+                    shellWord(screen), shellWord(spanfireCommand({})[0]));
+    const auto shown =
+        outputOf({"script", "--quiet", "--flush", "--command", command, "--log-out", screen});
+    EXPECT_THAT(shown, testing::ContainsRegex("Reading.* s\\)\r\x1b\\[Ksamples: 1"));
 }
 
 TEST_F(CommandLine, ABadSourceFailsTheCommandButNotTheAnswer) {

@@ -1,10 +1,10 @@
 #include "views/details/details_pages.h"
 
+#include "model/answers/source_folder.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "model/layout/frame_names.h"
 #include "model/query/samples/line_costs.h"
-#include "views/details/source_folder.h"
 #include "views/widgets/labels.h"
 
 #include <algorithm>
@@ -40,7 +40,8 @@ std::map<std::string, FileLines> costliestLines(std::vector<query::LineCost> lin
 }
 
 /// The lines with a cost and their neighbours, without the indentation that all of them share.
-std::map<std::int64_t, QString> excerptOf(const SourceText& source, const FileLines& costs) {
+std::map<std::int64_t, QString> excerptOf(const answers::SourceText& source,
+                                          const FileLines& costs) {
     std::map<std::int64_t, QString> excerpt;
     qsizetype indent = std::numeric_limits<qsizetype>::max();
     for (const auto& [number, cost] : costs) {
@@ -64,7 +65,7 @@ DetailsSection lineSection(const std::string& file, const FileLines& costs,
     DetailsSection section{file.empty() ? "Lines" : qs(baseName(file))};
     std::map<std::int64_t, QString> excerpt;
     if (!folder.empty() && !file.empty()) {
-        if (const auto source = readSource(folder, file, stop)) {
+        if (const auto source = answers::readSource(folder, file, stop)) {
             section.title = qs(source->path.native());
             excerpt = excerptOf(*source, costs);
             if (source->ambiguous)

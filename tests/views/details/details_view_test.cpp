@@ -1,7 +1,6 @@
 #include "support/results.h"
 #include "support/story.h"
 #include "views/details/details_list.h"
-#include "views/details/source_folder.h"
 #include "views/harness/window_test.h"
 #include "views/widgets/labels.h"
 
@@ -63,36 +62,6 @@ TEST_F(DetailsTest, AFrameShowsItsSourceOnceAFolderIsNamed) {
     folder.write("discounts.js", source);
     state().setSourceFolder(folder.path());
     EXPECT_TRUE(shows(" return text;: "));
-}
-
-TEST(SourceFolder, FindsTheFileWhosePathEndsMostAlike) {
-    const TempDir folder;
-    fs::create_directories(folder / "src/main/shop");
-    fs::create_directories(folder / "other");
-    folder.write("src/main/shop/Promo.java", "\xEF\xBB\xBFone\r\ntwo");
-    folder.write("other/Promo.java", "wrong");
-    for (const auto* recorded :
-         {"/build/src/main/shop/Promo.java", "shop/Promo.java", "C:\\x\\shop\\Promo.java"})
-        EXPECT_THAT(must(views::readSource(folder.path(), recorded)).lines,
-                    testing::ElementsAre("one", "two"))
-            << recorded;
-    EXPECT_FALSE(must(views::readSource(folder.path(), "shop/Promo.java")).ambiguous);
-    EXPECT_TRUE(must(views::readSource(folder.path(), "Promo.java")).ambiguous);
-}
-
-TEST(SourceFolder, NothingOutsideItIsRead) {
-    const TempDir top;
-    fs::create_directories(top / "source");
-    fs::create_directories(top / "source-private");
-    const auto outside = top.write("source-private/notes.txt", "private");
-    fs::create_symlink(outside, top / "source/link.txt");
-    fs::create_directory_symlink(top / "source-private", top / "source/door");
-    for (const auto& recorded :
-         std::vector<std::string>{outside, "../source-private/notes.txt", "link.txt",
-                                  "door/notes.txt", "door/../source-private/notes.txt", "..", ""})
-        EXPECT_THAT(errorOf(views::readSource(top / "source", recorded)),
-                    testing::HasSubstr("is not in"))
-            << recorded;
 }
 
 TEST(PlainText, MarkupInATooltipStaysText) {

@@ -1,9 +1,6 @@
-#include "cli/source_options.h"
-#include "cli/table.h"
-#include "model/base/units.h"
-#include "model/query/entities/entity_tree.h"
+#include "model/answers/entities.h"
 
-namespace spanfire::cli {
+namespace spanfire::answers {
 namespace {
 
 void writeProperties(JsonWriter& json, std::string_view name, const query::Properties& properties) {
@@ -63,9 +60,8 @@ std::string remarkOn(const query::Entities& entities, const query::EntityRow& ro
 }
 
 /// Only the attributes that had several values.
-void printHistory(const query::Entities& entities) {
+Table historyTable(const query::Entities& entities) {
     Table table({{"Changes"}, {"Attribute"}, {"Value"}, {"First seen"}, {"Last seen"}});
-    bool any = false;
     for (const auto& entity : entities.all)
         for (const auto& entry : entity.history) {
             if (std::ranges::equal_range(entity.history, entry.key, {}, &query::HistoryEntry::key)
@@ -76,54 +72,41 @@ void printHistory(const query::Entities& entities) {
             };
             table.add({entity.type + " " + entity.name, entry.key, entry.value,
                        date(entry.time.firstNs), date(entry.time.lastNs)});
-            any = true;
         }
-    if (any) {
-        printLine();
-        table.print();
-    }
+    return table;
 }
-
-void printEntities(const query::Dataset& data, const query::Entities& entities, bool byHost) {
-    if (entities.all.empty()) {
-        printLine(
-            "No entities: the data names no resource. --resource service.name=NAME gives one.");
-        return;
-    }
-    Table table({{"Entity"}, {"Sends"}});
-    const auto grouping = byHost ? query::Grouping::ByHost : query::Grouping::ByService;
-    for (const auto& row : entityTree(entities, data.dictionary(), grouping))
-        table.add({std::string(2 * row.depth, ' ') + row.label, remarkOn(entities, row)});
-    table.print();
-    printHistory(entities);
-}
-
-Run defineEntities(Flags& flags) {
-    struct Arguments : SourceOptions {
-        bool byHost = false;
-    };
-    const auto arguments = std::make_shared<Arguments>();
-    arguments->declare(flags);
-    flags.flag("--by-host", arguments->byHost, "Group the tree by host instead of by service");
-    return [arguments] {
-        return arguments->answer([&](const query::Dataset& data) -> Result<int> {
-            const auto entities = query::entities(data);
-            if (!arguments->json) {
-                printEntities(data, entities, arguments->byHost);
-                return kDone;
-            }
-            JsonWriter json;
-            json.beginObject().key("entities").beginArray();
-            for (const auto& entity : entities.all)
-                writeEntity(json, entities, entity);
-            printJson(json.endArray().endObject());
-            return kDone;
-        });
-    };
-}
-
-const Command kEntities(70, "entities", "Services, pods and hosts, with their history",
-                        defineEntities);
 
 } // namespace
-} // namespace spanfire::cli
+
+Parameters parametersOf(EntitiesQuestion& question) {
+    return {switchParameter("--by-host", question.byHost,
+                            "Group the tree by host instead of by service")};
+}
+
+Result<EntitiesAnswer> ask(const query::Dataset& data, const EntitiesQuestion& question,
+                           const Context& /*context*/) {
+    EntitiesAnswer answer{.entities = query::entities(data)};
+    answer.tree =
+        entityTree(answer.entities, data.dictionary(),
+                   question.byHost ? query::Grouping::ByHost : query::Grouping::ByService);
+    return answer;
+}
+
+void writeJson(JsonWriter& json, const EntitiesAnswer& answer) {
+    json.key("entities").beginArray();
+    for (const auto& entity : answer.entities.all)
+        writeEntity(json, answer.entities, entity);
+    json.endArray();
+}
+
+Page pageOf(const EntitiesAnswer& answer) {
+    if (answer.entities.all.empty())
+        return {Paragraph{
+            {"No entities: the data names no resource. --resource service.name=NAME gives one."}}};
+    Table table({{"Entity"}, {"Sends"}});
+    for (const auto& row : answer.tree)
+        table.add({std::string(2 * row.depth, ' ') + row.label, remarkOn(answer.entities, row)});
+    return {std::move(table), historyTable(answer.entities)};
+}
+
+} // namespace spanfire::answers

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace spanfire::views {
+namespace spanfire::answers {
 
 struct SourceText {
     std::filesystem::path path; ///< Relative to the folder.
@@ -22,4 +22,4 @@ struct SourceText {
 Result<SourceText> readSource(const std::filesystem::path& folder, std::string_view recorded,
                               std::stop_token stop = {});
 
-} // namespace spanfire::views
+} // namespace spanfire::answers

@@ -1,0 +1,95 @@
+#include "cli/progress.h"
+
+#include "model/base/text.h"
+#include "model/base/units.h"
+
+#include <condition_variable>
+#include <cstdio>
+#include <mutex>
+#include <thread>
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+namespace spanfire::cli {
+namespace {
+
+constexpr const char* kEraseLine = "\r\x1b[K";
+
+/// A line that wraps cannot be written over, so it loses its start.
+std::string fittedToTerminal(const std::string& line) {
+    winsize size{};
+    const std::size_t width =
+        ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 8 ? size.ws_col : 80;
+    return line.size() < width ? line : "..." + validUtf8(line.substr(line.size() - (width - 8)));
+}
+
+/// Its own thread keeps the seconds running while the work says nothing.
+class ProgressLine {
+public:
+    void show(std::string text) {
+        const std::lock_guard lock(mutex_);
+        if (text_.empty())
+            start_ = std::chrono::steady_clock::now();
+        text_ = std::move(text);
+        if (!ticker_.joinable())
+            ticker_ = std::jthread([this](const std::stop_token& stop) { tick(stop); });
+    }
+
+    void end() {
+        const std::lock_guard lock(mutex_);
+        text_.clear();
+        if (std::exchange(isDrawn_, false))
+            std::fputs(kEraseLine, stderr);
+    }
+
+private:
+    void tick(const std::stop_token& stop) {
+        using namespace std::chrono_literals;
+        std::unique_lock lock(mutex_);
+        while (!wake_.wait_for(lock, stop, 200ms, [&] { return stop.stop_requested(); })) {
+            const auto elapsed = std::chrono::steady_clock::now() - start_;
+            if (text_.empty() || elapsed < 500ms)
+                continue;
+            const auto line = fmt::format("{} ({} s)", printable(text_), elapsed / 1s);
+            std::fputs((kEraseLine + fittedToTerminal(line)).c_str(), stderr);
+            isDrawn_ = true;
+        }
+    }
+
+    std::mutex mutex_;
+    std::condition_variable_any wake_;
+    std::string text_;
+    std::chrono::steady_clock::time_point start_;
+    bool isDrawn_ = false;
+    std::jthread ticker_;
+};
+
+ProgressLine& progressLine() {
+    static ProgressLine line;
+    return line;
+}
+
+} // namespace
+
+void showProgress(std::string text) {
+    static const bool onTerminal = isatty(STDERR_FILENO) != 0;
+    if (onTerminal)
+        progressLine().show(std::move(text));
+}
+
+void showImportProgress(const ingest::ImportProgress& progress) {
+    const auto done = static_cast<double>(progress.doneBytes);
+    auto text = fmt::format("Reading {}", progress.name);
+    if (progress.doneBytes > 0)
+        text += ": " + (progress.doneBytes <= progress.totalBytes
+                            ? formatShare(done, static_cast<double>(progress.totalBytes))
+                            : formatBytes(done));
+    showProgress(std::move(text));
+}
+
+void endProgress() {
+    progressLine().end();
+}
+
+} // namespace spanfire::cli

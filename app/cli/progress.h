@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/ingest/import.h"
+
+#include <string>
+
+/// One line on standard error that says what a long command is doing. It appears only on a
+/// terminal, and only once the work has taken half a second.
+namespace spanfire::cli {
+
+void showProgress(std::string text);
+void showImportProgress(const ingest::ImportProgress& progress);
+/// Takes the line away. Call it before printing anything else.
+void endProgress();
+
+} // namespace spanfire::cli
