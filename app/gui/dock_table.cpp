@@ -9,6 +9,7 @@
 #include "views/functions/functions_view.h"
 #include "views/logs/logs_view.h"
 #include "views/operations/operations_view.h"
+#include "views/query/query_view.h"
 #include "views/spans/spans_view.h"
 #include "views/time_strip/time_strip_view.h"
 #include "views/timeline/timeline_view.h"
@@ -42,6 +43,8 @@ const std::vector<DockSpec>& dockTable() {
         {"findings", "Findings", Place::UpperRight, Needs::Spans, make<FindingsView>},
 
         {"details", "Details", Place::LowerRight, Needs::Nothing, make<DetailsView>},
+
+        {"query", "Query", Place::Lower, Needs::Nothing, make<QueryView>},
     };
     return table;
 }
