@@ -12,12 +12,15 @@ std::vector<PrunedBox> prunedFlame(const FlameLayout& layout, double leastWidth,
         return {};
     // A box becomes a candidate once its parent and its wider siblings are kept.
     std::vector<bool> isKept(boxes.size());
-    std::priority_queue<std::pair<double, BoxIndex>> candidates;
-    candidates.emplace(1, 0);
-    const auto offer = [&](BoxIndex box) { candidates.emplace(boxes[box].width(), box); };
+    // Of equal widths the upper row goes first. As floats they are equal despite rounding.
+    std::priority_queue<std::pair<float, std::int64_t>> candidates;
+    const auto offer = [&](BoxIndex box) {
+        candidates.emplace(static_cast<float>(boxes[box].width()), -std::int64_t{box});
+    };
+    offer(0);
     for (; mostBoxes > 0 && !candidates.empty() && candidates.top().first >= leastWidth;
          --mostBoxes) {
-        const auto box = candidates.top().second;
+        const auto box = static_cast<BoxIndex>(-candidates.top().second);
         candidates.pop();
         isKept[box] = true;
         if (const auto [first, end] = layout.childrenOf(box); first < end)

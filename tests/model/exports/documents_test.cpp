@@ -85,7 +85,7 @@ TEST(Documents, FoldedStacksReadBackWhateverTheNames) {
 }
 
 TEST(Documents, PicturesOfHugeTreesAreSmallAndKeepTheirTotals) {
-    // 2,000 towers of 100 frames, each tower wide enough to see.
+    // 2,000 towers of 100 frames. Each is wide enough to see, and must keep its name.
     std::vector<SampleSpec> samples;
     for (int tower = 0; tower < 2000; ++tower) {
         auto stack = fmt::format("main;tower{}", tower);
@@ -99,9 +99,10 @@ TEST(Documents, PicturesOfHugeTreesAreSmallAndKeepTheirTotals) {
     for (const auto* format : {"svg", "html"}) {
         SCOPED_TRACE(format);
         const auto document = must(exported(*data, format));
-        EXPECT_LT(document.bytes.size(), 3'000'000U);
+        EXPECT_LT(document.bytes.size(), 4'000'000U);
         EXPECT_THAT(document.dropped, testing::Contains(HasSubstr("merged")));
-        for (const auto* part : {"tower0", "floor99", "narrow frames]", "things: 2,099"})
+        for (const auto* part :
+             {"tower0", "floor99", "tower1", "tower1999", "narrow frame", "things: 2,099"})
             EXPECT_NE(document.bytes.find(part), std::string::npos) << part;
     }
 }
