@@ -28,6 +28,7 @@ enum class Lookup {
     Name,      ///< `=`, which keeps many rows.
     Id,        ///< `=`, which keeps a few.
     Range,     ///< `=`, `<` and `>`.
+    RowNumber, ///< The same, on a column that numbers the rows of a partition.
     Partition, ///< `=`, which spares reading the other partitions.
 };
 
@@ -79,7 +80,9 @@ struct Table {
     double rowsPerPartition = 0;
     /// Those with this key in the partition column, or all.
     std::function<Result<std::vector<std::size_t>>(std::optional<std::int64_t> key)> partitions;
-    std::function<Result<std::shared_ptr<Partition>>(std::size_t)> partition;
+    /// It may leave out the rows after `lastRow`.
+    std::function<Result<std::shared_ptr<Partition>>(std::size_t at, std::int64_t lastRow)>
+        partition;
 };
 
 } // namespace spanfire::sql

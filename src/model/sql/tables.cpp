@@ -129,7 +129,7 @@ struct PlacedFrame : query::FrameRow {
 
 constexpr Field<PlacedFrame> kFrameFields[] = {
     {{"stack_id", Type::Integer, Lookup::Partition}, SPANFIRE_CELL(raw(row.stack))},
-    {{"depth", Type::Integer}, SPANFIRE_CELL(row.depth)},
+    {{"depth", Type::Integer, Lookup::RowNumber}, SPANFIRE_CELL(row.depth)},
     {{"function"}, SPANFIRE_CELL(data.frames().name(row.frame))},
     {{"file"}, SPANFIRE_CELL(data.dictionary()[row.file])},
     {{"line", Type::Integer}, SPANFIRE_CELL(unlessZero(row.line))}};
@@ -219,7 +219,7 @@ Table recordTable(const Dataset& data, std::string_view name, const auto& fields
             .columns = columnsOf(fields),
             .rows = static_cast<double>(stored),
             .partitions = [](auto) { return std::vector<std::size_t>{0}; },
-            .partition = [whole](std::size_t) { return whole(); }};
+            .partition = [whole](std::size_t, std::int64_t) { return whole(); }};
 }
 
 /// The samples of each selected type, read when they are first needed.
@@ -299,7 +299,8 @@ Table sampleTable(const Dataset& data, const std::shared_ptr<SamplesByType>& sam
             .rows = 2 * stored,
             .rowsPerPartition = stored,
             .partitions = [samples](auto key) { return samples->types(key); },
-            .partition = [samples](std::size_t type) { return samples->partition(type); }};
+            .partition = [samples](std::size_t type,
+                                   std::int64_t) { return samples->partition(type); }};
 }
 
 Table frameTable(const Dataset& data, const std::shared_ptr<SamplesByType>& samples) {
@@ -315,8 +316,8 @@ Table frameTable(const Dataset& data, const std::shared_ptr<SamplesByType>& samp
         std::iota(found.begin(), found.end(), range.begin() - keys.begin());
         return found;
     };
-    const auto partition = [&data, stacks](std::size_t at) {
-        auto frames = stacks()->framesOf(at);
+    const auto partition = [&data, stacks](std::size_t at, std::int64_t lastRow) {
+        auto frames = stacks()->framesOf(at, lastRow);
         const auto size = frames.size();
         return partitionOf(
             data, kFrameFields, size,

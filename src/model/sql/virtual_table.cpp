@@ -41,7 +41,11 @@ struct Cursor : sqlite3_vtab_cursor {
     /// Moves on to a partition that has a row left, or to the end.
     Result<void> settle() {
         while (!hasRow() && nextPartition < partitions.size()) {
-            auto next = lent().table.partition(partitions[nextPartition++]);
+            const auto& table = lent().table;
+            const bool byNumber =
+                keyColumn && table.columns[*keyColumn].lookup == Lookup::RowNumber;
+            auto next = table.partition(partitions[nextPartition++],
+                                        byNumber ? keys.most : KeyRange().most);
             SPANFIRE_TRY(next);
             partition = std::move(*next);
             at = 0;
@@ -97,13 +101,12 @@ std::optional<Pushed> pushable(const Table& table, sqlite3_index_info* info, int
     const auto column = static_cast<std::size_t>(constraint.iColumn);
     const auto lookup = table.columns[column].lookup;
     const auto op = constraint.op;
+    const bool isOrdered = lookup == Lookup::Range || lookup == Lookup::RowNumber;
     if (op == SQLITE_INDEX_CONSTRAINT_EQ && lookup != Lookup::None)
         return Pushed{column, '='};
-    if (lookup == Lookup::Range &&
-        (op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE))
+    if (isOrdered && (op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE))
         return Pushed{column, '<'};
-    if (lookup == Lookup::Range &&
-        (op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE))
+    if (isOrdered && (op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE))
         return Pushed{column, '>'};
     return std::nullopt;
 }

@@ -25,6 +25,9 @@ TEST(Sql, TheTablesHoldTheRecords) {
     EXPECT_EQ(rowsOf(*data, "SELECT depth, function FROM sample JOIN frame USING (stack_id) WHERE "
                             "value = 20 ORDER BY depth"),
               R"([[0,"round"],[1,"price"],[2,"handle"],[3,"main"]])");
+    EXPECT_EQ(
+        rowsOf(*data, "SELECT function FROM frame WHERE depth > 1 AND depth <= 3 ORDER BY depth"),
+        R"([["handle"],["main"]])");
     EXPECT_EQ(rowsOf(*data, "SELECT body, name FROM log JOIN span USING (span_id)"),
               R"([["priced","price"]])");
     EXPECT_EQ(

@@ -62,48 +62,54 @@ Result<StackRows> StackRows::create(const Dataset& data, const Selection& select
                                     std::vector<StackKey> keys, std::stop_token stop) {
     std::ranges::sort(keys);
     keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+    StackRows rows;
+    rows.data_ = &data;
+    rows.keys_ = std::move(keys);
+    if (selection.hide.empty() && (rows.keys_.empty() || pruningOf(rows.keys_.back()) == 0))
+        return rows;
     auto folder = StackFolder::create(data, {.hide = selection.hide}, false);
     SPANFIRE_TRY(folder);
     const data::Profile unpruned;
     std::vector<std::uint32_t> tallies;
-    tallies.reserve(keys.size());
-    for (const auto key : keys) {
+    tallies.reserve(rows.keys_.size());
+    for (const auto key : rows.keys_) {
         folder->enterProfile(pruningOf(key) == 0 ? unpruned : data.profile(pruningOf(key) - 1));
         tallies.push_back(folder->add(storedStackOf(key), {}));
     }
     auto folded = std::move(*folder).finish(stop);
     SPANFIRE_TRY(folded);
-    StackRows rows;
-    rows.data_ = &data;
-    rows.keys_ = std::move(keys);
     rows.tree_ = std::move(folded->tree);
     for (const auto tally : tallies)
         rows.leaves_.push_back(folded->leaves[tally]);
     return rows;
 }
 
-std::vector<FrameRow> StackRows::framesOf(std::size_t at) const {
+std::vector<FrameRow> StackRows::framesOf(std::size_t at, std::int64_t mostDepth) const {
     const auto& dictionary = data_->dictionary();
-    std::vector<data::LocationId> locations;
+    std::vector<FrameRow> stored;
     for (auto stack = storedStackOf(keys_[at]); stack != data::StackId{};
-         stack = dictionary[stack].parent)
-        locations.push_back(dictionary[stack].location);
-
-    // The tree knows which frames stay, and the stored stack knows their lines.
-    const auto kept = pathTo(tree_, leaves_[at]);
-    std::vector<FrameRow> rows;
-    for (const auto location : std::views::reverse(locations)) {
-        const auto frames = data_->frames().of(location);
+         stack = dictionary[stack].parent) {
+        if (leaves_.empty() && std::ssize(stored) > mostDepth)
+            break;
+        const auto location = dictionary[stack].location;
         const auto lines = dictionary[dictionary[location].lines];
-        for (std::size_t inner = 0; inner < frames.size(); ++inner) {
-            if (rows.size() == kept.size() || frames[inner] != kept[rows.size()])
-                continue;
-            const auto line = inner < lines.size() ? lines[lines.size() - 1 - inner] : data::Line{};
-            rows.push_back({frames[inner], dictionary[line.function].file, line.line});
+        for (std::size_t inner = 0;
+             const auto frame : std::views::reverse(data_->frames().of(location))) {
+            const auto line = inner < lines.size() ? lines[inner++] : data::Line{};
+            stored.push_back({frame, dictionary[line.function].file, line.line});
         }
     }
-    std::ranges::reverse(rows);
-    return rows;
+    if (leaves_.empty())
+        return stored;
+
+    // The tree knows which frames stay, and the stored stack knows their lines.
+    const auto path = pathTo(tree_, leaves_[at]);
+    std::vector<FrameRow> kept;
+    for (const auto& row : std::views::reverse(stored))
+        if (kept.size() < path.size() && row.frame == path[kept.size()])
+            kept.push_back(row);
+    std::ranges::reverse(kept);
+    return kept;
 }
 
 } // namespace spanfire::query

@@ -57,14 +57,14 @@ public:
 
     /// Sorted, each once.
     const std::vector<StackKey>& keys() const { return keys_; }
-    /// By position in `keys`, the leaf first.
-    std::vector<FrameRow> framesOf(std::size_t at) const;
+    /// By position in `keys`, the leaf first. Those beyond the depth may be missing.
+    std::vector<FrameRow> framesOf(std::size_t at, std::int64_t mostDepth) const;
 
 private:
     const Dataset* data_ = nullptr;
     std::vector<StackKey> keys_;
     CallTree tree_;
-    std::vector<Node> leaves_; ///< By key.
+    std::vector<Node> leaves_; ///< By key; empty if no frame is taken out.
 };
 
 } // namespace spanfire::query
