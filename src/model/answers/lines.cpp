@@ -63,8 +63,10 @@ Result<LinesAnswer> ask(const query::Dataset& data, const LinesQuestion& questio
     for (const auto& line : costs->lines)
         if (line.self.value != 0 || line.total.value != 0)
             answer.rows.push_back({line.file, line.line, line.self.value, line.total.value});
-    if (cost->total != 0 &&
-        std::ranges::none_of(answer.rows, [](const auto& row) { return row.line > 0; }))
+    if (costs->byTicks)
+        answer.cost.summary.addNote(query::kTicksNote);
+    else if (cost->total != 0 &&
+             std::ranges::none_of(answer.rows, [](const auto& row) { return row.line > 0; }))
         answer.cost.summary.addNote("The profile has no line numbers for this function.");
     std::ranges::stable_sort(answer.rows, std::greater(), [](const auto& row) {
         return std::abs(static_cast<long double>(row.total));

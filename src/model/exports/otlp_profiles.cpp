@@ -1,5 +1,6 @@
 #include "model/base/text.h"
 #include "model/data/attributes.h"
+#include "model/data/line_ticks.h"
 #include "model/exports/extract.h"
 #include "model/exports/numbering.h"
 #include "model/exports/otlp_common.h"
@@ -87,8 +88,10 @@ private:
         if (isFirst) {
             if (profile.profileId.size() == sizeof(TraceId))
                 to.set_profile_id(profile.profileId);
-            to.set_original_payload_format(common_.text(profile.payloadFormat));
-            to.set_original_payload(profile.payload);
+            if (!data::hasLineTicks(dictionary_, profile)) {
+                to.set_original_payload_format(common_.text(profile.payloadFormat));
+                to.set_original_payload(profile.payload);
+            }
         }
         const auto& rows = profile.samples;
         for (std::size_t row = 0; row < rows.size(); ++row) {

@@ -1,4 +1,5 @@
 #include "model/data/attributes.h"
+#include "model/data/line_ticks.h"
 #include "model/exports/extract.h"
 #include "model/exports/numbering.h"
 #include "model/exports/writers.h"
@@ -85,7 +86,9 @@ private:
         dropIf(profile.resource != data::ResourceId{}, "resources");
         dropIf(profile.scope != data::ScopeId{}, "instrumentation scopes");
         dropIf(profile.attributes != data::AttributesId{}, "profile attributes");
-        dropIf(!profile.payload.empty(), "original payloads");
+        dropIf(!profile.payload.empty(), data::hasLineTicks(dictionary_, profile)
+                                             ? "V8's counts by line"
+                                             : "original payloads");
         dropIf(std::tie(profile.timeNs, profile.durationNs, profile.period) !=
                    std::tie(first.timeNs, first.durationNs, first.period),
                "each profile's own time and period");

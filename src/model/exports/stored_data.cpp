@@ -1,4 +1,5 @@
 #include "model/base/units.h"
+#include "model/data/line_ticks.h"
 #include "model/exports/extract.h"
 #include "model/exports/writers.h"
 #include "model/ingest/ingest.h"
@@ -33,7 +34,7 @@ Result<Document> writePayload(const Request& request) {
     std::set<std::string_view> payloads;
     for (std::uint32_t at = 0; at < request.data.snapshot().profiles.size(); ++at) {
         const auto& [profile, linkRows, sources] = request.data.snapshot().profiles[at];
-        if (!profile->payload.empty() &&
+        if (!profile->payload.empty() && !data::hasLineTicks(request.data.dictionary(), *profile) &&
             filter->accepts({sources, profile->attributes, profile->scope, profile->resource}) &&
             (!request.selection.hasTimeRange() ||
              request.selection.timeRange().overlaps(request.data.types().facts(at).time)))

@@ -173,6 +173,9 @@ Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
     for (const auto& [name, lines] : files)
         page.sections.push_back(
             lineSection(name, lines, costs->total, samples->unit(), sourceFolder, stop));
+    if (!files.empty() && costs->byTicks)
+        page.sections.back().rows.push_back(
+            {.value = qs(query::kTicksNote), .style = DetailsRow::Style::Paragraph});
     if (!files.empty() && sourceFolder.empty())
         page.sections.back().rows.push_back(
             {.value = "Show source: choose its folder…",

@@ -1,6 +1,8 @@
 #include "model/formats/cpuprofile/cpuprofile.h"
 
 #include "model/base/text.h"
+#include "model/data/fingerprints.h"
+#include "model/data/line_ticks.h"
 #include "model/formats/io/building.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -47,6 +49,9 @@ public:
         const auto found = byId_.find(id);
         return found == byId_.end() ? std::nullopt : std::optional(found->second);
     }
+
+    /// None unless a sample has the node on its stack.
+    std::optional<StackId> usedStack(std::size_t at) const { return nodes_[at].stack; }
 
     StackId stack(std::size_t leaf) {
         std::vector<std::size_t> path;
@@ -158,6 +163,27 @@ void matchTimes(std::vector<std::int64_t>& times, std::size_t samples, std::int6
     times.resize(samples);
 }
 
+/// They only refine a profile, so one that makes no sense is passed over.
+void addLineTicks(Profile& profile, const NodeTree& tree, DictionaryBuilder& builder) {
+    const auto countIn = [](Json number) {
+        const auto count = number.is(Json::Kind::Integer) ? number.integer() : 0;
+        return std::in_range<std::uint32_t>(count) ? static_cast<std::uint32_t>(count) : 0;
+    };
+    const Fingerprints fingerprints(builder.dictionary());
+    std::vector<LineTicks> all;
+    for (std::size_t at = 0; at < tree.size(); ++at) {
+        const auto positions = tree[at]["positionTicks"];
+        if (!tree.usedStack(at) || !positions.is(Json::Kind::Array))
+            continue;
+        for (const auto position : positions.items())
+            if (const auto ticks = countIn(position["ticks"]); ticks > 0)
+                all.push_back(
+                    {fingerprints.of(*tree.usedStack(at)), countIn(position["line"]), ticks});
+    }
+    if (!all.empty())
+        setLineTicks(profile, builder, all);
+}
+
 Profile cpuProfile(Json json, NodeTree& tree, DictionaryBuilder& builder, Batch& batch) {
     // The nested form gives its start and end in seconds.
     const double scale = json["head"] ? 1e6 : 1;
@@ -185,6 +211,7 @@ Profile cpuProfile(Json json, NodeTree& tree, DictionaryBuilder& builder, Batch&
     for (std::size_t at = 0; stacks.empty() && at < tree.size(); ++at)
         if (const auto hits = tree[at]["hitCount"].amount(); hits != 0)
             addRow(profile, {tree.stack(at)}, {hits});
+    addLineTicks(profile, tree, builder);
     return profile;
 }
 

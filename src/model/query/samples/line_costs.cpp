@@ -1,5 +1,7 @@
 #include "model/query/samples/line_costs.h"
 
+#include "model/query/samples/tick_shares.h"
+
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
@@ -40,27 +42,51 @@ Result<FunctionCosts> lineCosts(const Dataset& data, const SampleSet& samples, F
         under[node] = under[tree.parent[node]] || tree.frame[node] == function;
 
     FunctionCosts costs;
-    absl::flat_hash_map<data::StackId, FunctionRow> byStack;
-    for (const auto& group : samples.groups)
+    // By stack, and by profile too where that has ticks of its own.
+    absl::flat_hash_map<std::pair<data::StackId, std::optional<std::uint32_t>>, FunctionRow>
+        byStack;
+    TickShares ticks(data);
+    for (const auto& group : samples.groups) {
+        const auto profile = group.run.profile;
+        const auto ticked = ticks.has(profile) ? std::optional(profile) : std::nullopt;
         for (const auto& sample : samples.samplesOf(group)) {
             if (!under[sample.node])
                 continue;
-            auto& sum = byStack[data.profile(group.run.profile).samples.stack[sample.row]];
+            auto& sum = byStack[{data.profile(profile).samples.stack[sample.row], ticked}];
             sum.total += sample.cost;
             if (tree.frame[sample.node] == function)
                 sum.self += sample.cost;
         }
+    }
+    const auto& dictionary = data.dictionary();
     std::map<SourcePlace, FunctionRow> byPlace;
-    for (const auto& [stack, sum] : byStack) {
+    for (const auto& [key, sum] : byStack) {
         if (stop.stop_requested())
             return cancelled();
+        const auto& [stack, ticked] = key;
         costs.self += sum.self;
         costs.total += sum.total;
+        costs.byTicks |= ticked.has_value();
         const auto places = placesOnStack(data, stack, function);
-        for (const auto& place : places)
-            byPlace[place].total += sum.total;
-        if (!places.empty())
+        if (places.empty() || (ticked && sum.self == Cost{}))
+            continue;
+        if (!ticked) {
+            for (const auto& place : places)
+                byPlace[place].total += sum.total;
             byPlace[places.front()].self += sum.self;
+            continue;
+        }
+        // Here a place is only where the function starts, so it gets no more than the ticks leave.
+        const auto& [file, firstLine] = places.front();
+        std::vector<TickShares::Share> shares;
+        if (data.frames().of(dictionary[stack].location).back() == function)
+            shares = ticks.divide(*ticked, stack, sum.self);
+        if (shares.empty())
+            shares.push_back({firstLine, sum.self});
+        for (const auto& [line, cost] : shares) {
+            byPlace[{file, line}].self += cost;
+            byPlace[{file, line}].total += cost;
+        }
     }
     for (const auto& [place, sum] : byPlace)
         costs.lines.push_back({std::string(place.first), place.second, sum.self, sum.total});

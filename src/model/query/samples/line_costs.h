@@ -19,7 +19,12 @@ struct FunctionCosts {
     Cost self;
     Cost total;
     std::vector<LineCost> lines; ///< By file and line.
+    bool byTicks = false;        ///< Some are from a V8 profile; see `kTicksNote`.
 };
+
+inline constexpr std::string_view kTicksNote =
+    "V8 counts lines over the whole profile, so self cost is divided by those counts. It does not "
+    "say from which line a call was made, so the cost of callees is on no line.";
 
 /// Where in a function the samples were. The set must have its tree and have kept its samples.
 Result<FunctionCosts> lineCosts(const Dataset& data, const SampleSet& samples, FrameId function,
