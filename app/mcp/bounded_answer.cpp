@@ -29,6 +29,7 @@ public:
             json_.endArray();
         }
         std::vector<std::string> cut;
+        cut.reserve(cutLists_.size() + cutTexts_.size() + 1);
         for (const auto& [place, counts] : cutLists_)
             cut.push_back(fmt::format("{}: the first {} of {} are shown", place, counts.first,
                                       counts.second));

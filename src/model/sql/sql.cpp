@@ -131,6 +131,7 @@ private:
     }
 
     Result<ResultSet> readRows(sqlite3_stmt* statement) {
+        constexpr std::size_t kBytesPerValue = 64; // With its share of the row.
         ResultSet result;
         const int width = sqlite3_column_count(statement);
         for (int column = 0; column < width; ++column)
@@ -148,7 +149,7 @@ private:
             for (int column = 0; column < width; ++column) {
                 const auto* text =
                     std::get_if<std::string>(&row.emplace_back(valueAt(statement, column)));
-                resultBytes_ += sizeof row + sizeof(Value) + (text ? text->size() : 0);
+                resultBytes_ += kBytesPerValue + (text ? text->size() : 0);
             }
             if (!mayGoOn())
                 return fail(*stoppedBy_);
