@@ -1,5 +1,5 @@
+#include "cli/output.h"
 #include "cli/source_options.h"
-#include "cli/table.h"
 #include "model/exports/exports.h"
 
 namespace spanfire::cli {

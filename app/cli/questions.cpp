@@ -1,9 +1,9 @@
 // A command for each question in `answers::questionTypes`.
 #include "model/answers/questions.h"
 
+#include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/source_options.h"
-#include "cli/table.h"
 #include "core/sources.h"
 #include "model/query/selection/excerpt.h"
 

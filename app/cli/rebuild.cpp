@@ -1,7 +1,7 @@
 #include "model/ingest/rebuild.h"
 
 #include "cli/command.h"
-#include "cli/table.h"
+#include "cli/output.h"
 #include "model/base/units.h"
 
 #include <memory>

@@ -1,7 +1,7 @@
 #include "net/sending/send.h"
 
+#include "cli/output.h"
 #include "cli/source_options.h"
-#include "cli/table.h"
 #include "model/base/units.h"
 #include "model/exports/extract.h"
 #include "model/query/selection/empty_reason.h"

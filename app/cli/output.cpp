@@ -1,4 +1,4 @@
-#include "cli/table.h"
+#include "cli/output.h"
 
 #include "cli/progress.h"
 #include "model/base/text.h"
