@@ -11,9 +11,18 @@
 namespace spanfire {
 namespace {
 
+/// A chroot may have no /proc. Then the name that the program was started by tells.
+std::filesystem::path ownFolder(const char* startedAs) {
+    auto own = core::ownExecutable();
+    if (!own.is_absolute() && startedAs)
+        own = core::executableOf(core::programHere({startedAs}));
+    std::error_code ignored;
+    return canonical(own, ignored).parent_path();
+}
+
 /// Returns only if it fails. The process stays the same, and so do its input, signals and status.
 Result<void> execWindowProgram(char** argv) {
-    const auto folder = core::ownExecutable().parent_path();
+    const auto folder = ownFolder(argv[0]);
     const auto installed = (folder / SPANFIRE_LIBEXEC / "spanfire").lexically_normal();
     for (const auto& place : {folder, installed}) {
         const auto program = place / "spanfire-window";
