@@ -1,6 +1,8 @@
+#include "gui/dock_area.h"
 #include "views/harness/window_test.h"
 #include "views/query/result_table.h"
 
+#include <QDockWidget>
 #include <QPlainTextEdit>
 
 namespace spanfire::test {
@@ -42,6 +44,17 @@ TEST_F(QueryViewTest, ASpanIdIsALinkAndItsListStays) {
     EXPECT_EQ(state().selection().span, spanIdFromHex(firstCell().toStdString()));
     EXPECT_EQ(table().model()->rowCount(), 100);
     window().grab().save("/tmp/c-q.png");
+}
+
+TEST_F(QueryViewTest, ItIsATabAlsoInALayoutThatWasSavedWithoutIt) {
+    auto& area = find<gui::DockArea>(window());
+    auto& dock = find<QDockWidget>(area, "query");
+    dock.setObjectName("unknown");
+    const auto saved = area.saveState(1);
+    dock.setObjectName("query");
+    area.restoreLayout({{"docks", saved}});
+    settle();
+    EXPECT_TRUE(area.tabifiedDockWidgets(&find<QDockWidget>(area, "flame")).contains(&dock));
 }
 
 TEST_F(QueryViewTest, AnEndlessQueryCanBeCancelled) {
