@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "cli/progress.h"
+#include "model/base/out_of_memory.h"
 #include "model/base/suggestion.h"
 #include "model/base/text.h"
 
@@ -166,11 +167,9 @@ int runCommandLine(int argc, char** argv) {
             return report(sound.error());
         command = named("");
     }
-    try {
-        return parseAndRun(*command, std::move(arguments));
-    } catch (const std::bad_alloc&) {
-        return report({Errc::TooLarge, "out of memory"});
-    }
+    const auto status = catchOutOfMemory(
+        [&]() -> Result<int> { return parseAndRun(*command, std::move(arguments)); });
+    return status ? *status : report(status.error());
 }
 
 std::vector<reference::CommandHelp> describeCommands() {

@@ -4,12 +4,14 @@
 #include "gui/main_window.h"
 #include "gui/receiver_control.h"
 #include "gui/system_theme.h"
+#include "model/base/out_of_memory.h"
 #include "model/base/staged_file.h"
 #include "views/widgets/labels.h"
 #include "views/widgets/theme.h"
 
 #include <QApplication>
 #include <QBuffer>
+#include <QPointer>
 #include <QSettings>
 
 #include <clocale>
@@ -88,6 +90,24 @@ void openSources(MainWindow& window, const Launch& options) {
         session.open(options.sources, options.import);
 }
 
+/// Gives up the one event for which memory ran out, instead of the window and its unsaved data.
+class Application : public QApplication {
+public:
+    using QApplication::QApplication;
+
+    bool notify(QObject* receiver, QEvent* event) override {
+        const auto handled = catchOutOfMemory(
+            [&]() -> Result<bool> { return QApplication::notify(receiver, event); });
+        // Once, since showing the message takes memory too.
+        if (!handled && workers)
+            QMetaObject::invokeMethod(std::exchange(workers, nullptr).data(),
+                                      &views::Workers::outOfMemory, Qt::QueuedConnection);
+        return handled.value_or(true);
+    }
+
+    QPointer<views::Workers> workers;
+};
+
 Result<void> saveScreenshot(MainWindow& window, const std::string& path) {
     window.settle();
     QBuffer png;
@@ -103,7 +123,7 @@ Result<void> launch(const Launch& options) {
     char* argv[] = {name.data(), nullptr};
     int argc = 1;
     qInstallMessageHandler(exitWithoutDisplay);
-    const QApplication application(argc, argv);
+    Application application(argc, argv);
     qInstallMessageHandler(printQtMessage);
     std::setlocale(LC_NUMERIC, "C"); // Qt has adopted the user's, which C parsers would follow.
     QApplication::setApplicationName("spanfire");
@@ -113,6 +133,7 @@ Result<void> launch(const Launch& options) {
 
     const bool interactive = options.screenshot.empty();
     MainWindow window(interactive ? MainWindow::Settings::Remembered : MainWindow::Settings::Fresh);
+    application.workers = &window.state().workers();
     if (options.width > 0)
         window.resize(options.width, options.height);
     openSources(window, options);

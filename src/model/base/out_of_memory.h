@@ -3,17 +3,23 @@
 #include "model/base/result.h"
 
 #include <new>
+#include <system_error>
 
 namespace spanfire {
 
-/// Runs work that gives a `Result`, and turns a failed allocation into its error. The code is
-/// `Errc::Busy`, since the input is not at fault and a sender should try again.
+/// Runs work that gives a `Result`, and turns a failed allocation, or a thread that cannot start,
+/// into its error. The code is `Errc::Busy`, since the input is not at fault and a sender should
+/// try again.
 template <class Work>
 auto catchOutOfMemory(Work&& work) -> decltype(work()) {
     try {
         return work();
     } catch (const std::bad_alloc&) {
         return fail(Error{Errc::Busy, "out of memory"}); // Short enough not to allocate.
+    } catch (const std::system_error& error) {
+        if (error.code() != std::errc::resource_unavailable_try_again)
+            throw;
+        return fail(Error{Errc::Busy, "out of memory or threads"});
     }
 }
 

@@ -226,6 +226,8 @@ void CompareView::showIdle(const QString& reason) {
             return Result<std::vector<query::Deploy>>(query::deploys(data));
         },
         [this, reason](const Result<std::vector<query::Deploy>>& deploys, const DatasetPtr&) {
+            if (!deploys)
+                return panel_->showError(deploys.error());
             std::vector<Choice> choices;
             for (const auto& deploy :
                  std::span(*deploys).last(std::min(deploys->size(), kMostOfferedDeploys)))

@@ -80,6 +80,8 @@ void EntitiesView::refresh() {
         },
         [this](const Result<std::shared_ptr<const EntityOutline>>& outline,
                const DatasetPtr& data) {
+            if (!outline)
+                return panel_->showError(outline.error());
             data_ = data;
             showOutline(*outline);
         });
