@@ -30,6 +30,10 @@ if(SPANFIRE_SANITIZE)
     add_link_options(-fsanitize=${SPANFIRE_SANITIZE})
 endif()
 
+if(SPANFIRE_SANITIZE STREQUAL "thread")
+    add_link_options(LINKER:--version-script=${PROJECT_SOURCE_DIR}/tests/tsan_local_symbols.map)
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
     # Without the sloppiness, nothing that uses a precompiled header is cached.

@@ -11,6 +11,7 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
+#include <array>
 #include <atomic>
 #include <map>
 
@@ -48,6 +49,14 @@ std::string peerOf(const grpc::CallbackServerContext& context) {
     return peer;
 }
 
+/// Marks where an object passes between our threads and gRPC's. gRPC orders these itself, but in
+/// code that ThreadSanitizer cannot see.
+void markHandover(const void* object) {
+    // Outside the objects, which an alarm may outlive.
+    static std::array<std::atomic<unsigned>, 251> marks;
+    marks[std::hash<const void*>()(object) % marks.size()].fetch_add(1, std::memory_order_acq_rel);
+}
+
 /// One unary call. It keeps itself alive until gRPC is done with it.
 class Call final : public grpc::ServerGenericBidiReactor,
                    public std::enable_shared_from_this<Call> {
@@ -75,17 +84,25 @@ private:
     /// Refuses without reading. Ending a stream that is still being written resets it, and some
     /// clients then lose the status, so a small request is given time to arrive.
     void turnAway(const Reply& reply) {
-        alarm_.Set(
-            system_clock::now() + std::chrono::milliseconds(200),
-            [weak = weak_from_this(), reply](bool /*expired*/) { weak.lock()->finish(reply); });
+        setAlarm(std::chrono::milliseconds(200), [reply](Call& call) { call.finish(reply); });
+    }
+
+    /// The action runs when the time is up, unless the call is over by then.
+    void setAlarm(std::chrono::milliseconds delay, std::function<void(Call&)> action) {
+        std::function<void(bool)> ring = [weak = weak_from_this(),
+                                          action = std::move(action)](bool /*expired*/) mutable {
+            markHandover(nullptr);
+            if (const auto self = std::exchange(weak, {}).lock())
+                action(*self);
+        };
+        markHandover(nullptr);
+        alarm_.Set(system_clock::now() + delay, std::move(ring));
     }
 
     void read() {
+        setAlarm(timeout_, [](Call& call) { call.giveUp("the request took too long to arrive"); });
+        markHandover(this);
         StartRead(&request_);
-        alarm_.Set(system_clock::now() + timeout_, [weak = weak_from_this()](bool expired) {
-            if (const auto self = expired ? weak.lock() : nullptr)
-                self->giveUp("the request took too long to arrive");
-        });
     }
 
     void giveUp(std::string reason) {
@@ -94,6 +111,8 @@ private:
     }
 
     void OnReadDone(bool ok) override {
+        markHandover(this);
+        const auto self = shared_from_this();
         if (!ok)
             return giveUp("the call ended before its message was whole");
         if (readSettled_.exchange(true))
@@ -105,7 +124,7 @@ private:
         auto body = bytesOf(request_);
         request_.Clear();
         intake_.submit(envelope_, std::move(body),
-                       [self = shared_from_this()](const Reply& reply) { self->finish(reply); });
+                       [self](const Reply& reply) { self->finish(reply); });
     }
 
     void finish(const Reply& reply) {
@@ -113,16 +132,21 @@ private:
             encode(reply, envelope_.signal.value_or(reception::Signal{}), envelope_.encoding);
         if (reply.accepted())
             return succeed(encoded);
+        markHandover(this);
         Finish({static_cast<grpc::StatusCode>(grpcStatus(reply.verdict)), reply.message, encoded});
     }
 
     void succeed(const std::string& message) {
         const grpc::Slice slice(message);
         response_ = grpc::ByteBuffer(&slice, 1);
+        markHandover(this);
         StartWriteAndFinish(&response_, {}, grpc::Status::OK);
     }
 
-    void OnDone() override { const auto last = std::move(self_); }
+    void OnDone() override {
+        markHandover(this);
+        const auto last = std::move(self_);
+    }
 
     Intake& intake_;
     const Envelope envelope_;
@@ -130,6 +154,7 @@ private:
     grpc::ByteBuffer request_;
     grpc::ByteBuffer response_;
     grpc::Alarm alarm_;
+
     std::atomic<bool> readSettled_ = false; ///< By the message or by the alarm, whichever is first.
     std::shared_ptr<Call> self_;
 };
