@@ -16,7 +16,7 @@ struct ImportArguments {
 std::string describeCounts(const store::Counts& counts) {
     std::string text;
     for (const auto& [count, noun] :
-         {std::pair(counts.profiles, "profile"), std::pair(counts.samples, "sample"),
+         {std::pair(counts.profiles, "profile"), std::pair(counts.samples, "sample record"),
           std::pair(counts.spans, "span"), std::pair(counts.logs, "log record"),
           std::pair(counts.metricPoints, "metric point"), std::pair(counts.symbols, "symbol")})
         if (count > 0)

@@ -10,7 +10,7 @@ std::string_view nameOf(Transport transport) {
 }
 
 std::string_view recordNoun(Signal signal) {
-    static constexpr std::array kNouns{"span", "sample", "log record", "data point"};
+    static constexpr std::array kNouns{"span", "sample record", "log record", "data point"};
     return kNouns[static_cast<std::size_t>(signal)];
 }
 

@@ -51,11 +51,9 @@ DetailsSection signalSection(const query::Signals& sent) {
             section.rows.push_back({name, qs(formatCount(count) + remark)});
     };
     add("spans", sent.spans);
-    add("samples", sent.samples,
-        ", " +
-            formatShare(static_cast<double>(sent.linkedSamples),
-                        static_cast<double>(sent.samples)) +
-            " linked");
+    const auto& weight = sent.profiled.weight();
+    add("samples", sent.profiled.samples,
+        ", " + formatShare(weight.linked, weight.all) + " linked");
     add("log records", sent.logRecords);
     add("metric points", sent.metricPoints);
     return section;

@@ -29,8 +29,9 @@ QString remarkOn(const EntityOutline& outline, const EntityOutline::Node& node) 
         return "silent";
     if (entity && entity->state != query::EntityState::Active)
         return qs(nameOf(entity->state));
-    return sent.samples > 0 ? QString("%1%").arg(100 * sent.linkedSamples / sent.samples)
-                            : QString();
+    const auto& weight = sent.profiled.weight();
+    return weight.all > 0 ? QString("%1%").arg(static_cast<int>(100 * weight.linked / weight.all))
+                          : QString();
 }
 
 } // namespace

@@ -55,8 +55,8 @@ Field timeField(std::int64_t timeNs) {
             timeNs};
 }
 
-Field shareField(std::int64_t part, std::int64_t whole) {
-    const double share = whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
+Field shareField(double part, double whole) {
+    const double share = whole > 0 ? part / whole : 0;
     return {{.text = qs(formatShare(part, whole)), .bar = share}, share};
 }
 
@@ -152,8 +152,8 @@ std::vector<TableColumn> serviceColumns() {
     return {{"Service", 20},
             {"Spans", 9, true},
             {"Samples", 9, true},
-            {"Tagged", 8, true, "Samples that carry a span id"},
-            {"Linked", 8, true, "Samples whose span has arrived"},
+            {"Tagged", 8, true, "Samples that carry a span id, by value"},
+            {"Linked", 8, true, "Samples whose span has arrived, by value"},
             {"What to check"}};
 }
 
@@ -179,8 +179,8 @@ TableRows serviceRows(const std::vector<query::Coverage>& services) {
                 .swatch = service.service}},
               countField(service.spans),
               countField(service.samples),
-              shareField(service.taggedSamples, service.samples),
-              shareField(service.linkedSamples, service.samples),
+              shareField(service.weight.tagged, service.weight.all),
+              shareField(service.weight.linked, service.weight.all),
               textField(gapIn(service))}});
     return rowsOf(std::move(lines));
 }

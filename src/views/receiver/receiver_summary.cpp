@@ -52,12 +52,12 @@ QString linkedShare(const std::vector<query::Coverage>& services) {
     query::Coverage all;
     for (const auto& service : services) {
         all.spans += service.spans;
-        all.samples += service.samples;
-        all.linkedSamples += service.linkedSamples;
+        all.weight.all += service.weight.all;
+        all.weight.linked += service.weight.linked;
     }
-    if (all.spans == 0 || all.samples == 0)
+    if (all.spans == 0 || all.weight.all == 0)
         return {};
-    return qs(formatShare(all.linkedSamples, all.samples)) + " linked";
+    return qs(formatShare(all.weight.linked, all.weight.all)) + " linked";
 }
 
 } // namespace

@@ -71,8 +71,9 @@ TEST_P(Forward, ItResumesAfterAKillAndOnceTheBackendIsBack) {
         killed.process.signal(SIGKILL);
         killed.process.wait();
     }
-    EXPECT_THAT(startRelay().stop().err,
-                HasSubstr("for the next start: 5 spans, 5 samples, 5 log records, 5 data points"));
+    EXPECT_THAT(
+        startRelay().stop().err,
+        HasSubstr("for the next start: 5 spans, 5 sample records, 5 log records, 5 data points"));
     auto front = startRelay();
     sendEverySignal(front, 6, 5);
     front.process.waitForLine("traces wait in the workspace");
@@ -213,7 +214,7 @@ TEST_F(Forwarding, ASignalThatIsNotTakenWaitsAndABadRequestIsPassedOver) {
                !of(Signal::Profiles).obstacle.empty();
     });
     forwarder->finish();
-    EXPECT_EQ(listRecords(forwarder->status(), &reception::Delivery::waiting), "1 sample");
+    EXPECT_EQ(listRecords(forwarder->status(), &reception::Delivery::waiting), "1 sample record");
     EXPECT_THAT(of(Signal::Profiles).obstacle, HasSubstr("HTTP 404"));
     EXPECT_THAT(lossesOf(forwarder->status())["logs refused"], HasSubstr("1 log record: HTTP 400"));
 }
