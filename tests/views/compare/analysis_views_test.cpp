@@ -128,6 +128,7 @@ TEST_F(CompareWindow, TheCopiedCommandComparesTheSameSides) {
     const std::pair<query::Selection, query::Selection> cases[] = {
         {{.where = {old}}, {.where = {old, euro}}},
         {{.where = {euro}}, {}},
+        {{.ignore = {"checksum"}}, {.focus = {"checksum"}}},
         {{.where = {{"service.name", {}, "checkout"}, old}},
          {.where = {{"service.name", {}, "checkout"}, notPricing}}},
         {{.minDurationNs = kMs, .maxDurationNs = 90 * kMs, .focus = {"a"}},

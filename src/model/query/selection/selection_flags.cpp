@@ -162,7 +162,7 @@ const std::vector<SelectionFlag>& selectionFlags() {
                                       "One sample type; by default CPU time"),
         MemberFlag<&S::kind, kAsKind>(
             Part::Kind, "--kind", "KIND",
-            "Combine profiles as delta, cumulative or snapshot; by default inferred"),
+            "Combine profiles as delta, cumulative or snapshot; by default inferred", "-kind"),
         MemberFlag<&S::span, kAsSpanId>(Part::Span, "--span", "ID", "This span and its descendants",
                                         "-span"),
         MemberFlag<&S::trace, kAsTraceId>(Part::Trace, "--trace", "ID", "A whole trace", "-trace"),
@@ -186,11 +186,11 @@ const std::vector<SelectionFlag>& selectionFlags() {
         MemberFlag<&S::toNs, kAsTime>(Part::TimeRange, "--to", "TIME", "The end of the time range",
                                       "-to"),
         MemberFlag<&S::focus, kAsPattern>(Part::Focus, "--focus", "RE",
-                                          "Only stacks with a matching function"),
+                                          "Only stacks with a matching function", "-focus"),
         MemberFlag<&S::ignore, kAsPattern>(Part::Ignore, "--ignore", "RE",
-                                           "No stack with a matching function"),
+                                           "No stack with a matching function", "-ignore"),
         MemberFlag<&S::hide, kAsPattern>(Part::Hide, "--hide", "RE",
-                                         "Take matching functions out of the stacks"));
+                                         "Take matching functions out of the stacks", "-hide"));
     return flags;
 }
 
