@@ -4,6 +4,7 @@ include(GoogleTest)
 
 # Test code is not optimised: it compiles in half the time, and the product does the work.
 add_compile_options(-O0)
+add_compile_definitions(SPANFIRE_READS_SNAPSHOTS)
 set(test_paths
     SPANFIRE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     SPANFIRE_BINARY_DIR="${PROJECT_BINARY_DIR}")

@@ -1,5 +1,6 @@
 #include "gui/dock_area.h"
 
+#include "model/query/records.h"
 #include "views/state/query_runner.h"
 #include "views/widgets/theme.h"
 
@@ -64,21 +65,21 @@ private:
 };
 
 bool isMet(Needs needs, const query::Dataset& data) {
-    const auto& snapshot = data.snapshot();
-    const bool hasSpans = snapshot.spans.size() > 0;
+
+    const bool hasSpans = data.spans().size() > 0;
     switch (needs) {
     case Needs::Nothing:
         return true;
     case Needs::Spans:
         return hasSpans;
     case Needs::SpansOrLogs:
-        return hasSpans || snapshot.logs.size() > 0;
+        return hasSpans || query::logCount(data) > 0;
     case Needs::Resources:
-        return hasSpans || snapshot.logs.size() > 0 ||
+        return hasSpans || query::logCount(data) > 0 ||
                data.dictionary().count<data::ResourceId>() > 1;
     case Needs::Times:
-        return hasSpans || snapshot.metrics.size() > 0 || snapshot.profiles.size() > 1 ||
-               (snapshot.profiles.size() == 1 && data.types().facts(0).timed);
+        return hasSpans || query::metricPointCount(data) > 0 || data.profileCount() > 1 ||
+               (data.profileCount() == 1 && data.types().facts(0).timed);
     }
     return true;
 }
@@ -264,7 +265,7 @@ void DockArea::applyDefaultSizes() {
 
 void DockArea::foldDocks() {
     std::set<Place> unfolded;
-    const bool hasProfiles = !state_.data()->snapshot().profiles.empty();
+    const bool hasProfiles = state_.data()->profileCount() > 0;
     bool changed = std::exchange(hasProfiles_, hasProfiles) != hasProfiles;
     for (const auto place : kPlaces)
         if (std::ranges::all_of(docksAt(place), &QWidget::isHidden))

@@ -2,6 +2,7 @@
 
 #include "gui/dock_area.h"
 #include "gui/menus.h"
+#include "model/query/records.h"
 #include "views/selection/chip_bar.h"
 #include "views/selection/selection_actions.h"
 #include "views/start/start_page.h"
@@ -151,9 +152,9 @@ void MainWindow::buildStatusBar() {
 }
 
 void MainWindow::showPage() {
-    const auto& snapshot = state_.data()->snapshot();
-    const bool hasData = !snapshot.profiles.empty() || snapshot.spans.size() > 0 ||
-                         snapshot.logs.size() > 0 || snapshot.metrics.size() > 0;
+    const auto& data = *state_.data();
+    const bool hasData = data.profileCount() > 0 || data.spans().size() > 0 ||
+                         query::logCount(data) > 0 || query::metricPointCount(data) > 0;
     startPage_->setLoading(session_.isBusy());
     if (pages_->currentIndex() != (hasData ? 1 : 0)) {
         pages_->setCurrentIndex(hasData ? 1 : 0);

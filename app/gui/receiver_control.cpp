@@ -2,6 +2,7 @@
 
 #include "gui/features.h"
 #include "gui/main_window.h"
+#include "model/query/records.h"
 #include "model/reception/sender_setup.h"
 #include "views/findings/finding_page.h"
 #include "views/receiver/receiver_overview.h"
@@ -183,7 +184,7 @@ void ReceiverControl::announceStart() {
     // Following would move a time range that the user has picked.
     if (window_.state().selection() == query::Selection{})
         window_.state().setFollows(true);
-    droppedAtStart_ = window_.state().data()->snapshot().dropped;
+    droppedAtStart_ = query::droppedFrom(*window_.state().data());
     toldOfDropping_ = false;
     QStringList warnings;
     for (const auto& warning : reception::exposureWarnings(settings))
@@ -249,7 +250,7 @@ void ReceiverControl::leaveWorkspace() {
 }
 
 void ReceiverControl::tellOfDroppedData() {
-    const auto& dropped = window_.state().data()->snapshot().dropped;
+    const auto& dropped = query::droppedFrom(*window_.state().data());
     if (!shown_.listening() || dropped == droppedAtStart_ || std::exchange(toldOfDropping_, true))
         return;
     window_.state().notify({Notice::Level::Info,

@@ -56,7 +56,7 @@ std::filesystem::path unusedPathIn(const std::filesystem::path& folder) {
 Result<views::DatasetPtr> latestDataset(Workspace& workspace, const views::DatasetPtr& known) {
     const auto snapshot = workspace.snapshot();
     SPANFIRE_TRY(snapshot);
-    if (known && &known->snapshot() == snapshot->get())
+    if (known && known->isOf(**snapshot))
         return nullptr;
     return catchOutOfMemory([&]() -> Result<views::DatasetPtr> {
         auto data = views::makeSharedFreedOffUiThread<const query::Dataset>(*snapshot);

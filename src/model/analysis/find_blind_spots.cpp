@@ -66,9 +66,9 @@ std::vector<Linkable> linkableRows(const query::Dataset& data) {
                 profiles.insert(column.profile);
     std::vector<Linkable> byResource(data.dictionary().count<data::ResourceId>());
     for (const auto profile : profiles) {
-        const auto& bounds = *data.snapshot().profiles[profile].linkRows;
-        for (std::uint32_t link = 0; link + 1 < bounds.size(); ++link) {
-            const std::int64_t rows = bounds[link + 1] - bounds[link];
+
+        for (std::uint32_t link = 0; link < data.linksOf(profile).size(); ++link) {
+            const std::int64_t rows = data.rowsOf({profile, link}).size();
             const auto span = data.links().spanOf({profile, link});
             const auto taken = query::sampleCountsOf(data, {profile, link}).samples;
             if (span != query::kNoSpan)

@@ -58,9 +58,9 @@ struct Span {
     std::vector<SpanEvent> events;
     std::vector<SpanLink> links;
 
-    /// Zero for a span that ends before it starts, or whose start is missing.
+    /// Zero for a span that ends before it starts, or whose end is a date while its start is none.
     std::int64_t durationNs() const {
-        const bool hasStart = startNs > 0 || (startNs == 0 && !isDate(endNs));
+        const bool hasStart = startNs >= 0 && (isDate(startNs) || !isDate(endNs));
         return hasStart && endNs > startNs ? endNs - startNs : 0;
     }
 

@@ -4,6 +4,7 @@
 #include "model/exports/extract.h"
 #include "model/exports/writers.h"
 #include "model/query/logs/logs.h"
+#include "model/query/records.h"
 #include "model/query/spans/spans.h"
 
 #include <absl/strings/str_replace.h>
@@ -114,7 +115,7 @@ Result<Document> writeLogsCsv(const Request& request) {
             Csv csv;
             csv.row("time", "severity", "service", "trace id", "span id", "body", "attributes");
             for (const auto at : logs) {
-                const auto& log = request.data.snapshot().logs[at];
+                const auto& log = query::logAt(request.data, at);
                 csv.row(formatTime(log.bestTimeNs()), query::severityName(dictionary, log),
                         data::serviceName(dictionary, log.resource),
                         log.trace ? toHex(log.trace) : "", hexOrNothing(log.span),

@@ -6,6 +6,7 @@
 #include "model/exports/link_completion.h"
 #include "model/query/logs/logs.h"
 #include "model/query/memo.h"
+#include "model/query/records.h"
 #include "model/query/samples/caveats.h"
 #include "model/query/samples/sample_scan.h"
 #include "model/query/samples/stack_folder.h"
@@ -51,7 +52,7 @@ void keepRows(std::map<std::uint32_t, Kept>& byProfile, const query::Dataset& da
               const query::SampleSet& set) {
     const auto spelling = spellingOf(data, *set.type);
     for (const auto& group : set.groups) {
-        const auto rows = data.profile(group.run.profile).samples.size();
+        const auto rows = data.rowsOf(group.run.profile).size();
         const auto* column = set.type->columnOf(group.run.profile);
         auto& kept = byProfile[group.run.profile];
         auto& values = kept.values[column->index];
@@ -82,17 +83,17 @@ void addProfiles(data::Batch& batch, const query::Dataset& data, std::uint32_t a
     if (std::ranges::count(header.types, header.defaultType, &data::ValueType::type) == 0)
         header.defaultType = {};
 
-    auto links = stored.links;
+    std::vector links(data.linksOf(at).begin(), data.linksOf(at).end());
     for (std::uint32_t link = 0; link < links.size() && ids == LinkIds::Completed; ++link)
         if (const auto span = data.links().spanOf({at, link}); span != query::kNoSpan)
             links[link] = completed(links[link], data.spans()[span]);
 
     std::map<data::ResourceId, data::Profile> byResource;
-    const auto& from = stored.samples;
-    for (std::size_t row = 0; row < from.size(); ++row) {
-        if (!kept.rows[row])
+    auto from = data.rowsOf(at);
+    while (from.next()) {
+        if (!kept.rows[from.row()])
             continue;
-        const auto resource = data.links().resourceOf({at, from.link[row]});
+        const auto resource = data.links().resourceOf({at, from.link()});
         auto& profile = byResource[resource];
         auto& to = profile.samples;
         if (to.size() == 0) {
@@ -100,16 +101,16 @@ void addProfiles(data::Batch& batch, const query::Dataset& data, std::uint32_t a
             profile.resource = resource;
             to.values.resize(header.types.size());
         }
-        if (const auto& link = links[from.link[row]]; link != profile.links.back())
+        if (const auto& link = links[from.link()]; link != profile.links.back())
             profile.links.push_back(link);
         to.link.push_back(static_cast<std::uint32_t>(profile.links.size() - 1));
-        to.stack.push_back(from.stack[row]);
-        to.attributes.push_back(from.attributes[row]);
-        if (!from.timeNs.empty())
-            to.timeNs.push_back(from.timeNs[row]);
+        to.stack.push_back(from.stack());
+        to.attributes.push_back(from.labels());
+        if (from.hasTimes())
+            to.timeNs.push_back(from.timeNs());
         auto column = to.values.begin();
         for (const auto& [index, values] : kept.values)
-            (column++)->push_back(values[row]);
+            (column++)->push_back(values[from.row()]);
     }
     for (auto& [resource, profile] : byResource) {
         // The payload would bring back what the selection left out.
@@ -182,15 +183,12 @@ private:
 /// Metrics belong to no span, so they go with the matchers and the time range alone.
 Result<std::vector<data::MetricPoint>> extractMetrics(const Request& request) {
     std::vector<data::MetricPoint> kept;
-    auto filter = query::Filter::compile(request.data, request.selection.where);
-    SPANFIRE_TRY(filter);
-    const auto& points = request.data.snapshot().metrics;
-    for (std::size_t at = 0; at < points.size() && !request.selection.picksSpans(); ++at)
-        if (const auto& point = points[at];
-            request.selection.timeRange().contains(point.timeNs) &&
-            filter->accepts(
-                {{&points.sources[at], 1}, point.attributes, point.scope, point.resource}))
-            kept.push_back(point);
+    if (request.selection.picksSpans())
+        return kept;
+    const auto selected = query::selectMetricPoints(request.data, request.selection, request.stop);
+    SPANFIRE_TRY(selected);
+    for (const auto at : *selected)
+        kept.push_back(query::metricPointAt(request.data, at));
     return kept;
 }
 
@@ -265,7 +263,7 @@ Result<data::Batch> extractEverything(const Request& request, LinkIds links) {
     const auto logs = query::selectLogs(request.data, request.selection, {}, request.stop);
     SPANFIRE_TRY(logs);
     for (const auto at : *logs)
-        batch->logs.push_back(request.data.snapshot().logs[at]);
+        batch->logs.push_back(query::logAt(request.data, at));
     return batch;
 }
 

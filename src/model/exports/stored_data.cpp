@@ -32,13 +32,14 @@ Result<Document> writePayload(const Request& request) {
     auto filter = query::Filter::compile(request.data, request.selection.where);
     SPANFIRE_TRY(filter);
     std::set<std::string_view> payloads;
-    for (std::uint32_t at = 0; at < request.data.snapshot().profiles.size(); ++at) {
-        const auto& [profile, linkRows, sources] = request.data.snapshot().profiles[at];
-        if (!profile->payload.empty() && !data::hasLineTicks(request.data.dictionary(), *profile) &&
-            filter->accepts({sources, profile->attributes, profile->scope, profile->resource}) &&
+    for (std::uint32_t at = 0; at < request.data.profileCount(); ++at) {
+        const auto& profile = request.data.profile(at);
+        if (!profile.payload.empty() && !data::hasLineTicks(request.data.dictionary(), profile) &&
+            filter->accepts({request.data.sourcesOf(at), profile.attributes, profile.scope,
+                             profile.resource}) &&
             (!request.selection.hasTimeRange() ||
              request.selection.timeRange().overlaps(request.data.types().facts(at).time)))
-            payloads.insert(profile->payload);
+            payloads.insert(profile.payload);
     }
     if (payloads.size() == 1)
         return Document{std::string(*payloads.begin())};

@@ -29,10 +29,10 @@ std::vector<Moment> momentsOf(const query::Dataset& data, const query::SampleSet
     std::vector<Moment> moments;
     moments.reserve(set.samples.size());
     for (const auto& group : set.groups) {
-        const auto& rows = data.profile(group.run.profile).samples;
+        auto rows = data.rowsOf(group.run);
         for (const auto& sample : set.samplesOf(group))
             moments.push_back({group.resource,
-                               threadOf(data.dictionary(), rows.attributes[sample.row]),
+                               threadOf(data.dictionary(), rows.seek(sample.row).labels()),
                                query::sampleTimeNs(data, group, sample), &sample});
     }
     std::ranges::stable_sort(moments, {}, [](const Moment& moment) {

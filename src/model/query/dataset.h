@@ -4,13 +4,22 @@
 #include "model/query/samples/linked_request_times.h"
 #include "model/query/samples/links.h"
 #include "model/query/samples/sample_types.h"
+#include "model/query/samples/shared_samples.h"
 #include "model/query/selection/span_matches.h"
 #include "model/query/spans/span_tree.h"
+#include "model/store/sample_cursor.h"
 #include "model/store/snapshot.h"
+#include "model/store/span_cursor.h"
 
 #include <memory>
 #include <mutex>
 #include <optional>
+
+#ifdef SPANFIRE_READS_SNAPSHOTS
+#define SPANFIRE_QUERY_ONLY
+#else
+#define SPANFIRE_QUERY_ONLY [[deprecated("only query/ may know how a snapshot keeps its records")]]
+#endif
 
 namespace spanfire::query {
 
@@ -21,11 +30,32 @@ public:
     explicit Dataset(std::shared_ptr<const store::Snapshot> snapshot)
         : snapshot_(std::move(snapshot)) {}
 
-    const store::Snapshot& snapshot() const { return *snapshot_; }
+    /// For `query/` and its tests alone. Other layers use the rest of this class and `records.h`.
+    SPANFIRE_QUERY_ONLY const store::Snapshot& snapshot() const { return *snapshot_; }
+    bool isOf(const store::Snapshot& snapshot) const { return &snapshot == snapshot_.get(); }
+
     const data::Dictionary& dictionary() const { return snapshot_->dictionary; }
-    const data::Profile& profile(std::uint32_t at) const {
+
+    std::uint32_t profileCount() const {
+        return static_cast<std::uint32_t>(snapshot_->profiles.size());
+    }
+    const data::ProfileHeader& profile(std::uint32_t at) const {
         return *snapshot_->profiles[at].profile;
     }
+    /// The empty link, and then each that the profile's samples carry.
+    std::span<const data::Link> linksOf(std::uint32_t profile) const {
+        return snapshot_->profiles[profile].profile->links;
+    }
+    std::span<const store::SourceId> sourcesOf(std::uint32_t profile) const {
+        return snapshot_->profiles[profile].sources;
+    }
+    store::SampleCursor rowsOf(std::uint32_t profile) const {
+        return store::SampleCursor(snapshot_->profiles[profile]);
+    }
+    store::SampleCursor rowsOf(Run run) const {
+        return {snapshot_->profiles[run.profile], run.link};
+    }
+    store::SpanCursor storedSpans() const { return store::SpanCursor(*snapshot_); }
 
     const SpanTree& spans() const { return spans_.get(*snapshot_); }
     const Links& links() const { return links_.get(*snapshot_, spans()); }
@@ -35,6 +65,7 @@ public:
         return linkedRequestTimes_.get(*snapshot_, spans(), links());
     }
     const SpanMatches& spanMatches() const { return spanMatches_; }
+    const SharedSamples& sharedSamples() const { return sharedSamples_; }
 
     /// Builds the first four indexes now, so that a UI thread can be handed the dataset.
     void warm() const;
@@ -64,6 +95,7 @@ private:
     Lazy<SampleTypes> types_;
     Lazy<LinkedRequestTimes> linkedRequestTimes_;
     SpanMatches spanMatches_{*this};
+    SharedSamples sharedSamples_{*this};
 };
 
 } // namespace spanfire::query

@@ -31,10 +31,10 @@ void spread(std::vector<double>& sums, const TimeBins& bins, const TimeRange& wi
 ChartLine rateOfSamples(const Dataset& data, const SampleSet& set, const TimeBins& bins) {
     std::vector<double> sums(bins.count);
     for (const auto& group : set.groups) {
-        const auto& rows = data.profile(group.run.profile).samples;
+        auto rows = data.rowsOf(group.run);
         double untimed = 0;
         for (const auto& sample : set.samplesOf(group)) {
-            const auto timeNs = rows.timeOf(sample.row);
+            const auto timeNs = rows.seek(sample.row).timeNs();
             if (timeNs == 0)
                 untimed += static_cast<double>(sample.cost.value);
             else if (bins.range.contains(timeNs))

@@ -38,9 +38,9 @@ Overview overview(const Dataset& data) {
     std::ranges::sort(result.sources);
 
     std::vector<SpanId> carried;
-    for (const auto& stored : snapshot.profiles) {
-        result.samples += std::ssize(stored.profile->samples);
-        for (const auto& link : stored.profile->links)
+    for (std::uint32_t profile = 0; profile < data.profileCount(); ++profile) {
+        result.samples += data.rowsOf(profile).size();
+        for (const auto& link : data.linksOf(profile))
             if (const auto id = link.span != SpanId{} ? link.span : link.localRoot; id != SpanId{})
                 carried.push_back(id);
     }
@@ -67,17 +67,17 @@ std::vector<Coverage> coverage(const Dataset& data) {
             known = &byService[data::serviceName(data.dictionary(), resource)];
         return *known;
     };
-    for (const auto& span : snapshot.spans)
-        ++of(span.resource).spans;
+    for (auto spans = data.storedSpans(); spans.next();)
+        ++of(spans.span().resource).spans;
     for (const auto& log : snapshot.logs)
         ++of(log.resource).logRecords;
     for (const auto& point : snapshot.metrics)
         ++of(point.resource).metricPoints;
     std::map<const Coverage*, SampleCounts> counts;
     for (Run run; run.profile < snapshot.profiles.size(); ++run.profile) {
-        const auto& starts = *snapshot.profiles[run.profile].linkRows;
-        for (run.link = 0; run.link + 1 < starts.size(); ++run.link) {
-            const std::int64_t rows = starts[run.link + 1] - starts[run.link];
+
+        for (run.link = 0; run.link < data.linksOf(run.profile).size(); ++run.link) {
+            const std::int64_t rows = data.rowsOf(run).size();
             const auto resource = data.links().resourceOf(run);
             if (rows == 0 && resource == data::ResourceId{})
                 continue;

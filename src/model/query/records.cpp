@@ -43,8 +43,8 @@ const data::MetricPoint& metricPointAt(const Dataset& data, std::uint32_t positi
 
 std::size_t sampleCount(const Dataset& data) {
     std::size_t count = 0;
-    for (const auto& stored : data.snapshot().profiles)
-        count += stored.profile->samples.size();
+    for (std::uint32_t profile = 0; profile < data.profileCount(); ++profile)
+        count += data.rowsOf(profile).size();
     return count;
 }
 

@@ -19,10 +19,9 @@ DetailsSection labelSection(const query::Dataset& data) {
     std::map<std::string_view, std::set<std::string>> values;
     std::vector<bool> seen(dictionary.count<data::AttributesId>());
     std::size_t setsRead = 0;
-    for (const auto& stored : data.snapshot().profiles)
-        for (const auto set : stored.profile->samples.attributes) {
-            if (setsRead == kMostSetsRead)
-                break;
+    for (std::uint32_t profile = 0; profile < data.profileCount(); ++profile)
+        for (auto rows = data.rowsOf(profile); setsRead < kMostSetsRead && rows.next();) {
+            const auto set = rows.labels();
             if (seen[raw(set)])
                 continue;
             seen[raw(set)] = true;

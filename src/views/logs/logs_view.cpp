@@ -3,6 +3,7 @@
 #include "model/base/units.h"
 #include "model/data/attributes.h"
 #include "model/query/logs/logs.h"
+#include "model/query/records.h"
 #include "views/widgets/empty_state.h"
 #include "views/widgets/labels.h"
 #include "views/widgets/table_view.h"
@@ -29,7 +30,9 @@ std::vector<TableColumn> logColumns() {
 }
 
 query::SpanIndex spanOfLog(const query::Dataset& data, const data::LogRecord& log) {
-    return log.span == SpanId{} ? query::kNoSpan : data.spans().find(log.span, log.trace);
+    return log.span == SpanId{}
+               ? query::kNoSpan
+               : data.spans().findFrom(log.span, log.trace, log.resource, log.bestTimeNs());
 }
 
 std::string_view spanNameOfLog(const query::Dataset& data, const data::LogRecord& log) {
@@ -125,7 +128,7 @@ void LogsView::refresh() {
             return query::selectLogs(data, selection, search, stop);
         },
         [this](Result<std::vector<std::uint32_t>> logs, const DatasetPtr& data) {
-            const auto held = std::ssize(data->snapshot().logs);
+            const auto held = static_cast<std::int64_t>(query::logCount(*data));
             const auto shown = logs ? std::ssize(*logs) : 0;
             summary_->setText(qs((shown == held ? "" : formatCount(shown) + " of ") +
                                  countOf(held, "log record")));
@@ -140,10 +143,9 @@ void LogsView::refresh() {
 
 void LogsView::present(std::vector<std::uint32_t> logs, const DatasetPtr& data) {
     const auto count = logs.size();
-    const auto logAt = [data, all = std::make_shared<const std::vector<std::uint32_t>>(
-                                  std::move(logs))](std::size_t row) -> const data::LogRecord& {
-        return data->snapshot().logs[(*all)[row]];
-    };
+    const auto logAt =
+        [data, all = std::make_shared<const std::vector<std::uint32_t>>(std::move(logs))](
+            std::size_t row) -> const data::LogRecord& { return query::logAt(*data, (*all)[row]); };
     const auto identity = [data, logAt](std::size_t row) {
         const auto& log = logAt(row);
         return mixHash(hashBytes(data->dictionary()[log.body.text]),
@@ -162,7 +164,7 @@ void LogsView::present(std::vector<std::uint32_t> logs, const DatasetPtr& data) 
 }
 
 void LogsView::explainEmpty(const query::Dataset& data) {
-    if (data.snapshot().logs.size() == 0)
+    if (query::logCount(data) == 0)
         return body_->showReason("There are no log records here. Open or receive OTLP logs to "
                                  "see them beside their spans.");
     if (!search_->text().isEmpty() || severity_->currentIndex() != 0)

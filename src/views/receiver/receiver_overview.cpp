@@ -1,5 +1,6 @@
 #include "views/receiver/receiver_overview.h"
 
+#include "model/query/records.h"
 #include "model/reception/wording.h"
 #include "views/widgets/labels.h"
 
@@ -63,7 +64,7 @@ void ReceiverOverview::refresh() {
     if (settings)
         for (const auto& warning : reception::exposureWarnings(*settings))
             warnings << sentence(warning);
-    if (const auto& dropped = receiver_.app().data()->snapshot().dropped; dropped.segments > 0)
+    if (const auto& dropped = query::droppedFrom(*receiver_.app().data()); dropped.segments > 0)
         warnings << sentence(reception::describe(dropped));
     for (const auto& obstacle : settings ? obstaclesOf(forwarded) : std::vector<std::string>())
         warnings << sentence(obstacle);

@@ -1,6 +1,7 @@
 #include "views/receiver/receiver_summary.h"
 
 #include "model/base/units.h"
+#include "model/query/records.h"
 #include "model/reception/wording.h"
 #include "views/widgets/labels.h"
 
@@ -85,7 +86,7 @@ void ReceiverSummary::refresh() {
         parts << trouble;
     if (const auto linked = linkedShare(receiver_.coverage()); !linked.isEmpty())
         parts << linked;
-    if (receiver_.app().data()->snapshot().dropped.segments > 0)
+    if (query::droppedFrom(*receiver_.app().data()).segments > 0)
         parts << "oldest data dropped";
     setText(plainButtonText(parts.join("  ·  ")));
     setIcon(!receiver_.listening()                                 ? QIcon()

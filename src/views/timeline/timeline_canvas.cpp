@@ -4,6 +4,7 @@
 #include "model/data/attributes.h"
 #include "model/layout/timeline_layout.h"
 #include "model/query/logs/logs.h"
+#include "model/query/records.h"
 #include "views/selection/chips.h"
 #include "views/widgets/labels.h"
 
@@ -175,7 +176,7 @@ QString TimelineCanvas::marksNear(Row at, double x) const {
         return lines.size() < kMostMarks && std::abs(xOfTime(timeNs) - x) <= kMarkReach;
     };
     for (const auto index : row.logs)
-        if (const auto& log = data_->snapshot().logs[index]; isNear(log.bestTimeNs()))
+        if (const auto& log = query::logAt(*data_, index); isNear(log.bestTimeNs()))
             lines.append(oneLine(qs(fmt::format("Log {}: {}", query::severityName(dictionary, log),
                                                 query::logBody(dictionary, log)))));
     if (row.span != query::kNoSpan)

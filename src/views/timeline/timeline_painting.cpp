@@ -4,6 +4,7 @@
 #include "model/data/attributes.h"
 #include "model/layout/timeline_layout.h"
 #include "model/query/logs/logs.h"
+#include "model/query/records.h"
 #include "views/widgets/labels.h"
 #include "views/widgets/theme.h"
 
@@ -220,7 +221,7 @@ void TimelineCanvas::paintMarks(QPainter& painter, const query::TraceRow& row,
     }
     for (const auto at : spaced(row.logTimes, 5)) {
         const auto severity =
-            query::severityOf(data_->dictionary(), data_->snapshot().logs[row.logs[at]]);
+            query::severityOf(data_->dictionary(), query::logAt(*data_, row.logs[at]));
         painter.setBrush(severity >= query::kErrorSeverity  ? colours.error
                          : severity >= query::kWarnSeverity ? colours.warning
                                                             : colours.accent);

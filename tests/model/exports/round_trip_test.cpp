@@ -134,7 +134,8 @@ TEST(RoundTrip, AdoptedResourcesAndLinksTravelInOtlpAndPprofSaysWhatItDrops) {
     EXPECT_THAT(must(exported(*linked, "pprof")).dropped,
                 testing::UnorderedElementsAre("resources", "sample timestamps"));
     for (const auto* format : {"pprof", "otlp"})
-        EXPECT_EQ(reread(*linked, format)->profile(0).links, linked->profile(0).links) << format;
+        EXPECT_TRUE(std::ranges::equal(reread(*linked, format)->linksOf(0), linked->linksOf(0)))
+            << format;
 }
 
 TEST(RoundTrip, ReadingsMergedIntoOnePprofKeepTheirMeaning) {

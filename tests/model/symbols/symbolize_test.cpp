@@ -100,7 +100,7 @@ TEST_F(Symbols, InlinedFramesGetTheirNamesAndLines) {
     const auto data = symbolized();
     EXPECT_EQ(stacksIn(*data), whole);
     const auto& dictionary = data->dictionary();
-    const auto leaf = dictionary[data->profile(0).samples.stack[0]].location;
+    const auto leaf = dictionary[data->rowsOf(0).seek(0).stack()].location;
     const auto lines = dictionary[dictionary[leaf].lines];
     ASSERT_EQ(lines.size(), 2U);
     EXPECT_EQ(std::pair(lines[0].line, lines[1].line), std::pair(7L, 10L));

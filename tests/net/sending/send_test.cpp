@@ -80,7 +80,7 @@ TEST_P(Send, EveryFieldArrivesAndALinkGainsItsTraceId) {
     ASSERT_EQ(run(sending(source, urlOf(served), {"--compression", "none"})).err, "");
     const auto arrived = datasetIn(backend);
     EXPECT_EQ(recordHashes(arrived.snapshot()), recordHashes(datasetIn(source).snapshot()));
-    EXPECT_EQ(arrived.profile(0).links.at(1), (data::Link{SpanId{2}, {0, 1}}));
+    EXPECT_THAT(arrived.linksOf(0), testing::Contains(data::Link{SpanId{2}, {0, 1}}));
     EXPECT_EQ(data::serviceName(arrived.dictionary(), arrived.profile(0).resource), "shop");
 }
 

@@ -29,11 +29,11 @@ private:
 };
 
 void addProfileActivity(ActivityTable& table, const Dataset& data, std::uint32_t at) {
-    const auto& rows = *data.snapshot().profiles[at].linkRows;
+
     const auto& links = data.links();
     const auto& window = data.types().facts(at).time;
-    for (std::uint32_t link = 0; link + 1 < rows.size(); ++link) {
-        const std::int64_t count = rows[link + 1] - rows[link];
+    for (std::uint32_t link = 0; link < data.linksOf(at).size(); ++link) {
+        const std::int64_t count = data.rowsOf({at, link}).size();
         if (count == 0)
             continue;
         // Its span dates a linked sample better than a window that may cover several resources.
@@ -61,7 +61,8 @@ Signals& Signals::operator+=(const Signals& more) {
 std::vector<Activity> activities(const Dataset& data) {
     const auto& snapshot = data.snapshot();
     ActivityTable table(snapshot.dictionary);
-    for (const auto& span : snapshot.spans) {
+    for (auto spans = data.storedSpans(); spans.next();) {
+        const auto& span = spans.span();
         const TimeRange time{span.startNs, span.startNs + span.durationNs()};
         auto& row = table.add(span.resource, span.scope, {.spans = 1}, time);
         if (isDate(span.startNs))

@@ -71,7 +71,10 @@ Result<std::vector<std::uint32_t>> selectLogs(const Dataset& data, const Selecti
         if (at % 4096 == 0 && stop.stop_requested())
             return cancelled();
         const auto& log = logs[at];
-        const auto span = log.span == SpanId{} ? kNoSpan : data.spans().find(log.span, log.trace);
+        const auto span =
+            log.span == SpanId{}
+                ? kNoSpan
+                : data.spans().findFrom(log.span, log.trace, log.resource, log.bestTimeNs());
         if ((selection.hasBand() || selection.timeRange().contains(log.bestTimeNs())) &&
             (!picker || picker->picks(log, span)) &&
             (search.minSeverity == 0 || severityOf(dictionary, log) >= search.minSeverity) &&

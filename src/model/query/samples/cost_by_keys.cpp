@@ -13,13 +13,13 @@ namespace spanfire::query {
 CostByKeys::CostByKeys(const Dataset& data, const SampleSet& samples) : data_(&data) {
     Memo<std::size_t> latestCell; // By labels, from 1.
     for (const auto& group : samples.groups) {
-        const auto& stored = data.snapshot().profiles[group.run.profile];
-        const auto& profile = *stored.profile;
+        const auto& profile = data.profile(group.run.profile);
+        auto rows = data.rowsOf(group.run);
         const auto subject = static_cast<std::uint32_t>(subjects_.size());
-        subjects_.push_back(
-            {stored.sources, profile.attributes, profile.scope, group.resource, group.span});
+        subjects_.push_back({data.sourcesOf(group.run.profile), profile.attributes, profile.scope,
+                             group.resource, group.span});
         for (const auto& sample : samples.samplesOf(group)) {
-            const auto labels = profile.samples.attributes[sample.row];
+            const auto labels = rows.seek(sample.row).labels();
             auto& cell = latestCell[raw(labels)];
             if (cell == 0 || cells_[cell - 1].subject != subject) {
                 cells_.push_back({subject, labels});

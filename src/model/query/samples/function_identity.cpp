@@ -242,13 +242,13 @@ private:
         };
         std::uint32_t build = 0;
         for (const auto& stored : snapshot_.profiles) {
-            const auto& rows = stored.profile->samples;
-            const bool isDiff = holdsDiffBase(dictionary_, *stored.profile);
+
+            const bool isDiff = holdsDiffBase(dictionary_, stored);
             for (const bool base : {false, true}) {
                 ++build;
-                for (std::size_t row = 0; row < rows.size() && (isDiff || !base); ++row)
-                    if (!isDiff || marksDiffBase(dictionary_, rows.attributes[row]) == base)
-                        visit(rows.stack[row], build);
+                for (store::SampleCursor rows(stored); (isDiff || !base) && rows.next();)
+                    if (!isDiff || marksDiffBase(dictionary_, rows.labels()) == base)
+                        visit(rows.stack(), build);
             }
         }
     }

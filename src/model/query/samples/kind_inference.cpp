@@ -22,9 +22,10 @@ Kind kindByName(const store::Snapshot& snapshot, const TypeEntry& entry, const C
     const auto stated = profile.types[column.index].temporality;
     if (isStateName(name) && stated != data::Temporality::Delta) {
         // Go's ?seconds=N gives a difference of two states, which shows by going negative.
-        const bool isDifference = std::ranges::any_of(profile.samples.values[column.index],
-                                                      [](auto value) { return value < 0; });
-        return isDifference ? Kind::Delta : Kind::Snapshot;
+        for (store::SampleCursor rows(stored); rows.next();)
+            if (rows.value(column.index) < 0)
+                return Kind::Delta;
+        return Kind::Snapshot;
     }
     if (stated != data::Temporality::Unspecified)
         return stated == data::Temporality::Delta ? Kind::Delta : Kind::Cumulative;
@@ -67,7 +68,9 @@ void markRepeatedDumps(const store::Snapshot& snapshot, TypeEntry& entry) {
                 return snapshot.sources[raw(source)].format == "otlp";
             });
         if (isOtlp && column.kind == Kind::Delta && isDate(profile.timeNs) &&
-            profile.durationNs > 0 && profile.samples.timeNs.empty() && profile.links.size() == 1 &&
+            profile.durationNs > 0 &&
+            !store::SampleCursor(snapshot.profiles[column.profile]).hasTimes() &&
+            profile.links.size() == 1 &&
             profile.types[column.index].temporality == data::Temporality::Unspecified)
             byStart[{column.series, profile.timeNs}].push_back(&column);
     }

@@ -52,7 +52,7 @@ Result<FunctionCosts> lineCosts(const Dataset& data, const SampleSet& samples, F
         for (const auto& sample : samples.samplesOf(group)) {
             if (!under[sample.node])
                 continue;
-            auto& sum = byStack[{data.profile(profile).samples.stack[sample.row], ticked}];
+            auto& sum = byStack[{data.rowsOf(group.run).seek(sample.row).stack(), ticked}];
             sum.total += sample.cost;
             if (tree.frame[sample.node] == function)
                 sum.self += sample.cost;

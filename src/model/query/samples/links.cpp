@@ -15,16 +15,19 @@ SpanIndex findLinked(const SpanTree& spans, const data::Dictionary& dictionary,
     if (id == SpanId{})
         return kNoSpan;
     const auto first = spans.find(id, trace);
-    if (first == kNoSpan || trace || !spans.sharesId(first))
+    if (first == kNoSpan || (!trace && !spans.sharesId(first)))
         return first;
+    if (trace)
+        return spans.findFrom(id, trace, profile.resource, profile.timeNs);
     const auto service = data::serviceName(dictionary, profile.resource);
     const double middleNs =
         static_cast<double>(profile.timeNs) + static_cast<double>(profile.durationNs) / 2;
-    return std::ranges::min(spans.findAll(id), {}, [&](SpanIndex span) {
+    const auto nearest = std::ranges::min(spans.findAll(id), {}, [&](SpanIndex span) {
         return std::pair(!service.empty() &&
                              service != data::serviceName(dictionary, spans[span].resource),
                          std::abs(static_cast<double>(spans[span].startNs) - middleNs));
     });
+    return spans.findFrom(id, spans[nearest].trace, profile.resource, spans[nearest].startNs);
 }
 
 } // namespace

@@ -29,14 +29,16 @@ bool isLockType(std::string_view name) {
     return name == "contentions" || name == "delay";
 }
 
-LockProfile lockProfileOf(const data::Dictionary& dictionary, const data::Profile& profile) {
-    if (profile.samples.size() == 0 || std::ranges::none_of(profile.types, [&](const auto& type) {
+LockProfile lockProfileOf(const data::Dictionary& dictionary, const store::StoredProfile& stored) {
+    const data::ProfileHeader& profile = *stored.profile;
+    store::SampleCursor rows(stored);
+    if (rows.size() == 0 || std::ranges::none_of(profile.types, [&](const auto& type) {
             return isLockType(dictionary[type.type]);
         }))
         return LockProfile::None;
     auto found = LockProfile::None;
-    for (const auto stack : profile.samples.stack) {
-        const auto lines = dictionary[dictionary[dictionary[stack].location].lines];
+    while (rows.next()) {
+        const auto lines = dictionary[dictionary[dictionary[rows.stack()].location].lines];
         const auto shown = lines.empty()
                                ? LockProfile::None
                                : lockProfileByLeaf(dictionary[dictionary[lines[0].function].name]);

@@ -2,6 +2,7 @@
 
 #include "model/data/dictionary.h"
 #include "model/data/profile.h"
+#include "model/store/sample_cursor.h"
 
 #include <string_view>
 
@@ -18,7 +19,7 @@ enum class LockProfile : std::uint8_t {
 
 bool isLockType(std::string_view name);
 
-LockProfile lockProfileOf(const data::Dictionary& dictionary, const data::Profile& profile);
+LockProfile lockProfileOf(const data::Dictionary& dictionary, const store::StoredProfile& stored);
 
 /// Pyroscope's name for a lock type of a mutex or block profile: "mutex_duration" for its `delay`.
 std::string_view ownTypeName(LockProfile profile, std::string_view lockType);

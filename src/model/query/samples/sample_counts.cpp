@@ -15,17 +15,16 @@ SampleCounts& SampleCounts::operator+=(const SampleCounts& more) {
 }
 
 SampleCounts sampleCountsOf(const Dataset& data, Run run) {
-    const auto& bounds = *data.snapshot().profiles[run.profile].linkRows;
-    const auto& rows = data.profile(run.profile).samples;
+
     const auto& types = data.types();
     const auto& facts = types.facts(run.profile);
     const auto* column = types.all().empty() ? nullptr : types.all().front().columnOf(run.profile);
     std::int64_t samples = 0;
     double value = 0;
-    for (auto row = bounds[run.link]; row < bounds[run.link + 1]; ++row) {
-        samples = saturatingAdd(samples, samplesIn(rows, facts.countColumn, row));
+    for (auto rows = data.rowsOf(run); rows.next();) {
+        samples = saturatingAdd(samples, samplesIn(rows, facts.countColumn));
         if (column)
-            value += std::abs(static_cast<double>(rows.values[column->index][row])) *
+            value += std::abs(static_cast<double>(rows.value(column->index))) *
                      static_cast<double>(column->scale);
     }
     const auto weightOf = [&](double all) {

@@ -33,7 +33,7 @@ SampleRows::SampleRows(const Dataset& data, SampleSet set) : data_(&data), set_(
     for (std::uint32_t group = 0; group < set_.groups.size(); ++group)
         groupOf_.insert(groupOf_.end(), set_.groups[group].count, group);
     std::map<std::pair<data::StringId, data::StringId>, std::uint32_t> firstWith;
-    for (std::uint32_t at = 0; at < data.snapshot().profiles.size(); ++at) {
+    for (std::uint32_t at = 0; at < data.profileCount(); ++at) {
         const auto& profile = data.profile(at);
         const auto first =
             firstWith.try_emplace({profile.dropFrames, profile.keepFrames}, at).first->second;
@@ -45,15 +45,16 @@ SampleRow SampleRows::operator[](std::size_t at) const {
     const auto& sample = set_.samples[at];
     const auto& group = set_.groups[groupOf_[at]];
     const auto& profile = data_->profile(group.run.profile);
-    const auto& link = profile.links[group.run.link];
-    const auto stack = profile.samples.stack[sample.row];
+    const auto& link = data_->linksOf(group.run.profile)[group.run.link];
+    const auto stored = data_->rowsOf(group.run).seek(sample.row);
     return {.cost = sample.cost,
             .timeNs = sampleTimeNs(*data_, group, sample),
             .span = link.span,
             .trace =
                 link.trace || group.span == kNoSpan ? link.trace : data_->spans()[group.span].trace,
-            .stack = StackKey{std::int64_t{prunedAs_[group.run.profile]} << 32 | raw(stack)},
-            .labels = profile.samples.attributes[sample.row],
+            .stack =
+                StackKey{std::int64_t{prunedAs_[group.run.profile]} << 32 | raw(stored.stack())},
+            .labels = stored.labels(),
             .profileAttributes = profile.attributes,
             .resource = group.resource};
 }

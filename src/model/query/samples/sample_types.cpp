@@ -28,8 +28,8 @@ SampleType typeOf(const data::Dictionary& dictionary, const data::ValueType& typ
 std::uint64_t recordingOf(const store::StoredProfile& stored) {
     const auto& profile = *stored.profile;
     std::uint64_t hash = 0;
-    for (const auto stack : profile.samples.stack)
-        hash += mixHash(0, raw(stack));
+    for (store::SampleCursor rows(stored); rows.next();)
+        hash += mixHash(0, raw(rows.stack()));
     hash = mixHash(hash, stored.sources.empty() ? 0 : raw(stored.sources.front()));
     return mixHash(mixHash(hash, raw(profile.resource)),
                    static_cast<std::uint64_t>(profile.timeNs));
@@ -45,7 +45,8 @@ ProfileFacts factsOf(const data::Dictionary& dictionary, const store::StoredProf
                                           std::clamp<std::int64_t>(profile.durationNs, 1, longest) -
                                           1};
     TimeRange sampled;
-    for (const auto timeNs : profile.samples.timeNs) {
+    for (store::SampleCursor rows(stored); rows.hasTimes() && rows.next();) {
+        const auto timeNs = rows.timeNs();
         facts.timed |= timeNs != 0;
         if (isDate(timeNs))
             sampled.include(timeNs);
@@ -56,8 +57,8 @@ ProfileFacts factsOf(const data::Dictionary& dictionary, const store::StoredProf
     facts.time.include(sampled);
     facts.countColumn = countColumnOf(dictionary, profile);
     facts.recording = recordingOf(stored);
-    facts.lock = lockProfileOf(dictionary, profile);
-    facts.holdsDiffBase = holdsDiffBase(dictionary, profile);
+    facts.lock = lockProfileOf(dictionary, stored);
+    facts.holdsDiffBase = holdsDiffBase(dictionary, stored);
     return facts;
 }
 
@@ -220,11 +221,10 @@ bool marksDiffBase(const data::Dictionary& dictionary, data::AttributesId labels
     return data::attributeText(dictionary, labels, "pprof::base") == "true";
 }
 
-bool holdsDiffBase(const data::Dictionary& dictionary, const data::Profile& profile) {
-    const auto& rows = profile.samples;
-    for (const auto& values : rows.values)
-        for (std::size_t row = 0; row < rows.size(); ++row)
-            if (values[row] < 0 && marksDiffBase(dictionary, rows.attributes[row]))
+bool holdsDiffBase(const data::Dictionary& dictionary, const store::StoredProfile& stored) {
+    for (std::size_t type = 0; type < stored.profile->types.size(); ++type)
+        for (store::SampleCursor rows(stored); rows.next();)
+            if (rows.value(type) < 0 && marksDiffBase(dictionary, rows.labels()))
                 return true;
     return false;
 }
@@ -242,8 +242,8 @@ SampleTypes::SampleTypes(const store::Snapshot& snapshot) {
             if (!entry.columns.empty() && entry.columns.back().profile == at)
                 continue; // A name reaches only the first column that has it.
             Column column{.profile = at, .index = index};
-            for (const auto value : profile.samples.values[index])
-                column.total += static_cast<double>(value);
+            for (store::SampleCursor rows(snapshot.profiles[at]); rows.next();)
+                column.total += static_cast<double>(rows.value(index));
             entry.columns.push_back(column);
             learnFrom(entry, dictionary, profile);
         }

@@ -3,6 +3,7 @@
 #include "model/base/time.h"
 #include "model/query/samples/lock_profile.h"
 #include "model/query/selection/selection.h"
+#include "model/store/sample_cursor.h"
 #include "model/store/snapshot.h"
 
 #include <cstdint>
@@ -71,13 +72,12 @@ std::optional<std::uint32_t> countColumnOf(const data::Dictionary& dictionary,
 
 /// How many samples the profiler took for one stored row. This is what "samples" means wherever
 /// they are counted for people.
-inline std::int64_t samplesIn(const data::Samples& rows, std::optional<std::uint32_t> countColumn,
-                              std::size_t row) {
+inline std::int64_t samplesIn(const store::SampleCursor& row,
+                              std::optional<std::uint32_t> countColumn) {
     if (!countColumn)
         return 1;
     // A saved diff negates the counts of its base too.
-    return std::abs(
-        std::max(rows.values[*countColumn][row], -std::numeric_limits<std::int64_t>::max()));
+    return std::abs(std::max(row.value(*countColumn), -std::numeric_limits<std::int64_t>::max()));
 }
 
 /// For counts, which are never negative.
@@ -87,7 +87,7 @@ constexpr std::int64_t saturatingAdd(std::int64_t a, std::int64_t b) {
 
 /// `pprof -diff_base` saves the base's samples negated, with the label `pprof::base`.
 bool marksDiffBase(const data::Dictionary& dictionary, data::AttributesId labels);
-bool holdsDiffBase(const data::Dictionary& dictionary, const data::Profile& profile);
+bool holdsDiffBase(const data::Dictionary& dictionary, const store::StoredProfile& stored);
 
 /// The sample types of a snapshot, and what follows from each profile alone.
 class SampleTypes {

@@ -49,15 +49,14 @@ public:
 
     void addAll() {
         for (const auto& column : set_.type->columns)
-            for (std::uint32_t link = 0; link < data_.profile(column.profile).links.size(); ++link)
+            for (std::uint32_t link = 0; link < data_.linksOf(column.profile).size(); ++link)
                 add({column.profile, link});
     }
 
     void add(Run run) {
         if (stop_.stop_requested())
             return;
-        const auto& stored = data_.snapshot().profiles[run.profile];
-        if (stored.profile.get() != profile_)
+        if (&data_.profile(run.profile) != profile_)
             enterProfile(run.profile);
         SampleGroup group{.run = run,
                           .span = links_.spanOf(run),
@@ -65,9 +64,9 @@ public:
                           .first = set_.samples.size()};
         if (term_.sign == 0 || (windows_ && !windows_->enterResource(group.resource)))
             return;
-        filter_.enterRun(
-            {stored.sources, profile_->attributes, profile_->scope, group.resource, group.span});
-        if (!addRows(group, (*stored.linkRows)[run.link], (*stored.linkRows)[run.link + 1]))
+        filter_.enterRun({data_.sourcesOf(run.profile), profile_->attributes, profile_->scope,
+                          group.resource, group.span});
+        if (!addRows(group))
             return;
         group.count = set_.samples.size() - group.first;
         set_.groups.push_back(group);
@@ -120,8 +119,7 @@ private:
     }
 
     /// A row with no time of its own takes its span's start, or else its profile's whole window.
-    bool isInRange(std::uint32_t row, SpanIndex span) const {
-        const auto timeNs = profile_->samples.timeOf(row);
+    bool isInRange(std::int64_t timeNs, SpanIndex span) const {
         const auto time = timeNs != 0 ? TimeRange{timeNs, timeNs} : facts_->time;
         if (!range_ || term_.isReading)
             return true;
@@ -131,9 +129,9 @@ private:
 
     /// The part of a row that falls in the windows. One with no time of its own is taken to be
     /// spread evenly over its span, or else over its profile.
-    double shareInWindows(std::uint32_t row, SpanIndex span, const Cost& cost) {
-        const auto labels = profile_->samples.attributes[row];
-        if (const auto timeNs = profile_->samples.timeOf(row); timeNs != 0)
+    double shareInWindows(const store::SampleCursor& row, SpanIndex span, const Cost& cost) {
+        const auto labels = row.labels();
+        if (const auto timeNs = row.timeNs(); timeNs != 0)
             return windows_->overlaps({timeNs, timeNs}, labels) ? 1 : 0;
         auto time = facts_->time;
         if (term_.column->kind == Kind::Snapshot && set_.type->nsPerUnit == 0)
@@ -155,7 +153,7 @@ private:
     }
 
     /// False if no part of the row is in the windows.
-    bool cutToWindows(std::uint32_t row, SpanIndex span, Cost& cost) {
+    bool cutToWindows(const store::SampleCursor& row, SpanIndex span, Cost& cost) {
         const double share = shareInWindows(row, span, cost);
         if (share <= 0 || share >= 1)
             return share > 0;
@@ -170,35 +168,35 @@ private:
                          __builtin_add_overflow(samples_, cost.samples, &samples_);
     }
 
-    bool addRows(SampleGroup& group, std::uint32_t first, std::uint32_t end) {
+    bool addRows(SampleGroup& group) {
         constexpr std::uint32_t kRowsAhead = 8;
-        const auto& rows = profile_->samples;
-        const auto& values = rows.values[term_.column->index];
+        const auto type = term_.column->index;
         const auto factor = term_.sign < 0 ? -term_.column->scale : term_.column->scale;
         bool added = false;
-        for (auto row = first; row < end; ++row) {
-            if (row % 65536 == 0 && stop_.stop_requested())
+        for (auto rows = data_.rowsOf(group.run); rows.next();) {
+            if (rows.row() % 65536 == 0 && stop_.stop_requested())
                 break;
-            if ((values[row] == 0 && !copiesRows_) || !filter_.acceptsRow(rows.attributes[row]) ||
-                (range_ && !isInRange(row, group.span)) || !folder_.keeps(rows.stack[row]))
+            const auto value = rows.value(type);
+            if ((value == 0 && !copiesRows_) || !filter_.acceptsRow(rows.labels()) ||
+                (range_ && !isInRange(rows.timeNs(), group.span)) || !folder_.keeps(rows.stack()))
                 continue;
-            Cost cost{.samples = term_.sign < 0 ? 0 : samplesIn(rows, facts_->countColumn, row)};
-            valueOverflows_ |= __builtin_mul_overflow(values[row], factor, &cost.value);
-            if (windows_ && !cutToWindows(row, group.span, cost))
+            Cost cost{.samples = term_.sign < 0 ? 0 : samplesIn(rows, facts_->countColumn)};
+            valueOverflows_ |= __builtin_mul_overflow(value, factor, &cost.value);
+            if (windows_ && !cutToWindows(rows, group.span, cost))
                 continue;
             checkSum(cost);
-            if (facts_->holdsDiffBase && marksDiffBase(data_.dictionary(), rows.attributes[row]))
+            if (facts_->holdsDiffBase && marksDiffBase(data_.dictionary(), rows.labels()))
                 sumOverflows_ |=
                     cost.value < 0
                         ? __builtin_sub_overflow(set_.diffBase, cost.value, &set_.diffBase)
                         : __builtin_add_overflow(set_.diffBase, cost.value, &set_.diffBase);
-            if (options_.buildTree && row + 2 * kRowsAhead < rows.size())
-                folder_.prefetch(rows.stack[row + kRowsAhead], rows.stack[row + 2 * kRowsAhead]);
+            if (options_.buildTree)
+                folder_.prefetch(rows.stackAhead(kRowsAhead), rows.stackAhead(2 * kRowsAhead));
             const auto tally =
-                folder_.add(options_.buildTree ? rows.stack[row] : data::StackId{}, cost);
+                folder_.add(options_.buildTree ? rows.stack() : data::StackId{}, cost);
             group.cost += cost;
             if (options_.keepSamples)
-                set_.samples.push_back({row, tally, cost}); // `finish` makes a node of it.
+                set_.samples.push_back({rows.row(), tally, cost}); // `finish` makes a node of it.
             added = true;
         }
         return added;
@@ -223,7 +221,7 @@ private:
     bool valueOverflows_ = false;
     bool sumOverflows_ = false;
 
-    const data::Profile* profile_ = nullptr;
+    const data::ProfileHeader* profile_ = nullptr;
     const ProfileFacts* facts_ = nullptr;
     Combination::Term term_;
 
@@ -289,7 +287,7 @@ Result<SampleSet> selectSamplesOf(const Dataset& data, const Selection& selectio
 }
 
 std::int64_t sampleTimeNs(const Dataset& data, const SampleGroup& group, const Sample& sample) {
-    const auto ownNs = data.profile(group.run.profile).samples.timeOf(sample.row);
+    const auto ownNs = data.rowsOf(group.run).seek(sample.row).timeNs();
     if (isDate(ownNs))
         return ownNs;
     if (group.span != kNoSpan && isDate(data.spans()[group.span].startNs))

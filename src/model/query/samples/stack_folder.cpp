@@ -65,7 +65,7 @@ Result<StackFolder> StackFolder::create(const Dataset& data, const Selection& se
     return folder;
 }
 
-void StackFolder::enterProfile(const data::Profile& profile) {
+void StackFolder::enterProfile(const data::ProfileHeader& profile) {
     const auto [entry, isNew] = rules_.try_emplace({profile.dropFrames, profile.keepFrames});
     rule_ = &entry->second;
     // As in pprof, an expression that does not compile prunes nothing.

@@ -25,7 +25,7 @@ public:
     static Result<StackFolder> create(const Dataset& data, const Selection& selection,
                                       bool foldRecursion);
 
-    void enterProfile(const data::Profile& profile);
+    void enterProfile(const data::ProfileHeader& profile);
     /// Whether the stack passes `focus` and `ignore`.
     bool keeps(data::StackId stack) { return filtersNothing_ || passesFilters(stack); }
     /// A hint that `add` follows for these, one soon and the other later.

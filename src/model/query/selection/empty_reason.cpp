@@ -164,7 +164,7 @@ private:
         Profiling found;
         for (const auto& column : type_.columns) {
             const auto& time = data_.types().facts(column.profile).time;
-            for (Run run{column.profile}; run.link < data_.profile(run.profile).links.size();
+            for (Run run{column.profile}; run.link < data_.linksOf(run.profile).size();
                  ++run.link) {
                 if (!windows.enterResource(data_.links().resourceOf(run)))
                     continue;

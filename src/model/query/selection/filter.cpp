@@ -22,14 +22,9 @@ std::string normalPath(const std::string& name) {
 } // namespace
 
 Subject subjectOf(const Dataset& data, SpanIndex span) {
-    const auto& spans = data.snapshot().spans;
-    const auto& record = spans[raw(span)];
-    return {{&spans.sources[raw(span)], 1},
-            record.attributes,
-            record.scope,
-            record.resource,
-            span,
-            true};
+    const auto stored = data.storedSpans().seek(raw(span));
+    const auto& record = stored.span();
+    return {{&stored.source(), 1}, record.attributes, record.scope, record.resource, span, true};
 }
 
 Result<Condition> Condition::compile(const Dataset& data, const Matcher& matcher) {

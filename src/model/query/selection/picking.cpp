@@ -141,7 +141,7 @@ Result<std::vector<Run>> pickRuns(const Dataset& data, const Selection& selectio
     if (!selection.span ||
         data.spans().find(*selection.span, selection.trace.value_or(TraceId{})) == kNoSpan)
         for (const auto run : links.unresolved())
-            if (picksIds(selection, data.profile(run.profile).links[run.link]))
+            if (picksIds(selection, data.linksOf(run.profile)[run.link]))
                 runs.push_back(run);
     std::ranges::sort(runs);
     runs.erase(std::unique(runs.begin(), runs.end()), runs.end());

@@ -89,15 +89,16 @@ TimeRange axisOf(const std::vector<TraceRow>& rows) {
 void addSampleCosts(const Dataset& data, const SampleSet& samples, const RowsById& byId,
                     std::vector<TraceRow>& rows) {
     for (const auto& group : samples.groups) {
-        const auto& profile = data.profile(group.run.profile);
-        const auto found = byId.find(group.span == kNoSpan ? profile.links[group.run.link].span
-                                                           : data.spans()[group.span].id);
+        auto stored = data.rowsOf(group.run);
+        const auto found =
+            byId.find(group.span == kNoSpan ? data.linksOf(group.run.profile)[group.run.link].span
+                                            : data.spans()[group.span].id);
         if (found == byId.end())
             continue;
         auto& row = rows[found->second];
         row.own += group.cost;
         for (const auto& sample : samples.samplesOf(group))
-            if (const auto time = profile.samples.timeOf(sample.row); time != 0)
+            if (const auto time = stored.seek(sample.row).timeNs(); time != 0)
                 row.sampleTimes.push_back(time);
     }
     for (auto& row : rows)
