@@ -3,6 +3,7 @@
 #include "gui/main_window.h"
 #include "gui/url_dialog.h"
 #include "model/base/text.h"
+#include "views/compare/start_comparison.h"
 #include "views/start/start_page.h"
 #include "views/widgets/labels.h"
 
@@ -193,19 +194,11 @@ private:
         if (sources.size() != 2 || report.files != 2 || report.added.spans > 0 ||
             report.added.profiles + report.repeated.profiles < 2 || !report.errors.empty())
             return;
-        const auto side = [](const std::string& source) {
-            return query::Selection{.where = {{.key = "source", .value = source}}};
-        };
-        const bool alike = baseName(sources[0]) == baseName(sources[1]);
-        const auto label = [&](const std::string& source) {
-            return qs(alike ? source : baseName(source));
-        };
-        const views::Comparison sides{side(sources[0]), side(sources[1]), label(sources[0]),
-                                      label(sources[1])};
-        state.notify(
-            {.text = QString("%1 and %2 are shown together.").arg(sides.baseLabel, sides.nextLabel),
-             .choices = {{"Compare them", [&state, sides] { state.compare(sides); }}},
-             .id = "compare.files"});
+        const auto sides = views::fileSides(sources[0], sources[1]);
+        state.notify({.text = QString("%1 and %2 are shown together.")
+                                  .arg(qs(sides.baseLabel), qs(sides.nextLabel)),
+                      .choices = {{"Compare them", [&state, sides] { state.compare(sides); }}},
+                      .id = "compare.files"});
     }
 
     MainWindow& window_;

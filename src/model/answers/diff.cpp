@@ -1,6 +1,7 @@
 #include "model/answers/diff.h"
 
 #include "model/analysis/diff_text.h"
+#include "model/analysis/side_choice.h"
 
 #include <algorithm>
 #include <cmath>
@@ -19,8 +20,8 @@ Selection theOthers(const Selection& side) {
     return {.where = {opposite(side.where[0])}};
 }
 
-Result<analysis::Sides> chooseSides(const query::Dataset& data, const DiffQuestion& question,
-                                    const Context& context) {
+Result<analysis::Sides> sidesOf(const query::Dataset& data, const DiffQuestion& question,
+                                const Context& context) {
     const auto& shared = question.selection;
     if (question.base != Selection{} || question.next != Selection{}) {
         const auto base = question.base == Selection{} ? theOthers(question.next) : question.base;
@@ -28,16 +29,15 @@ Result<analysis::Sides> chooseSides(const query::Dataset& data, const DiffQuesti
         return narrowed(
             shared, analysis::Sides{base, next, analysis::labelOf(base), analysis::labelOf(next)});
     }
-    if (context.sources.size() == 2)
-        return narrowed(shared, analysis::sourceSides(context.sources[0], context.sources[1]));
-    if (shared.minDurationNs)
-        return analysis::slowAgainstTypical(data, shared, context.stop);
-    const auto deploy = analysis::lastDeploy(data, shared, context.stop);
-    if (!deploy && deploy.error().code == Errc::NotFound && data.types().find(shared.type))
+    const auto chosen = analysis::chooseSides(
+        data, {analysis::kCommandRules, shared, context.sources}, context.stop);
+    if (!chosen && chosen.error().code == Errc::NotFound && !shared.minDurationNs &&
+        data.types().find(shared.type))
         return fail(Errc::Usage, "{}; give two sources, or --base and --new",
-                    deploy.error().message);
-    SPANFIRE_TRY(deploy);
-    return narrowed(shared, analysis::versionSides(*deploy));
+                    chosen.error().message);
+    SPANFIRE_TRY(chosen);
+    return chosen->rule == analysis::SideRule::Band ? chosen->sides
+                                                    : narrowed(shared, chosen->sides);
 }
 
 /// Raw figures stay exact integers.
@@ -187,7 +187,7 @@ Parameters parametersOf(DiffQuestion& question) {
 
 Result<DiffAnswer> ask(const query::Dataset& data, const DiffQuestion& question,
                        const Context& context) {
-    const auto sides = chooseSides(data, question, context);
+    const auto sides = sidesOf(data, question, context);
     SPANFIRE_TRY(sides);
     auto diff = analysis::diff(data, *sides, question.options, context.stop);
     SPANFIRE_TRY(diff);

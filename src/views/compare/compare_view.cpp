@@ -143,8 +143,8 @@ void CompareView::chooseBasis(std::optional<analysis::Basis> basis) {
 
 void CompareView::start() {
     if (const auto base = std::exchange(pinned_, {}); base && *base != state_.selection()) {
-        state_.compare(Comparison{*base, state_.selection(), qs(analysis::labelOf(*base)),
-                                  qs(analysis::labelOf(state_.selection()))},
+        state_.compare(analysis::Sides{*base, state_.selection(), analysis::labelOf(*base),
+                                       analysis::labelOf(state_.selection())},
                        {.type = state_.selection().type});
         return;
     }
@@ -156,7 +156,7 @@ void CompareView::start() {
         [this](const Result<analysis::Sides>& sides, const DatasetPtr&) {
             starter_.cancel(); // New data must not start it again.
             if (sides)
-                return state_.compare(comparisonOf(*sides));
+                return state_.compare(*sides);
             if (state_.comparison())
                 state_.tell(asSentence(sides.error().message));
             else
@@ -245,7 +245,7 @@ void CompareView::showIdle(const QString& reason) {
 
 void CompareView::showFailure(const Error& error) {
     const auto comparison = *state_.comparison();
-    sides_->setText(comparison.baseLabel + " → " + comparison.nextLabel);
+    sides_->setText(qs(comparison.baseLabel + " → " + comparison.nextLabel));
     sides_->setToolTip({});
     std::vector<Choice> choices;
     if (error.code == Errc::Usage && chosenBasis_)

@@ -94,7 +94,7 @@ Statement traitStatement(AppState& state, const analysis::Trait& trait) {
                 auto selection = analysis::narrowed(state.selection(), {.where = {matcher}});
                 selection.minDurationNs = selection.maxDurationNs = std::nullopt;
                 const query::Selection scope{.where = state.comparison()->next.where};
-                state.compare(comparisonOf(analysis::matcherSides(scope, matcher)), selection);
+                state.compare(analysis::matcherSides(scope, matcher), selection);
             }};
 }
 

@@ -5,7 +5,8 @@
 
 namespace spanfire::views {
 
-Comparison comparisonOf(const analysis::Sides& sides);
+/// Two sources, labelled by their file names where those differ.
+analysis::Sides fileSides(const std::string& base, const std::string& next);
 
 /// Selects the deploy's service and compares its two versions, in one step of history.
 void compareVersions(AppState& state, const query::Deploy& deploy);
@@ -18,7 +19,7 @@ struct DiffRequest {
     analysis::Sides sides;
     analysis::DiffOptions options;
 };
-DiffRequest diffRequestOf(const Comparison& comparison, query::Selection shared);
+DiffRequest diffRequestOf(const analysis::Sides& comparison, query::Selection shared);
 
 /// The comparison that a selection suggests: its duration band against typical requests, its time
 /// range against the time before, its pod or other attribute against the rest, the last deploy, or

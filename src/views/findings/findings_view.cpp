@@ -91,16 +91,13 @@ void FindingsView::showFindings() {
 
 void FindingsView::showEvidence(const analysis::Finding& finding) {
     const QScopedValueRollback<bool> showing(showingEvidence_, true);
-    std::optional<Comparison> comparison;
-    if (finding.sides)
-        comparison = comparisonOf(*finding.sides);
-    state_.compare(comparison, finding.selection);
+    state_.compare(finding.sides, finding.selection);
     if (finding.basis)
         state_.actions().trigger(basisActionId(*finding.basis));
     state_.selectFrame({finding.functionLabel, finding.path});
     state_.inspect(findingPage(state_, finding));
     state_.raise("spans");
-    if (!comparison && !finding.gap.empty() && finding.gap != "silent")
+    if (!finding.sides && !finding.gap.empty() && finding.gap != "silent")
         state_.raise("flame");
 }
 

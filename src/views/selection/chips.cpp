@@ -111,7 +111,7 @@ std::vector<Chip> chipsOf(AppState& state) {
             chips.push_back(std::move(*chip));
         }
     if (const auto& sides = state.comparison())
-        chips.push_back({"compare", sides->baseLabel + " → " + sides->nextLabel, false,
+        chips.push_back({"compare", qs(sides->baseLabel + " → " + sides->nextLabel), false,
                          [&state] { state.compare(std::nullopt); }});
     if (!state.frame().name.empty())
         chips.push_back(

@@ -128,11 +128,11 @@ void AppState::inspect(DetailsPage page) {
     inspect(std::make_shared<const DetailsPage>(std::move(page)));
 }
 
-void AppState::compare(std::optional<Comparison> sides) {
+void AppState::compare(std::optional<analysis::Sides> sides) {
     compare(std::move(sides), selection());
 }
 
-void AppState::compare(std::optional<Comparison> sides, query::Selection selection) {
+void AppState::compare(std::optional<analysis::Sides> sides, query::Selection selection) {
     if (sides != comparison() || selection != step().selection) {
         auto next = stepWith(std::move(selection));
         next.comparison = std::move(sides);

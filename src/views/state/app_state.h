@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/analysis/sides.h"
 #include "model/query/dataset.h"
 #include "model/query/selection/selection.h"
 #include "model/query/selection/trace_scope.h"
@@ -28,16 +29,6 @@ struct FrameRef {
     std::vector<std::string> path; ///< Root first, ending in `name`; empty for all of its calls.
 
     bool operator==(const FrameRef&) const = default;
-};
-
-/// Two sides. The shared selection narrows both further.
-struct Comparison {
-    query::Selection base;
-    query::Selection next;
-    QString baseLabel;
-    QString nextLabel;
-
-    bool operator==(const Comparison&) const = default;
 };
 
 /// What the Details view shows.
@@ -88,11 +79,12 @@ public:
     void inspect(Inspected item);
     void inspect(DetailsPage page);
 
-    const std::optional<Comparison>& comparison() const { return step().comparison; }
+    /// The shared selection narrows both sides further.
+    const std::optional<analysis::Sides>& comparison() const { return step().comparison; }
     /// One step of history. Two sides raise the Compare view; none ends the comparison.
-    void compare(std::optional<Comparison> sides);
+    void compare(std::optional<analysis::Sides> sides);
     /// The same, with a new selection in the same step.
-    void compare(std::optional<Comparison> sides, query::Selection selection);
+    void compare(std::optional<analysis::Sides> sides, query::Selection selection);
 
     bool canGoBack() const { return at_ > 0; }
     bool canGoForward() const { return at_ + 1 < history_.size(); }
@@ -159,7 +151,7 @@ private:
         query::SpanRef span;
         FrameRef frame;
         Inspected inspected;
-        std::optional<Comparison> comparison;
+        std::optional<analysis::Sides> comparison;
         std::map<std::string, std::any> viewStates;
     };
 

@@ -134,7 +134,7 @@ TEST_F(CompareWindow, TheCopiedCommandComparesTheSameSides) {
         {{.minDurationNs = kMs, .maxDurationNs = 90 * kMs, .focus = {"a"}},
          {.minDurationNs = kMs, .maxDurationNs = 900 * kMs, .focus = {"a"}}}};
     for (const auto& [base, next] : cases) {
-        state().compare(views::Comparison{base, next});
+        state().compare(analysis::Sides{base, next});
         settle();
         trigger("edit.copyCommand");
         const auto command = QGuiApplication::clipboard()->text().toStdString();
@@ -152,8 +152,8 @@ TEST_F(CompareWindow, TheCopiedCommandComparesTheSameSides) {
 
 TEST_F(CompareWindow, CopiesNoCommandForSidesThatFlagsCannotSay) {
     openDemo();
-    state().compare(views::Comparison{{.operation = "applyPricing"},
-                                      {.operation = "applyPricing", .own = true}});
+    state().compare(
+        analysis::Sides{{.operation = "applyPricing"}, {.operation = "applyPricing", .own = true}});
     settle();
     QGuiApplication::clipboard()->setText("as it was");
     trigger("compare.copy");

@@ -68,7 +68,7 @@ TEST_F(TimeStrip, ADeployMarkerStartsAComparison) {
     ASSERT_EQ(labels.size(), 1U);
     click(canvas(), labels[0].center());
     ASSERT_TRUE(state().comparison());
-    EXPECT_THAT(state().comparison()->nextLabel.toStdString(), testing::HasSubstr("4.2.0"));
+    EXPECT_THAT(state().comparison()->nextLabel, testing::HasSubstr("4.2.0"));
 }
 
 TEST_F(TimeStrip, NewDataMovesTheViewOnlyWhileFollowing) {
