@@ -25,12 +25,11 @@ std::string describeEmpty(const query::EmptyReason& reason) {
 } // namespace
 
 std::string SampleSummary::format(std::int64_t value) const {
-    return formatValue(static_cast<double>(value), type ? type->unit : "");
+    return formatValue(static_cast<double>(value), unit());
 }
 
 std::string SampleSummary::share(std::int64_t value) const {
-    return formatShare(static_cast<double>(value),
-                       static_cast<double>(diffBase != 0 ? diffBase : total.value));
+    return formatShare(static_cast<double>(value), static_cast<double>(whole()));
 }
 
 void SampleSummary::addNote(std::string_view sentence) {
@@ -46,9 +45,11 @@ Result<SampleSummary> summarize(const query::Dataset& data, const query::Selecti
                           .diffBase = samples.diffBase,
                           .kind = samples.kind,
                           .combination = samples.combination,
-                          .isEmpty = samples.groups.empty()};
+                          .isEmpty = samples.groups.empty(),
+                          .approximate = samples.approximate};
     const auto caveats = query::caveatsOn(data, selection, samples, stop);
     SPANFIRE_TRY(caveats);
+    summary.caveats = *caveats;
     for (const auto& caveat : *caveats)
         summary.addNote(caveat.text);
     if (summary.isEmpty) {
@@ -56,6 +57,7 @@ Result<SampleSummary> summarize(const query::Dataset& data, const query::Selecti
         SPANFIRE_TRY(reason);
         summary.addNote(unknownKeyAmong(data, keysOf(selection)).text);
         summary.addNote(describeEmpty(*reason));
+        summary.emptyReason = *reason;
     }
     return summary;
 }

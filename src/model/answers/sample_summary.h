@@ -1,7 +1,9 @@
 #pragma once
 
 #include "model/answers/answer.h"
+#include "model/query/samples/caveats.h"
 #include "model/query/samples/samples.h"
+#include "model/query/selection/empty_reason.h"
 
 namespace spanfire::answers {
 
@@ -13,8 +15,14 @@ struct SampleSummary {
     query::Kind kind = query::Kind::Delta;
     std::string combination;
     bool isEmpty = true;
+    bool approximate = false;
+    std::vector<query::Caveat> caveats;
+    std::optional<query::EmptyReason> emptyReason; ///< Set if `isEmpty`.
     std::string note; ///< Why it is empty or approximate, and what it leaves out.
 
+    /// What shares are of.
+    std::int64_t whole() const { return diffBase != 0 ? diffBase : total.value; }
+    std::string_view unit() const { return type ? std::string_view(type->unit) : ""; }
     /// "12.3 ms"
     std::string format(std::int64_t value) const;
     /// "4.5%"

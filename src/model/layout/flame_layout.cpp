@@ -55,22 +55,29 @@ std::optional<BoxIndex> FlameLayout::boxAt(std::size_t row, double x) const {
 
 Result<FlameLayout> flameLayout(query::CallTree tree, const query::Frames& frames, FlameOrder order,
                                 std::stop_token stop) {
+    return flameLayout(std::make_shared<const query::CallTree>(std::move(tree)), frames, order,
+                       stop);
+}
+
+Result<FlameLayout> flameLayout(std::shared_ptr<const query::CallTree> tree,
+                                const query::Frames& frames, FlameOrder order,
+                                std::stop_token stop) {
     FlameLayout layout{.tree = std::move(tree)};
-    const auto weights = magnitudes(layout.tree);
+    const auto weights = magnitudes(*layout.tree);
     if (weights[0] == 0)
         return layout;
     layout.hasNegatives =
-        std::ranges::any_of(layout.tree.self, [](const auto& cost) { return cost.value < 0; });
+        std::ranges::any_of(layout.tree->self, [](const auto& cost) { return cost.value < 0; });
     const auto before = [&](query::Node a, query::Node b) {
         if (order == FlameOrder::AsBuilt)
             return a < b;
         if (weights[a] != weights[b])
             return weights[a] > weights[b];
-        return frames.label(layout.tree.frame[a]) < frames.label(layout.tree.frame[b]);
+        return frames.label(layout.tree->frame[a]) < frames.label(layout.tree->frame[b]);
     };
-    const query::Children children(layout.tree);
+    const query::Children children(*layout.tree);
     auto& boxes = layout.boxes;
-    boxes.reserve(layout.tree.size());
+    boxes.reserve(layout.tree->size());
     // In the values' own unit until the end, where whole numbers add up exactly.
     boxes.push_back({.end = weights[0]});
     std::vector<query::Node> siblings;
@@ -86,7 +93,7 @@ Result<FlameLayout> flameLayout(query::CallTree tree, const query::Frames& frame
         auto start = parent.start;
         for (const auto node : siblings) {
             const auto end = std::min(start + weights[node], parent.end);
-            if (weights[node] > 0 && layout.tree.frame[node] != query::FrameId{})
+            if (weights[node] > 0 && layout.tree->frame[node] != query::FrameId{})
                 boxes.push_back({start, end, node, at});
             start = end;
         }

@@ -4,6 +4,7 @@
 #include "model/query/samples/call_tree.h"
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <stop_token>
@@ -27,15 +28,15 @@ struct FlameBox {
 };
 
 struct FlameLayout {
-    query::CallTree tree;
+    std::shared_ptr<const query::CallTree> tree;
     std::vector<FlameBox> boxes;        ///< Row by row, left to right. None if all costs are zero.
     std::vector<BoxIndex> rowStarts{0}; ///< Then the end.
     bool hasNegatives = false;
 
     std::size_t rowCount() const { return rowStarts.size() - 1; }
     std::size_t rowOf(BoxIndex box) const;
-    query::FrameId frameOf(BoxIndex box) const { return tree.frame[boxes[box].node]; }
-    const query::Cost& totalOf(BoxIndex box) const { return tree.total[boxes[box].node]; }
+    query::FrameId frameOf(BoxIndex box) const { return tree->frame[boxes[box].node]; }
+    const query::Cost& totalOf(BoxIndex box) const { return tree->total[boxes[box].node]; }
     /// What the box has beyond its children, gaps included.
     query::Cost selfOf(BoxIndex box) const;
     /// The first child and the one after the last.
@@ -49,6 +50,10 @@ enum class FlameOrder {
 };
 
 /// Below the root, a node with the root's frame takes room but gets no box: it is a gap.
+Result<FlameLayout> flameLayout(std::shared_ptr<const query::CallTree> tree,
+                                const query::Frames& frames,
+                                FlameOrder order = FlameOrder::HeaviestLeft,
+                                std::stop_token stop = {});
 Result<FlameLayout> flameLayout(query::CallTree tree, const query::Frames& frames,
                                 FlameOrder order = FlameOrder::HeaviestLeft,
                                 std::stop_token stop = {});

@@ -66,12 +66,12 @@ FlamePicture diffPicture(const std::shared_ptr<const DrawnDiff>& drawn, const Da
     const auto tooltip = [drawn, unit](query::Node node) {
         const auto& diff = drawn->diff;
         const auto& call = diff.stacks.nodes[node];
-        const auto& function = diff.stacks.of(drawn->graph->tree.frame[node]);
+        const auto& function = diff.stacks.of(drawn->graph->tree->frame[node]);
         return qs(
             fmt::format("Here: {} to {} {} ({}), {} on the new side\nIn all its calls: {}, {}",
                         formatValue(call.base, unit), formatValue(call.next, unit),
                         quantityOf(diff), analysis::formatSigned(call.change(), unit),
-                        countOf(drawn->graph->tree.total[node].samples, "sample"),
+                        countOf(drawn->graph->tree->total[node].samples, "sample"),
                         analysis::formatChange(function, unit),
                         function.significant() ? "significant" : "not significant"));
     };

@@ -140,8 +140,10 @@ Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
     const auto id = data.frames().find(frame.name);
     if (!id)
         return page;
-    const auto samples = query::selectSamples(data, selection, {.keepSamples = true}, stop);
-    SPANFIRE_TRY(samples);
+    const auto shared =
+        data.sharedSamples().select(selection, /*keepSamples=*/true, /*foldRecursion=*/false, stop);
+    SPANFIRE_TRY(shared);
+    const auto& samples = *shared;
     const auto costs = query::lineCosts(data, *samples, *id, stop);
     SPANFIRE_TRY(costs);
     const auto costRow = [&](const QString& label, const query::Cost& cost) {

@@ -161,7 +161,7 @@ void FlameCanvas::paintPiece(QPainter& painter, const layout::FlamePiece& piece,
     else if (piece.box == 0 || piece.merged)
         fill = piece.merged ? blend(colours.line, colours.muted, 0.15) : colours.hover;
     else if (layout.hasNegatives)
-        fill = layout.tree.total[node].value < 0 ? colours.less : colours.more;
+        fill = layout.tree->total[node].value < 0 ? colours.less : colours.more;
     else
         fill = colours.fillFor(layout::packageOf(*picture_.data, frame));
     const bool dimmed = matches_ && !matches_->touches(layout, piece);
@@ -234,7 +234,7 @@ QString FlameCanvas::describe(layout::BoxIndex box) const {
         return label + costText(cost, picture_.unit) +
                (hasShares() ? " (" + qs(share) + ")" : QString());
     };
-    auto text = line("Total ", layout.tree.total[node]);
+    auto text = line("Total ", layout.tree->total[node]);
     if (picture_.pathsAreCalls)
         text += line("\nSelf ", layout.selfOf(box));
     const auto& dictionary = picture_.data->dictionary();

@@ -13,12 +13,14 @@ constexpr std::int64_t kFewSamples = 100;
 
 using SharedLayout = std::shared_ptr<const layout::FlameLayout>;
 
+SharedLayout shareLayout(layout::FlameLayout laidOut) {
+    return makeSharedFreedOffUiThread<const layout::FlameLayout>(std::move(laidOut));
+}
+
 Result<SharedLayout> layOutTree(const query::Dataset& data, Result<query::CallTree> tree,
                                 layout::FlameOrder order, std::stop_token stop) {
     SPANFIRE_TRY(tree);
-    auto laidOut = layout::flameLayout(std::move(*tree), data.frames(), order, stop);
-    SPANFIRE_TRY(laidOut);
-    return makeSharedFreedOffUiThread<const layout::FlameLayout>(std::move(*laidOut));
+    return layout::flameLayout(std::move(*tree), data.frames(), order, stop).map(shareLayout);
 }
 
 Result<void> makeSandwich(const query::Dataset& data, const query::CallTree& tree,
@@ -40,18 +42,21 @@ Result<void> makeSandwich(const query::Dataset& data, const query::CallTree& tre
 }
 
 Result<void> makeGraphs(const query::Dataset& data, const FlameRequest& request,
-                        query::SampleSet& samples, FlameAnswer& answer, std::stop_token stop) {
+                        const std::shared_ptr<const query::SampleSet>& samples, FlameAnswer& answer,
+                        std::stop_token stop) {
     const auto keep = [&](SharedLayout graph) { answer.graph = std::move(graph); };
     if (request.mode == FlameMode::Sandwich)
-        return makeSandwich(data, samples.tree, answer, stop);
+        return makeSandwich(data, samples->tree, answer, stop);
     if (request.mode == FlameMode::TimeOrder)
-        return layOutTree(data, layout::timeOrderTree(data, samples, stop),
+        return layOutTree(data, layout::timeOrderTree(data, *samples, stop),
                           layout::FlameOrder::AsBuilt, stop)
             .map(keep);
-    return layOutTree(data,
-                      request.inverted ? query::inverted(samples.tree, stop)
-                                       : Result<query::CallTree>(std::move(samples.tree)),
-                      layout::FlameOrder::HeaviestLeft, stop)
+    const auto order = layout::FlameOrder::HeaviestLeft;
+    if (request.inverted)
+        return layOutTree(data, query::inverted(samples->tree, stop), order, stop).map(keep);
+    return layout::flameLayout(std::shared_ptr<const query::CallTree>(samples, &samples->tree),
+                               data.frames(), order, stop)
+        .map(shareLayout)
         .map(keep);
 }
 
@@ -76,7 +81,9 @@ void showSetupHelp(AppState& state) {
 
 } // namespace
 
-QString SampleSummary::text() const {
+QString totalText(const SampleSummary& summary) {
+    const auto& total = summary.total;
+    const auto& type = *summary.type;
     const auto samples = countOf(total.samples, "sample");
     if (type.name.starts_with("sample") && total.value == total.samples)
         return qs(samples);
@@ -84,32 +91,26 @@ QString SampleSummary::text() const {
                           type.name, samples));
 }
 
-QStringList SampleSummary::briefCaveats() const {
+QStringList briefCaveats(const SampleSummary& summary) {
     QStringList texts;
-    for (const auto& caveat : caveats)
+    for (const auto& caveat : summary.caveats)
         texts.append(qs(caveat.brief));
     return texts;
 }
 
-QString SampleSummary::caveatTooltip() const {
+QString caveatTooltip(const SampleSummary& summary) {
     QStringList texts;
-    for (const auto& caveat : caveats)
+    for (const auto& caveat : summary.caveats)
         texts.append(qs(caveat.text) + ".");
     return texts.isEmpty() ? QString() : plainTooltip(texts.join('\n'));
 }
 
-Result<SampleSummary> summarize(const query::Dataset& data, const query::Selection& selection,
-                                const query::SampleSet& samples, std::stop_token stop) {
-    SampleSummary summary{.type = samples.type ? samples.type->type : query::SampleType{},
-                          .total = samples.total(),
-                          .whole = samples.whole(),
-                          .ofDiffBase = samples.diffBase != 0,
-                          .kind = samples.kind,
-                          .combination = samples.combination,
-                          .approximate = samples.approximate};
-    auto caveats = query::caveatsOn(data, selection, samples, stop);
-    SPANFIRE_TRY(caveats);
-    summary.caveats = std::move(*caveats);
+Result<SampleSummary> summarizeForView(const query::Dataset& data,
+                                       const query::Selection& selection,
+                                       const query::SampleSet& samples, std::stop_token stop) {
+    auto answered = answers::summarize(data, selection, samples, stop);
+    SPANFIRE_TRY(answered);
+    auto summary = *std::move(answered);
     if (samples.diffBase != 0) {
         const auto base = formatValue(static_cast<double>(samples.diffBase), samples.unit());
         summary.caveats.push_back(
@@ -117,12 +118,13 @@ Result<SampleSummary> summarize(const query::Dataset& data, const query::Selecti
              "This is a saved diff. As in pprof, shares are of its base's total, " + base});
     }
     if (std::ranges::all_of(samples.tree.self, [](const auto& cost) { return cost.value == 0; })) {
-        auto reason = query::whyEmpty(data, selection, stop);
+        auto reason =
+            summary.emptyReason ? *summary.emptyReason : query::whyEmpty(data, selection, stop);
         SPANFIRE_TRY(reason);
         for (const auto& caveat : summary.caveats)
             if (caveat.text != query::kApproximateNote)
                 reason->text += " " + caveat.text + ".";
-        summary.empty = std::move(*reason);
+        summary.emptyReason = std::move(*reason);
     }
     return summary;
 }
@@ -146,15 +148,13 @@ void showQueryError(ContentOrReason& panel, AppState& state, const Error& error)
 
 Result<FlameAnswer> answerFlame(const query::Dataset& data, const FlameRequest& request,
                                 std::stop_token stop) {
-    auto samples = query::selectSamples(data, request.selection,
-                                        {.keepSamples = request.mode == FlameMode::TimeOrder,
-                                         .foldRecursion = request.foldRecursion},
-                                        stop);
+    const auto samples = data.sharedSamples().select(
+        request.selection, request.mode == FlameMode::TimeOrder, request.foldRecursion, stop);
     SPANFIRE_TRY(samples);
-    auto summary = summarize(data, request.selection, *samples, stop);
+    auto summary = summarizeForView(data, request.selection, **samples, stop);
     SPANFIRE_TRY(summary);
     FlameAnswer answer{.summary = std::move(*summary), .function = request.function};
-    if (answer.summary.empty)
+    if (answer.summary.emptyReason)
         return answer;
     if (const auto made = makeGraphs(data, request, *samples, answer, stop); !made) {
         if (made.error().code == Errc::Cancelled)

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "model/answers/sample_summary.h"
 #include "model/layout/flame_layout.h"
-#include "model/query/samples/caveats.h"
-#include "model/query/selection/empty_reason.h"
 #include "views/state/app_state.h"
 #include "views/widgets/empty_state.h"
 
@@ -12,26 +11,18 @@
 namespace spanfire::views {
 
 /// What the flame graph and the function table say above the samples that they show.
-struct SampleSummary {
-    query::SampleType type;
-    query::Cost total;
-    std::int64_t whole = 0;  ///< What shares are of.
-    bool ofDiffBase = false; ///< That is the base of a saved diff.
-    query::Kind kind = query::Kind::Delta;
-    std::string combination;
-    bool approximate = false;
-    std::vector<query::Caveat> caveats;
-    std::optional<query::EmptyReason> empty; ///< Set if there is nothing to show.
+using answers::SampleSummary;
 
-    /// "290 ms cpu, 29 samples"
-    QString text() const;
-    /// The caveats in a few words each, and in full.
-    QStringList briefCaveats() const;
-    QString caveatTooltip() const;
-};
+/// "290 ms cpu, 29 samples"
+QString totalText(const SampleSummary& summary);
+/// The caveats in a few words each, and in full.
+QStringList briefCaveats(const SampleSummary& summary);
+QString caveatTooltip(const SampleSummary& summary);
 
-Result<SampleSummary> summarize(const query::Dataset& data, const query::Selection& selection,
-                                const query::SampleSet& samples, std::stop_token stop);
+/// As `answers::summarize`, but it has an `emptyReason` whenever there is nothing to draw.
+Result<SampleSummary> summarizeForView(const query::Dataset& data,
+                                       const query::Selection& selection,
+                                       const query::SampleSet& samples, std::stop_token stop);
 
 /// Shows the reason with its offers, or the error with a way out of it.
 void showEmptyReason(ContentOrReason& panel, AppState& state, const query::EmptyReason& reason);

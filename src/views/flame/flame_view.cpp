@@ -142,12 +142,12 @@ void FlameView::refresh() {
 }
 
 void FlameView::showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& data) {
-    const bool hasSamples = answer && !answer->summary.empty;
+    const bool hasSamples = answer && !answer->summary.emptyReason;
     const bool inverted = request_.inverted && request_.mode == FlameMode::HeaviestLeft;
     FlamePicture picture{.data = data,
-                         .unit = answer ? answer->summary.type.unit : "",
-                         .whole = answer ? answer->summary.whole : 0,
-                         .ofDiffBase = answer && answer->summary.ofDiffBase,
+                         .unit = std::string(answer ? answer->summary.unit() : ""),
+                         .whole = answer ? answer->summary.whole() : 0,
+                         .ofDiffBase = answer && answer->summary.diffBase != 0,
                          .pathsAreCalls = !inverted && request_.mode != FlameMode::Sandwich,
                          .pathsAreUnique = request_.mode != FlameMode::TimeOrder,
                          .showsRoot = request_.mode != FlameMode::Sandwich};
@@ -162,7 +162,7 @@ void FlameView::showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& 
     if (!answer)
         showQueryError(*panel_, state_, answer.error());
     else if (!hasSamples)
-        showEmptyReason(*panel_, state_, *answer->summary.empty);
+        showEmptyReason(*panel_, state_, *answer->summary.emptyReason);
     else if (!answer->obstacle.empty())
         panel_->showReason(qs(answer->obstacle), {{"Show heaviest left", [this] {
                                                        state_.actions().trigger("flame.heaviest");
@@ -175,9 +175,9 @@ void FlameView::showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& 
 }
 
 void FlameView::showSummary(const SampleSummary* summary) {
-    total_->setText(summary ? summary->text() : "No samples");
-    caveats_ = summary ? summary->briefCaveats() : QStringList();
-    note_->setToolTip(summary ? summary->caveatTooltip() : QString());
+    total_->setText(summary ? totalText(*summary) : "No samples");
+    caveats_ = summary ? briefCaveats(*summary) : QStringList();
+    note_->setToolTip(summary ? caveatTooltip(*summary) : QString());
     // Where room is short, a plain sum goes without saying.
     const bool plain = summary && summary->kind == query::Kind::Delta &&
                        (request_.selection.span || request_.mode == FlameMode::Sandwich);

@@ -48,12 +48,12 @@ struct FunctionsView::Table {
             return {.text = qs(baseName(file)), .dimmed = true, .tooltip = qs(file)};
         const auto& cost = column <= SelfShare ? row.self : row.total;
         const auto value = static_cast<double>(cost.value);
-        const auto whole = static_cast<double>(summary.whole);
+        const auto whole = static_cast<double>(summary.whole());
         if (cost.value == 0)
             return {.text = "–", .dimmed = true};
         if (column == Self || column == Total)
-            return {.text = qs(formatValue(value, summary.type.unit)),
-                    .tooltip = costText(cost, summary.type.unit)};
+            return {.text = qs(formatValue(value, summary.unit())),
+                    .tooltip = costText(cost, summary.unit())};
         return {.text = qs(formatShare(value, whole)),
                 .bar = whole == 0 ? 0 : std::abs(value / whole)};
     }
@@ -102,18 +102,19 @@ void FunctionsView::refresh() {
     runner_.start(
         [selection = state_.selection()](const query::Dataset& data,
                                          std::stop_token stop) -> Result<Table> {
-            const auto samples = query::selectSamples(data, selection, {}, stop);
+            const auto samples = data.sharedSamples().select(selection, /*keepSamples=*/false,
+                                                             /*foldRecursion=*/false, stop);
             SPANFIRE_TRY(samples);
-            auto summary = summarize(data, selection, *samples, stop);
+            auto summary = summarizeForView(data, selection, **samples, stop);
             SPANFIRE_TRY(summary);
-            return Table{std::move(*summary), query::functionRows(samples->tree, data.frames())};
+            return Table{std::move(*summary), query::functionRows((*samples)->tree, data.frames())};
         },
         [this](Result<Table> table, const DatasetPtr& data) {
             data_ = data;
-            all_ = table && !table->summary.empty
+            all_ = table && !table->summary.emptyReason
                        ? makeSharedFreedOffUiThread<const Table>(std::move(*table))
                        : nullptr;
-            title_->setText(all_ ? all_->summary.text() : "No samples");
+            title_->setText(all_ ? totalText(all_->summary) : "No samples");
             if (!runner_.isRepeat())
                 table_->scrollToTop();
             narrow();
@@ -123,7 +124,7 @@ void FunctionsView::refresh() {
             note_->setToolTip({});
             table_->setRows({});
             if (table)
-                showEmptyReason(*panel_, state_, *table->summary.empty);
+                showEmptyReason(*panel_, state_, *table->summary.emptyReason);
             else
                 showQueryError(*panel_, state_, table.error());
         });
@@ -167,9 +168,9 @@ void FunctionsView::showRows(std::vector<std::uint32_t> rows) {
     auto note = qs(countOf(std::ssize(all_->rows), "function"));
     if (!state_.search().isEmpty())
         note = qs(formatCount(std::ssize(*kept))) + " of " + note + " match";
-    const auto caveats = all_->summary.briefCaveats();
+    const auto caveats = briefCaveats(all_->summary);
     note_->setText((caveats + QStringList{note}).join(" · "));
-    note_->setToolTip(all_->summary.caveatTooltip());
+    note_->setToolTip(caveatTooltip(all_->summary));
     setTone(note_, caveats.isEmpty() ? Tone::Muted : Tone::Warning);
     if (kept->empty() && !state_.search().isEmpty())
         panel_->showReason("No function's name holds “" + state_.search() + "”.",

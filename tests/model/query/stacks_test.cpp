@@ -138,5 +138,23 @@ TEST(Stacks, DepthCostsNoRecursion) {
               (Functions{{"main", {0, 1}}, {"ping", {0, 1}}, {"pong", {1, 1}}}));
 }
 
+TEST(SharedSamples, OneScanServesAllWhoAskForTheSameSelection) {
+    Story story;
+    story.profile({{"main;a;a", 1}, {"main;b", 2}});
+    const auto data = datasetOf({story.batch()});
+    const auto& shared = data->sharedSamples();
+    std::stop_source stop;
+    const auto kept = must(shared.select({}, true, false, {}));
+    EXPECT_EQ(kept->samples.size(), 2U);
+    EXPECT_EQ(must(shared.select({}, false, false, {})), kept);
+    EXPECT_LT(must(shared.select({}, false, true, {}))->tree.size(), kept->tree.size());
+
+    stop.request_stop();
+    EXPECT_FALSE(shared.select(flags({"--focus", "b"}), false, false, stop.get_token()));
+    EXPECT_EQ(must(shared.select({}, false, false, {})), kept);
+    EXPECT_EQ(must(shared.select(flags({"--focus", "b"}), false, false, {}))->total().value, 2);
+    EXPECT_EQ(kept.use_count(), 1);
+}
+
 } // namespace
 } // namespace spanfire::test

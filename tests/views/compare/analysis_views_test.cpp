@@ -31,7 +31,7 @@ using FindingsWindow = test::AnalysisWindow;
 
 QColor fillOf(const FlamePicture& picture, std::string_view function) {
     for (const auto& box : picture.layout->boxes)
-        if (picture.data->frames().name(picture.layout->tree.frame[box.node]) == function)
+        if (picture.data->frames().name(picture.layout->tree->frame[box.node]) == function)
             return picture.fill(box.node);
     return {};
 }

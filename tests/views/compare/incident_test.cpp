@@ -76,7 +76,7 @@ TEST_F(IncidentWalk, TakesSixClicksAndNoTyping) {
     ASSERT_EQ(canvases.size(), 1);
     const auto& flame = canvases[0]->picture();
     ASSERT_TRUE(flame.layout);
-    const auto heaviest = query::functionRows(flame.layout->tree, flame.data->frames()).at(0);
+    const auto heaviest = query::functionRows(*flame.layout->tree, flame.data->frames()).at(0);
     EXPECT_EQ(flame.data->frames().name(heaviest.frame), "matchPromo");
     picture("proof");
 
