@@ -134,7 +134,7 @@ DetailsSection scopeSection(const data::Dictionary& dictionary, const data::Scop
 Result<DetailsPage> spanPage(AppState* state, const query::Dataset& data,
                              const query::Selection& selection, query::SpanRef ref,
                              std::stop_token stop) {
-    const auto index = data.spans().find(ref.id, ref.trace);
+    const auto index = query::findSpan(data.spans(), ref);
     if (index == query::kNoSpan)
         return DetailsPage{.title = "Span " + qs(toHex(ref.id)),
                            .subtitle = "This span is not in the data. It may not have ended yet, "

@@ -44,7 +44,7 @@ std::optional<Chip> spanChip(const AppState& state, std::optional<query::Scope> 
         return std::nullopt;
     const auto& data = *state.data();
     const auto& selection = state.selection();
-    const auto span = data.spans().find(*selection.span, selection.trace.value_or(TraceId{}));
+    const auto span = query::findSpan(data.spans(), state.currentSpan());
     const auto name = span == query::kNoSpan ? qs(toHex(*selection.span))
                                              : qs(data.dictionary()[data.spans()[span].name]);
     return Chip{"span", name + ": " + nameOf(*scope).toLower(), true};

@@ -34,7 +34,7 @@ std::vector<TableColumn> spanColumns() {
 }
 
 std::uint64_t identityOfSpan(query::SpanRef span) {
-    return mixHash(mixHash(0, raw(span.id)), span.trace.low);
+    return mixHash(mixHash(mixHash(raw(span.kind), span.startNs), raw(span.id)), span.trace.low);
 }
 
 } // namespace
@@ -220,7 +220,7 @@ void SpansView::showList(const std::shared_ptr<const List>& list, const DatasetP
 
 void SpansView::markCurrent() {
     const auto& spans = state_.data()->spans();
-    const auto span = spans.find(state_.currentSpan().id, state_.currentSpan().trace);
+    const auto span = query::findSpan(spans, state_.currentSpan());
     table_->mark(span == query::kNoSpan ? std::nullopt
                                         : std::optional(identityOfSpan(query::refOf(spans[span]))));
 }

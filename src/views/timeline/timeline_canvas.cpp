@@ -200,7 +200,9 @@ QString TimelineCanvas::tooltipAt(QPointF at) const {
 
 void TimelineCanvas::select(Row row) {
     const bool wasComparing = state_.comparison().has_value();
-    state_.selectSpan({waterfall_->trace, waterfall_->rows[row].id});
+    const auto& picked = waterfall_->rows[row];
+    state_.selectSpan(picked.span == query::kNoSpan ? query::SpanRef{waterfall_->trace, picked.id}
+                                                    : query::refOf(data_->spans()[picked.span]));
     if (wasComparing)
         state_.raise("flame");
 }
@@ -276,7 +278,7 @@ void TimelineCanvas::followSelection(bool reveal) {
         return;
     const auto& current = state_.currentSpan();
     if (!current.trace || current.trace == waterfall_->trace)
-        selected_ = waterfall_->rowOf(current.id);
+        selected_ = waterfall_->rowOf(current.id, query::findSpan(data_->spans(), current));
     inScope_ = layout::rowsInScope(*data_, *waterfall_, state_.selection());
     announce(selected_ ? nameOf(*selected_) + ". " + describe(*selected_) : QString());
     if (!selected_ || !reveal)

@@ -1,5 +1,8 @@
 #include "model/query/asking.h"
 
+#include "model/query/selection/trace_scope.h"
+#include "model/query/spans/trace_waterfall.h"
+
 #include <gmock/gmock.h>
 
 #include <random>
@@ -37,8 +40,31 @@ TEST(SharedSpanIds, AServerHangsUnderItsClientAndChildrenFindTheirOwnSide) {
     }
 }
 
+TEST(SharedSpanIds, SamplesAndLogsGoToTheSpanOfTheirOwnServiceAndCountOnce) {
+    auto story = retriedCall();
+    story.service("web").profile({{"send", 1, 2, 1}});
+    story.service("api").profile({{"serve", 10, 2}});
+    auto& log = story.log(70 * kMs, "done");
+    log.trace = {0, 1};
+    log.span = SpanId{2};
+    const auto data = datasetOf({story.batch()});
+    std::string rows;
+    const auto waterfall = must(query::waterfallOf(*data, {0, 1}, {}));
+    for (const auto& row : waterfall.rows) {
+        const auto& span = data->spans()[row.span];
+        EXPECT_EQ(query::findSpan(data->spans(), query::refOf(span)), row.span);
+        if (row.id == SpanId{2})
+            rows += fmt::format("{} {} {}, ", data->dictionary()[span.name], row.own.value,
+                                row.logs.size());
+    }
+    EXPECT_EQ(rows, "call 1 0, first try 10 0, second try 0 1, ");
+    EXPECT_EQ(totalOf(*data, {"--span", hex(2)}), 11);
+    EXPECT_EQ(totalOf(*data, {"--span", hex(2), "--own"}), 11);
+}
+
 TEST(MissingStart, ASpanWithOnlyAnEndHasNoDuration) {
     EXPECT_EQ((data::Span{.startNs = 0, .endNs = kEpochNs}).durationNs(), 0);
+    EXPECT_EQ((data::Span{.startNs = 1, .endNs = kEpochNs}).durationNs(), 0);
     EXPECT_EQ((data::Span{.startNs = 0, .endNs = 5 * kMs}).durationNs(), 5 * kMs);
 }
 

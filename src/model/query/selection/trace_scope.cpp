@@ -28,9 +28,16 @@ void clearPicks(Selection& selection) {
 
 } // namespace
 
+SpanIndex findSpan(const SpanTree& spans, SpanRef ref) {
+    for (const auto span : spans.findAll(ref.id))
+        if (refOf(spans[span]) == ref)
+            return span;
+    return spans.find(ref.id, ref.trace);
+}
+
 Selection withScope(const Dataset& data, Selection selection, SpanRef span, Scope scope) {
     const auto& spans = data.spans();
-    const auto index = spans.find(span.id, span.trace);
+    const auto index = findSpan(spans, span);
     const auto name = index == kNoSpan ? "" : data.dictionary()[spans[index].name];
     if (index != kNoSpan)
         span.trace = spans[index].trace;
@@ -59,7 +66,7 @@ std::optional<Scope> scopeOf(const Dataset& data, const Selection& selection, Sp
             return std::nullopt;
         return selection.own ? Scope::Own : Scope::WithDescendants;
     }
-    const auto index = data.spans().find(span.id, span.trace);
+    const auto index = findSpan(data.spans(), span);
     if (span.id == SpanId{} || index == kNoSpan)
         return std::nullopt;
     const auto& found = data.spans()[index];

@@ -16,13 +16,19 @@ namespace spanfire::query {
 struct SpanRef {
     TraceId trace;
     SpanId id{};
+    /// These two tell a client from a server that has its id, where the span was pointed at.
+    std::int64_t startNs = 0;
+    data::SpanKind kind{};
 
     bool operator==(const SpanRef&) const = default;
 };
 
 inline SpanRef refOf(const data::Span& span) {
-    return {span.trace, span.id};
+    return {span.trace, span.id, span.startNs, span.kind};
 }
+
+/// `kNoSpan` if the data has no span with these ids.
+SpanIndex findSpan(const SpanTree& spans, SpanRef ref);
 
 enum class Scope { WithDescendants, Own, Trace, Operation };
 inline constexpr std::array kScopes{Scope::WithDescendants, Scope::Own, Scope::Trace,

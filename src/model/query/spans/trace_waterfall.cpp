@@ -10,7 +10,8 @@
 namespace spanfire::query {
 namespace {
 
-using RowsById = absl::flat_hash_map<SpanId, std::uint32_t>;
+/// A placeholder has an id and no span; two spans may have one id.
+using RowsById = absl::flat_hash_map<std::pair<SpanId, SpanIndex>, std::uint32_t>;
 
 TimeRange timeOfSpan(const data::Span& span) {
     const auto start = std::max<std::int64_t>(span.startNs, 0);
@@ -91,8 +92,9 @@ void addSampleCosts(const Dataset& data, const SampleSet& samples, const RowsByI
     for (const auto& group : samples.groups) {
         auto stored = data.rowsOf(group.run);
         const auto found =
-            byId.find(group.span == kNoSpan ? data.linksOf(group.run.profile)[group.run.link].span
-                                            : data.spans()[group.span].id);
+            byId.find({group.span == kNoSpan ? data.linksOf(group.run.profile)[group.run.link].span
+                                             : data.spans()[group.span].id,
+                       group.span});
         if (found == byId.end())
             continue;
         auto& row = rows[found->second];
@@ -105,14 +107,17 @@ void addSampleCosts(const Dataset& data, const SampleSet& samples, const RowsByI
         std::ranges::sort(row.sampleTimes);
 }
 
-void addLogMarks(const store::Snapshot& snapshot, const RowsById& byId, Waterfall& waterfall) {
+void addLogMarks(const Dataset& data, const RowsById& byId, Waterfall& waterfall) {
+    const auto& snapshot = data.snapshot();
     std::vector<std::uint32_t> found;
     for (std::uint32_t at = 0; at < snapshot.logs.size(); ++at)
         if (snapshot.logs[at].trace == waterfall.trace)
             found.push_back(at);
     std::ranges::stable_sort(found, {}, [&](auto at) { return snapshot.logs[at].bestTimeNs(); });
     for (const auto at : found) {
-        const auto known = byId.find(snapshot.logs[at].span);
+        const auto& log = snapshot.logs[at];
+        const auto known = byId.find(
+            {log.span, data.spans().findFrom(log.span, log.trace, log.resource, log.bestTimeNs())});
         auto& row = waterfall.rows[known == byId.end() ? 0 : known->second];
         row.logs.push_back(at);
         row.logTimes.push_back(snapshot.logs[at].bestTimeNs());
@@ -168,8 +173,10 @@ void markCriticalPath(const SpanTree& tree, std::vector<TraceRow>& rows) {
 
 } // namespace
 
-std::optional<std::uint32_t> Waterfall::rowOf(SpanId id) const {
-    const auto found = std::ranges::find(rows, id, &TraceRow::id);
+std::optional<std::uint32_t> Waterfall::rowOf(SpanId id, SpanIndex span) const {
+    auto found = span == kNoSpan ? rows.end() : std::ranges::find(rows, span, &TraceRow::span);
+    if (found == rows.end())
+        found = std::ranges::find(rows, id, &TraceRow::id);
     if (found == rows.end())
         return std::nullopt;
     return found - rows.begin();
@@ -194,7 +201,7 @@ Result<Waterfall> waterfallOf(const Dataset& data, TraceId trace, const Selectio
     waterfall.time = axisOf(waterfall.rows);
     RowsById byId;
     for (std::uint32_t at = 0; at < waterfall.rows.size(); ++at)
-        byId.try_emplace(waterfall.rows[at].id, at);
+        byId.try_emplace({waterfall.rows[at].id, waterfall.rows[at].span}, at);
 
     auto measure = measureOf(selection);
     measure.trace = trace;
@@ -204,7 +211,7 @@ Result<Waterfall> waterfallOf(const Dataset& data, TraceId trace, const Selectio
     if (samples->type)
         waterfall.type = samples->type->type;
     addSampleCosts(data, *samples, byId, waterfall.rows);
-    addLogMarks(data.snapshot(), byId, waterfall);
+    addLogMarks(data, byId, waterfall);
     sumUpRows(waterfall.rows);
     markCriticalPath(data.spans(), waterfall.rows);
     return waterfall;

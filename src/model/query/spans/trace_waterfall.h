@@ -39,7 +39,8 @@ struct Waterfall {
     std::int64_t spans = 0;
     std::int64_t errors = 0;
 
-    std::optional<std::uint32_t> rowOf(SpanId id) const;
+    /// Of several rows with this id, that of `span`, or else the first.
+    std::optional<std::uint32_t> rowOf(SpanId id, SpanIndex span = kNoSpan) const;
 };
 
 /// Of the selection, only the type, its kind and the stack filters count. No rows if the data has
