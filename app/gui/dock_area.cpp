@@ -95,16 +95,19 @@ DockArea::DockArea(views::AppState& state) : state_(state) {
     connect(&dressing_, &QTimer::timeout, this, &DockArea::dressDocks);
     for (const auto& spec : dockTable())
         addDock(spec);
-    state.actions().add({.id = "view.reset", .menu = "View", .group = 2, .text = "Reset layout"},
-                        [this] { resetLayout(); });
-    connect(&state, &views::AppState::raiseRequested, this, &DockArea::raiseView);
+    state.actions().add(
+        {.id = views::ActionId::ViewReset, .menu = "View", .group = 2, .text = "Reset layout"},
+        [this] { resetLayout(); });
+    connect(&state, &views::AppState::raiseRequested, this, [this](views::ViewId view) {
+        raiseView(std::ranges::find(dockTable(), view, &DockSpec::view)->name);
+    });
     connect(&state, &views::AppState::dataChanged, this, &DockArea::foldDocks);
     connect(&state, &views::AppState::comparisonChanged, this, [this] {
         // History may bring a comparison back; and one that has ended leaves an empty view behind.
         if (state_.comparison())
-            raiseView("compare");
-        else if (views::isOnScreen(findChild<QDockWidget*>("compare")))
-            raiseView("flame");
+            state_.raise(views::ViewId::Compare);
+        else if (views::isOnScreen(*this, views::ViewId::Compare))
+            state_.raise(views::ViewId::Flame);
     });
     resetLayout();
 }
@@ -115,9 +118,9 @@ DockArea::~DockArea() {
 }
 
 void DockArea::addDock(const DockSpec& spec) {
-    auto* dock = new QDockWidget(spec.title, this);
+    auto* dock = new views::ViewDock(spec.view, spec.title, this);
     dock->setObjectName(spec.name);
-    dock->setProperty(views::kOffScreen, true);
+
     dock->setFeatures(QDockWidget::DockWidgetMovable | QDockWidget::DockWidgetClosable |
                       (spec.place == Place::Strip ? QDockWidget::DockWidgetVerticalTitleBar
                                                   : QDockWidget::NoDockWidgetFeatures));
@@ -133,8 +136,7 @@ void DockArea::addDock(const DockSpec& spec) {
     box->addWidget(view);
     docks_.push_back({&spec, dock});
 
-    connect(dock, &QDockWidget::visibilityChanged, this, [this, dock](bool visible) {
-        dock->setProperty(views::kOffScreen, !visible);
+    connect(dock, &QDockWidget::visibilityChanged, this, [this] {
         dressing_.start();
         emit state_.viewsRearranged();
     });
@@ -145,12 +147,11 @@ void DockArea::addDock(const DockSpec& spec) {
     });
     const auto number = docks_.size();
     state_.actions().add(
-        {.id = "view.show." + spec.name,
-         .menu = "View",
+        {.menu = "View",
          .text = spec.title,
          .keys = number <= 10 ? QStringList(QString("Alt+%1").arg(number % 10)) : QStringList()},
         [this, &spec] { raiseView(spec.name)->setFocus(Qt::ShortcutFocusReason); });
-    state_.actions().add({.id = "view.close",
+    state_.actions().add({.id = views::ActionId::ViewClose,
                           .menu = "View",
                           .group = 2,
                           .text = "Close this view",
@@ -341,7 +342,7 @@ bool DockArea::eventFilter(QObject* watched, QEvent* event) {
     for (const auto& dock : docks_)
         if (dock.spec->title == title)
             menu->addAction("Close " + title, this, [this, dock] { closeDock(dock.spec->name); });
-    menu->addAction(state_.actions().find("view.reset"));
+    menu->addAction(state_.actions().find(views::ActionId::ViewReset));
     menu->popup(request->globalPos());
     return true;
 }

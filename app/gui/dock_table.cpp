@@ -27,24 +27,29 @@ QWidget* make(views::AppState& state) {
 const std::vector<DockSpec>& dockTable() {
     using namespace views;
     static const std::vector<DockSpec> table = {
-        {"strip", "Time strip", Place::Strip, Needs::Times, make<TimeStripView>},
-        {"entities", "Entities", Place::Left, Needs::Resources, make<EntitiesView>},
+        {ViewId::Strip, "strip", "Time strip", Place::Strip, Needs::Times, make<TimeStripView>},
+        {ViewId::Entities, "entities", "Entities", Place::Left, Needs::Resources,
+         make<EntitiesView>},
 
-        {"timeline", "Timeline", Place::Upper, Needs::Spans, make<TimelineView>},
-        {"spans", "Spans", Place::Upper, Needs::Spans, make<SpansView>},
+        {ViewId::Timeline, "timeline", "Timeline", Place::Upper, Needs::Spans, make<TimelineView>},
+        {ViewId::Spans, "spans", "Spans", Place::Upper, Needs::Spans, make<SpansView>},
 
-        {"operations", "Operations", Place::Upper, Needs::Spans, make<OperationsView>},
-        {"logs", "Logs", Place::Upper, Needs::SpansOrLogs, make<LogsView>},
+        {ViewId::Operations, "operations", "Operations", Place::Upper, Needs::Spans,
+         make<OperationsView>},
+        {ViewId::Logs, "logs", "Logs", Place::Upper, Needs::SpansOrLogs, make<LogsView>},
 
-        {"flame", "Flame graph", Place::Lower, Needs::Nothing, make<FlameView>},
-        {"functions", "Functions", Place::Lower, Needs::Nothing, make<FunctionsView>},
+        {ViewId::Flame, "flame", "Flame graph", Place::Lower, Needs::Nothing, make<FlameView>},
+        {ViewId::Functions, "functions", "Functions", Place::Lower, Needs::Nothing,
+         make<FunctionsView>},
 
-        {"compare", "Compare", Place::Lower, Needs::Nothing, make<CompareView>},
-        {"findings", "Findings", Place::UpperRight, Needs::Spans, make<FindingsView>},
+        {ViewId::Compare, "compare", "Compare", Place::Lower, Needs::Nothing, make<CompareView>},
+        {ViewId::Findings, "findings", "Findings", Place::UpperRight, Needs::Spans,
+         make<FindingsView>},
 
-        {"details", "Details", Place::LowerRight, Needs::Nothing, make<DetailsView>},
+        {ViewId::Details, "details", "Details", Place::LowerRight, Needs::Nothing,
+         make<DetailsView>},
 
-        {"query", "Query", Place::Lower, Needs::Nothing, make<QueryView>},
+        {ViewId::Query, "query", "Query", Place::Lower, Needs::Nothing, make<QueryView>},
     };
     return table;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "views/state/view_dock.h"
+
 #include <QString>
 
 #include <vector>
@@ -21,7 +23,8 @@ enum class Place { Strip, Left, Upper, Lower, UpperRight, LowerRight };
 enum class Needs { Nothing, Spans, SpansOrLogs, Resources, Times };
 
 struct DockSpec {
-    QString name; ///< For `--view` and `AppState::raise`.
+    views::ViewId view{};
+    QString name; ///< For `--view` and the saved layout.
     QString title;
     Place place = Place::Lower;
     Needs needs = Needs::Nothing;

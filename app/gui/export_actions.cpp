@@ -21,11 +21,9 @@ public:
         : QObject(&window), window_(window), state_(window.state()),
           writing_(state_, nullptr, views::QueryRunner::Dim::No) {
         for (const auto& format : exports::formats()) {
-            auto* action = state_.actions().add({.id = "export." + qs(format.name),
-                                                 .menu = "File/Export selection",
-                                                 .group = 8,
-                                                 .text = qs(format.title) + "…"},
-                                                [this, &format] { askForFile(format); });
+            auto* action = state_.actions().add(
+                {.menu = "File/Export selection", .group = 8, .text = qs(format.title) + "…"},
+                [this, &format] { askForFile(format); });
             action->setEnabled(false);
             connect(&window.session(), &Session::changed, action,
                     [this, action] { action->setEnabled(!window_.session().title().isEmpty()); });

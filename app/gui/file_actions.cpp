@@ -53,7 +53,7 @@ protected:
     }
 
 private:
-    QAction* add(const QString& id, int group, const QString& text, const QStringList& keys,
+    QAction* add(views::ActionId id, int group, const QString& text, const QStringList& keys,
                  std::function<void()> handler, Icon icon = Icon::None) {
         return window_.state().actions().add(
             {.id = id, .menu = "File", .group = group, .text = text, .keys = keys, .icon = icon},
@@ -62,32 +62,34 @@ private:
 
     void addActions() {
         add(
-            "file.open", -2, "Open…", {"Ctrl+O"}, [this] { askToOpen(QFileDialog::ExistingFiles); },
-            Icon::Open)
+            views::ActionId::FileOpen, -2, "Open…", {"Ctrl+O"},
+            [this] { askToOpen(QFileDialog::ExistingFiles); }, Icon::Open)
             ->setIconText("Open");
-        add("file.openFolder", -2, "Open folder…", {"Ctrl+Shift+O"},
+        add(views::ActionId::None, -2, "Open folder…", {"Ctrl+Shift+O"},
             [this] { askToOpen(QFileDialog::Directory); });
-        add("file.openUrl", -2, "Open URL…", {}, [this] { askForUrl(window_); });
+        add(views::ActionId::None, -2, "Open URL…", {}, [this] { askForUrl(window_); });
         for (int at = 0; at < kMostRecent; ++at)
             recentActions_.push_back(window_.state().actions().add(
                 {.id = QString("file.recent.%1").arg(at),
                  .menu = "File/Recent workspaces",
                  .group = -2},
                 [this, at] { session_.open({recent_[at].toStdString()}); }));
-        add("file.demo", -2, "Open the demo", {}, [this] {
+        add(views::ActionId::FileDemo, -2, "Open the demo", {}, [this] {
             if (mayDiscard())
                 session_.openDemo();
         });
         needingData_ = {
             add(
-                "file.save", -1, "Save", {"Ctrl+S"}, [this] { save(); }, Icon::Save),
-            add("file.saveAs", -1, "Save as…", {"Ctrl+Shift+S"}, [this] { askToSave(); }),
-            add("file.picture", 8, "Save window as PNG…", {}, [this] { askToSavePicture(); }),
-            add("file.close", 9, "Close workspace", {"Ctrl+Shift+W"}, [this] {
+                views::ActionId::FileSave, -1, "Save", {"Ctrl+S"}, [this] { save(); }, Icon::Save),
+            add(views::ActionId::FileSaveAs, -1, "Save as…", {"Ctrl+Shift+S"},
+                [this] { askToSave(); }),
+            add(views::ActionId::None, 8, "Save window as PNG…", {},
+                [this] { askToSavePicture(); }),
+            add(views::ActionId::FileClose, 9, "Close workspace", {"Ctrl+Shift+W"}, [this] {
                 if (mayDiscard())
                     session_.close();
             })};
-        add("file.quit", 9, "Quit", {"Ctrl+Q"}, [this] { window_.close(); });
+        add(views::ActionId::None, 9, "Quit", {"Ctrl+Q"}, [this] { window_.close(); });
     }
 
     /// Files can be opened again, but what came through a pipe or from a URL cannot.

@@ -69,7 +69,7 @@ void openSources(MainWindow& window, const Launch& options) {
     auto& session = window.session();
     const auto raiseViews = [&window, &options] {
         for (const auto& view : options.views)
-            window.state().raise(views::qs(view));
+            window.docks().raiseView(views::qs(view));
     };
     const auto opened = [&options, raiseViews](const auto&, const ingest::ImportReport& report) {
         for (const auto& error : report.errors)

@@ -46,16 +46,13 @@ void addThemeActions(MainWindow& window) {
         {ThemeChoice::Dark, "dark", "Dark"}};
     auto* group = new QActionGroup(&window);
     for (const auto& [choice, name, text] : themes) {
-        auto* action = window.state().actions().add({.id = "theme." + name,
-                                                     .menu = "View/Theme",
-                                                     .group = 3,
-                                                     .text = text,
-                                                     .checkable = true},
-                                                    [&window, choice, name] {
-                                                        Themes::instance().choose(choice);
-                                                        if (window.remembers())
-                                                            QSettings().setValue("theme", name);
-                                                    });
+        auto* action = window.state().actions().add(
+            {.menu = "View/Theme", .group = 3, .text = text, .checkable = true},
+            [&window, choice, name] {
+                Themes::instance().choose(choice);
+                if (window.remembers())
+                    QSettings().setValue("theme", name);
+            });
         action->setChecked(choice == Themes::instance().choice());
         group->addAction(action);
     }

@@ -53,7 +53,7 @@ void buildToolbar(QMainWindow& window, views::AppState& state) {
     bar->setContextMenuPolicy(Qt::PreventContextMenu);
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     bar->setIconSize(QSize(1, 1) * (window.fontMetrics().height() + 2));
-    const auto add = [&](const QString& id, bool withText = true) {
+    const auto add = [&](views::ActionId id, bool withText = true) {
         auto* action = state.actions().find(id);
         if (!action || bar->actions().contains(action))
             return;
@@ -62,15 +62,15 @@ void buildToolbar(QMainWindow& window, views::AppState& state) {
             static_cast<QToolButton*>(bar->widgetForAction(action))
                 ->setToolButtonStyle(Qt::ToolButtonIconOnly);
     };
-    add("file.open");
-    add("file.save");
-    add("receiver.listen");
+    add(views::ActionId::FileOpen);
+    add(views::ActionId::FileSave);
+    add(views::ActionId::ReceiverListen);
     bar->addSeparator();
-    add("go.back", false);
-    add("go.forward", false);
+    add(views::ActionId::GoBack, false);
+    add(views::ActionId::GoForward, false);
     bar->addSeparator();
     bar->addWidget(new views::TypeChooser(state));
-    add("compare.start");
+    add(views::ActionId::CompareStart);
     for (const auto& entry : state.actions().all())
         if (entry.spec.onToolbar)
             add(entry.spec.id);

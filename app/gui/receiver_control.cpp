@@ -82,7 +82,7 @@ ReceiverControl& ReceiverControl::of(MainWindow& window) {
 
 void ReceiverControl::addActions() {
     auto& state = window_.state();
-    listenAction_ = state.actions().add({.id = views::kListenAction,
+    listenAction_ = state.actions().add({.id = views::ActionId::ReceiverListen,
                                          .menu = "Receiver",
                                          .text = "Listen",
                                          .keys = {"Ctrl+L"},
@@ -91,24 +91,25 @@ void ReceiverControl::addActions() {
                                          .onToolbar = true},
                                         [this] { running_ ? stop() : listen(settings_); });
     state.actions().add(
-        {.id = views::kReceiverSettingsAction, .menu = "Receiver", .text = "Receiver settings…"},
+        {.id = views::ActionId::ReceiverSettings, .menu = "Receiver", .text = "Receiver settings…"},
         [this] { editSettings(); });
-    const auto addCopy = [&](const char* id, const char* text, auto write) {
+    const auto addCopy = [&](views::ActionId id, const char* text, auto write) {
         state.actions().add({.id = id, .menu = "Receiver", .group = 1, .text = text},
                             [this, &state, write] {
                                 state.copy(qs(write(shown_.listening().value_or(settings_))));
                             });
     };
-    addCopy(views::kCopyCollectorAction, "Copy Collector configuration",
+    addCopy(views::ActionId::ReceiverCopyCollector, "Copy Collector configuration",
             reception::collectorConfiguration);
-    addCopy(views::kCopyEnvironmentAction, "Copy OTEL_ variables", reception::sdkEnvironment);
+    addCopy(views::ActionId::ReceiverCopyEnvironment, "Copy OTEL_ variables",
+            reception::sdkEnvironment);
 }
 
 void ReceiverControl::addViews() {
     window_.statusBar()->addWidget(new views::ReceiverSummary(shown_));
     auto* panel = new views::ReceiverPanel(shown_, &window_);
     window_.state().actions().add(
-        {.id = views::kReceiverPanelAction, .menu = "Receiver", .text = "Receiver status"},
+        {.id = views::ActionId::ReceiverPanel, .menu = "Receiver", .text = "Receiver status"},
         [panel] {
             panel->show();
             panel->raise();
@@ -180,7 +181,7 @@ void ReceiverControl::announceStart() {
     shown_.setListening(settings);
     statusTimer_.start(kStatusMs);
     if (const auto& http = settings.endpoints.http)
-        views::setAdviceEndpoint(window_.state(), qs(reception::urlOf(*http, settings)));
+        window_.state().setReceiverUrl(reception::urlOf(*http, settings));
     // Following would move a time range that the user has picked.
     if (window_.state().selection() == query::Selection{})
         window_.state().setFollows(true);
@@ -205,7 +206,7 @@ void ReceiverControl::stop() {
         shown_.setStatus(running_->receiver->status());
     statusTimer_.stop();
     shown_.setListening(std::nullopt);
-    views::setAdviceEndpoint(window_.state(), {});
+    window_.state().setReceiverUrl({});
     const auto end = [ended = std::exchange(running_, nullptr)] {
         if (ended) {
             ended->receiver.reset();

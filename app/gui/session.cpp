@@ -143,12 +143,14 @@ void Session::saveAs(const std::filesystem::path& path) {
         "Saving", [this, path] { return store_.saveAs(path); },
         [this, path](const Result<void>& outcome) {
             if (!outcome)
-                return state_.notify(
-                    {.level = Notice::Level::Error,
-                     .text = "Not saved. " + qs(outcome.error().message),
-                     .choices = {{"Save elsewhere…",
-                                  [this] { state_.actions().trigger("file.saveAs"); }}},
-                     .id = "save"});
+                return state_.notify({.level = Notice::Level::Error,
+                                      .text = "Not saved. " + qs(outcome.error().message),
+                                      .choices = {{"Save elsewhere…",
+                                                   [this] {
+                                                       state_.actions().trigger(
+                                                           views::ActionId::FileSaveAs);
+                                                   }}},
+                                      .id = "save"});
             state_.withdrawNotice("save");
             state_.tell("Saved " + qs(path.native()));
             emit saved(path);
@@ -241,11 +243,11 @@ void Session::showWriteFailure() {
         return;
     if (!failure)
         return state_.withdrawNotice("workspace.write");
-    state_.notify(
-        {.level = Notice::Level::Error,
-         .text = "New data is being refused. " + qs(message),
-         .choices = {{"Save a copy…", [this] { state_.actions().trigger("file.saveAs"); }}},
-         .id = "workspace.write"});
+    state_.notify({.level = Notice::Level::Error,
+                   .text = "New data is being refused. " + qs(message),
+                   .choices = {{"Save a copy…",
+                                [this] { state_.actions().trigger(views::ActionId::FileSaveAs); }}},
+                   .id = "workspace.write"});
 }
 
 void Session::showUnreadable(const Error& error) {

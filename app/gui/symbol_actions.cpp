@@ -21,9 +21,8 @@ public:
     explicit SymbolActions(MainWindow& window)
         : QObject(&window), window_(window), button_(new QToolButton),
           query_(window.state(), nullptr, views::QueryRunner::Dim::No) {
-        window.state().actions().add(
-            {.id = "file.symbols", .menu = "File", .group = 7, .text = "Add symbols folder…"},
-            [this] { askForFolder(); });
+        window.state().actions().add({.menu = "File", .group = 7, .text = "Add symbols folder…"},
+                                     [this] { askForFolder(); });
         button_->setAutoRaise(true);
         button_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
         button_->setIcon(views::icon(views::Icon::Warning));
@@ -64,7 +63,7 @@ private:
                   {"build id", binary.buildId.empty() ? "none was sent" : qs(binary.buildId)},
                   {"addresses", qs(formatCount(binary.addresses))}}});
         window_.state().inspect(std::move(page));
-        window_.state().raise("details");
+        window_.state().raise(views::ViewId::Details);
     }
 
     void askForFolder() {

@@ -40,7 +40,7 @@ CompareView::CompareView(AppState& state, QWidget* parent)
     : QWidget(parent), state_(state), runner_(state, this), starter_(state, nullptr) {
     panel_ = new ContentOrReason(buildBody());
     setFocusProxy(panel_);
-    setObjectName("comparison");
+
     addCompareActions();
     buildHeader();
     connect(&state, &AppState::selectionChanged, this, &CompareView::refresh);
@@ -77,32 +77,35 @@ QWidget* CompareView::buildBody() {
 
 void CompareView::addCompareActions() {
     auto& actions = state_.actions();
-    actions.add({.id = "compare.start",
+    actions.add({.id = ActionId::CompareStart,
                  .menu = "Compare",
                  .text = "Compare",
                  .keys = {"C"},
                  .icon = Icon::Compare,
                  .onToolbar = true},
                 [this] { start(); });
-    actions.add({.id = "compare.pin", .menu = "Compare", .text = "Use the selection as base"},
-                [this] { pinBase(); });
-    actions.add({.id = "compare.swap",
+    actions.add(
+        {.id = ActionId::ComparePin, .menu = "Compare", .text = "Use the selection as base"},
+        [this] { pinBase(); });
+    actions.add({.id = ActionId::CompareSwap,
                  .menu = "Compare",
                  .text = "Swap sides",
                  .keys = {"X"},
                  .icon = Icon::Swap},
                 [this] { swapSides(); });
-    actions.add({.id = "compare.end", .menu = "Compare", .text = "End the comparison"},
+    actions.add({.id = ActionId::CompareEnd, .menu = "Compare", .text = "End the comparison"},
                 [this] { state_.compare(std::nullopt); });
-    actions.add({.id = "compare.table",
+    actions.add({.id = ActionId::CompareTable,
                  .menu = "Compare",
                  .group = 1,
                  .text = "Show as a table",
                  .checkable = true},
                 [this] { showFigure(); });
-    actions.add(
-        {.id = "compare.copy", .menu = "Compare", .group = 1, .text = "Copy as diff command"},
-        [this] { copyCommand(); });
+    actions.add({.id = ActionId::CompareCopy,
+                 .menu = "Compare",
+                 .group = 1,
+                 .text = "Copy as diff command"},
+                [this] { copyCommand(); });
     for (const auto& [basis, title] : kBasisTitles)
         actions.add({.id = basisActionId(basis), .menu = "Compare", .group = 2, .text = title},
                     [this, chosen = basis] { chooseBasis(chosen); });
@@ -123,9 +126,9 @@ void CompareView::buildHeader() {
     auto* row = new QHBoxLayout(controls_);
     row->setContentsMargins({});
     row->setSpacing(header->spacing());
-    row->addWidget(toolButton(state_.actions().find("compare.swap")));
+    row->addWidget(toolButton(state_.actions().find(ActionId::CompareSwap)));
     row->addWidget(basis_);
-    row->addWidget(toolButton(state_.actions().find("compare.table"), "Table"));
+    row->addWidget(toolButton(state_.actions().find(ActionId::CompareTable), "Table"));
     header->addWidget(sides_, 1);
     header->addWidget(controls_);
 }
@@ -161,7 +164,7 @@ void CompareView::start() {
                 state_.tell(asSentence(sides.error().message));
             else
                 showIdle(asSentence(sides.error().message) + " ");
-            state_.raise("compare");
+            state_.raise(ViewId::Compare);
         });
 }
 
@@ -192,7 +195,8 @@ void CompareView::copyCommand() {
 
 void CompareView::enableControls() {
     const bool comparing = state_.comparison().has_value();
-    for (const auto* id : {"compare.swap", "compare.end", "compare.table", "compare.copy"})
+    for (const auto id : {ActionId::CompareSwap, ActionId::CompareEnd, ActionId::CompareTable,
+                          ActionId::CompareCopy})
         state_.actions().find(id)->setEnabled(comparing);
     for (const auto& [basis, title] : kBasisTitles)
         state_.actions().find(basisActionId(basis))->setEnabled(comparing);
@@ -279,7 +283,7 @@ void CompareView::showDiff(const DatasetPtr& data) {
 void CompareView::showFigure() {
     if (!drawn_)
         return;
-    const bool asTable = state_.actions().find("compare.table")->isChecked();
+    const bool asTable = state_.actions().find(ActionId::CompareTable)->isChecked();
     figures_->setCurrentIndex(asTable ? 1 : 0);
     if (drawn_->diff.functions.empty())
         figurePanel_->showReason("Neither side has samples, so there is no code to compare.");

@@ -40,7 +40,7 @@ Statement causeStatement(AppState& state, const Diff& diff) {
             .open = [&state, frame = FrameRef{cause.label, cause.path},
                      traced = !cause.operation.empty()] {
                 state.selectFrame(frame);
-                state.raise(traced ? "spans" : "details");
+                state.raise(traced ? ViewId::Spans : ViewId::Details);
             }};
 }
 
@@ -115,7 +115,7 @@ void addDifferences(AppState& state, const Diff& diff, std::vector<Statement>& l
                     .startsGroup = list.size() == first,
                     .open = [&state, page] {
                         state.inspect(page);
-                        state.raise("details");
+                        state.raise(ViewId::Details);
                     }});
 }
 

@@ -35,8 +35,16 @@ void compareVersions(AppState& state, const query::Deploy& deploy) {
                   {.type = state.selection().type, .where = deploy.matchers});
 }
 
-QString basisActionId(analysis::Basis basis) {
-    return "compare.per." + qs(nameOf(basis));
+ActionId basisActionId(analysis::Basis basis) {
+    switch (basis) {
+    case analysis::Basis::Request:
+        return ActionId::ComparePerRequest;
+    case analysis::Basis::Second:
+        return ActionId::ComparePerSecond;
+    case analysis::Basis::Total:
+        break;
+    }
+    return ActionId::ComparePerTotal;
 }
 
 DiffRequest diffRequestOf(const analysis::Sides& comparison, Selection shared) {

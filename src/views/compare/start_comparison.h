@@ -12,7 +12,7 @@ analysis::Sides fileSides(const std::string& base, const std::string& next);
 void compareVersions(AppState& state, const query::Deploy& deploy);
 
 /// The id of the action that switches the comparison to this basis.
-QString basisActionId(analysis::Basis basis);
+ActionId basisActionId(analysis::Basis basis);
 
 /// What the window's comparison and selection ask for together.
 struct DiffRequest {

@@ -15,7 +15,7 @@ DetailsView::DetailsView(AppState& state, QWidget* parent)
     box->setContentsMargins({});
     box->addWidget(list_);
     state.actions().add(
-        {.id = "source.folder", .menu = "File", .group = 7, .text = "Source folder…"},
+        {.id = ActionId::SourceFolder, .menu = "File", .group = 7, .text = "Source folder…"},
         [this] { askForSourceFolder(); });
     connect(&state, &AppState::inspectedChanged, this, &DetailsView::refresh);
     connect(&state, &AppState::sourceFolderChanged, this, &DetailsView::refresh);

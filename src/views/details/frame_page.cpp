@@ -158,7 +158,7 @@ Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
     if (data.spans().size() > 0)
         page.sections[0].rows.push_back({.value = "Spans that ran it",
                                          .style = DetailsRow::Style::Paragraph,
-                                         .open = [state] { state->raise("spans"); }});
+                                         .open = [state] { state->raise(ViewId::Spans); }});
     const auto& function = data.dictionary()[data.frames()[*id].function];
     auto file = std::string(data.dictionary()[function.file]);
     auto line = function.startLine;
@@ -182,7 +182,7 @@ Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
         page.sections.back().rows.push_back(
             {.value = "Show source: choose its folder…",
              .style = DetailsRow::Style::Paragraph,
-             .open = [state] { state->actions().trigger("source.folder"); }});
+             .open = [state] { state->actions().trigger(ActionId::SourceFolder); }});
     page.sections.push_back(callPathSection(state, frame));
     page.sections.push_back(originSection(data, data.frames()[*id]));
     return page;

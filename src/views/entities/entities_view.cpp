@@ -37,12 +37,9 @@ EntitiesView::EntitiesView(AppState& state, QWidget* parent)
     search_->setPlaceholderText("Find");
     search_->setAccessibleName("Find entities by name or attribute");
     search_->setClearButtonEnabled(true);
-    byHost_ = state.actions().add({.id = "entities.host",
-                                   .menu = "View",
-                                   .group = 2,
-                                   .text = "Group entities by host",
-                                   .checkable = true},
-                                  [this] { refresh(); });
+    byHost_ = state.actions().add(
+        {.menu = "View", .group = 2, .text = "Group entities by host", .checkable = true},
+        [this] { refresh(); });
     auto* header = layOutView(this, panel_);
     header->addWidget(search_, 1);
     header->addWidget(toolButton(byHost_, "By host"));
@@ -179,14 +176,14 @@ void EntitiesView::choose(const QModelIndex& index) {
             state_.select(std::move(selection));
         } else {
             state_.compare(std::nullopt, std::move(selection));
-            state_.raise("flame");
+            state_.raise(ViewId::Flame);
         }
         if (!sameService)
             state_.selectFrame({});
     }
     state_.inspect(entityPage(state_, data_->dictionary(), outline.entities, node.row));
     if (silent)
-        state_.raise("spans");
+        state_.raise(ViewId::Spans);
 }
 
 } // namespace spanfire::views

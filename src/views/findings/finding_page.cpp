@@ -6,11 +6,6 @@
 #include <QVariant>
 
 namespace spanfire::views {
-namespace {
-
-constexpr const char* kEndpointProperty = "adviceEndpoint";
-
-} // namespace
 
 DetailsPage findingPage(AppState& state, const analysis::Finding& finding) {
     using Style = DetailsRow::Style;
@@ -22,13 +17,13 @@ DetailsPage findingPage(AppState& state, const analysis::Finding& finding) {
              .style = Style::Paragraph,
              .open = [&state, frame = FrameRef{finding.functionLabel, finding.path}] {
                  state.selectFrame(frame);
-                 state.raise("spans");
+                 state.raise(ViewId::Spans);
              }});
     DetailsSection traces{"Example traces"};
     for (const auto trace : finding.traces)
         traces.rows.push_back({.key = "trace", .value = qs(toHex(trace)), .open = [&state, trace] {
                                    state.select({.type = state.selection().type, .trace = trace});
-                                   state.raise("timeline");
+                                   state.raise(ViewId::Timeline);
                                }});
     DetailsSection commands{"On the command line"};
     for (const auto& command : commandsFor(finding, commandSources(state)))
@@ -54,12 +49,8 @@ std::vector<DetailsRow> adviceRows(const std::vector<analysis::Advice>& advice) 
 }
 
 std::string adviceEndpoint(const AppState& state) {
-    const auto url = state.property(kEndpointProperty).toString();
-    return url.isEmpty() ? std::string(analysis::kDefaultEndpoint) : url.toStdString();
-}
-
-void setAdviceEndpoint(AppState& state, const QString& url) {
-    state.setProperty(kEndpointProperty, url);
+    const auto& url = state.receiverUrl();
+    return url.empty() ? std::string(analysis::kDefaultEndpoint) : url;
 }
 
 } // namespace spanfire::views

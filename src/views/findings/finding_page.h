@@ -15,7 +15,5 @@ std::vector<DetailsRow> adviceRows(const std::vector<analysis::Advice>& advice);
 
 /// Where advice tells senders to export to: this window's receiver, or where it would listen.
 std::string adviceEndpoint(const AppState& state);
-/// The URL of the receiver's OTLP/HTTP port; empty when it stops listening.
-void setAdviceEndpoint(AppState& state, const QString& url);
 
 } // namespace spanfire::views

@@ -29,15 +29,12 @@ FindingsView::FindingsView(AppState& state, QWidget* parent)
       list_(new StatementList), panel_(new ContentOrReason(list_)) {
     list_->setAccessibleName("Findings");
     setFocusProxy(panel_);
-    auto* copy = state.actions().add({.id = "findings.copy", .menu = "Edit", .text = "Copy report"},
-                                     [this] { copyReport(); });
+    auto* copy =
+        state.actions().add({.menu = "Edit", .text = "Copy report"}, [this] { copyReport(); });
     copy->setToolTip("Copy the findings as Markdown, with the commands that reproduce them");
-    inSelection_ = state.actions().add({.id = "findings.selection",
-                                        .menu = "View",
-                                        .group = 2,
-                                        .text = "Findings in the selection only",
-                                        .checkable = true},
-                                       [this] { refresh(); });
+    inSelection_ = state.actions().add(
+        {.menu = "View", .group = 2, .text = "Findings in the selection only", .checkable = true},
+        [this] { refresh(); });
     auto* header = layOutView(this, panel_);
     header->addWidget(toolButton(inSelection_, "In selection"));
     header->addStretch();
@@ -49,15 +46,9 @@ FindingsView::FindingsView(AppState& state, QWidget* parent)
         else if (!findings_.empty())
             showFindings();
     });
-    state.installEventFilter(this);
+    connect(&state, &AppState::receiverUrlChanged, this, &FindingsView::refresh); // For the advice.
     panel_->showReason("Looking for what stands out…");
     refresh();
-}
-
-bool FindingsView::eventFilter(QObject*, QEvent* event) {
-    if (event->type() == QEvent::DynamicPropertyChange) // The advice has another endpoint.
-        refresh();
-    return false;
 }
 
 void FindingsView::refresh() {
@@ -96,9 +87,9 @@ void FindingsView::showEvidence(const analysis::Finding& finding) {
         state_.actions().trigger(basisActionId(*finding.basis));
     state_.selectFrame({finding.functionLabel, finding.path});
     state_.inspect(findingPage(state_, finding));
-    state_.raise("spans");
+    state_.raise(ViewId::Spans);
     if (!finding.sides && !finding.gap.empty() && finding.gap != "silent")
-        state_.raise("flame");
+        state_.raise(ViewId::Flame);
 }
 
 void FindingsView::copyReport() {

@@ -13,9 +13,6 @@ class FindingsView : public QWidget {
 public:
     explicit FindingsView(AppState& state, QWidget* parent = nullptr);
 
-protected:
-    bool eventFilter(QObject* watched, QEvent* event) override;
-
 private:
     void refresh();
     void showFindings();

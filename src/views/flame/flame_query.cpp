@@ -76,7 +76,7 @@ void showSetupHelp(AppState& state) {
              {say("In OTLP, give the sample a link. In pprof, give it a span_id label that holds "
                   "the id of the active span; most profilers have a tracing integration that "
                   "does this.")}}}});
-    state.raise("details");
+    state.raise(ViewId::Details);
 }
 
 } // namespace

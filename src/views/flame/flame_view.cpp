@@ -58,7 +58,7 @@ void FlameView::buildHeader() {
     pool_->setToolTip(
         "Few samples make a noisy picture. Show all spans of this operation together.");
     connect(pool_, &QPushButton::clicked, this,
-            [this] { state_.actions().trigger("scope.operation"); });
+            [this] { state_.actions().trigger(ActionId::ScopeOperation); });
     for (auto* widget : std::initializer_list<QWidget*>{total_, note_, pool_, combination_})
         header->addWidget(widget);
     header->addStretch();
@@ -71,7 +71,7 @@ void FlameView::addModeActions(QBoxLayout& header) {
     auto* buttons = new QHBoxLayout;
     buttons->setSpacing(2);
     header.addLayout(buttons);
-    const auto add = [&](const QString& id, int group, const QString& text, const QString& key,
+    const auto add = [&](ActionId id, int group, const QString& text, const QString& key,
                          const std::function<void()>& change) {
         return state_.actions().add({.id = id,
                                      .menu = "Flame graph",
@@ -81,29 +81,32 @@ void FlameView::addModeActions(QBoxLayout& header) {
                                      .checkable = true},
                                     [this, change] {
                                         change();
-                                        state_.raise("flame");
+                                        state_.raise(ViewId::Flame);
                                         refresh();
                                     });
     };
     auto* modes = new QActionGroup(this);
-    const auto addMode = [&](FlameMode mode, const QString& id, const QString& text,
+    const auto addMode = [&](FlameMode mode, ActionId id, const QString& text,
                              const QString& shortText) {
         auto* action = add(id, 0, text, QString::number(modes->actions().size() + 1), [this, mode] {
             request_.mode = mode;
             request_.function = state_.frame().name;
-            state_.actions().find("flame.invert")->setEnabled(mode == FlameMode::HeaviestLeft);
+            state_.actions()
+                .find(ActionId::FlameInvert)
+                ->setEnabled(mode == FlameMode::HeaviestLeft);
         });
         modes->addAction(action)->setChecked(mode == request_.mode);
         buttons->addWidget(toolButton(action, shortText));
     };
-    addMode(FlameMode::TimeOrder, "flame.time", "Time order", "Time");
-    addMode(FlameMode::HeaviestLeft, "flame.heaviest", "Heaviest left", "Heaviest");
-    addMode(FlameMode::Sandwich, "flame.sandwich", "Sandwich: callers over callees", "Sandwich");
+    addMode(FlameMode::TimeOrder, ActionId::None, "Time order", "Time");
+    addMode(FlameMode::HeaviestLeft, ActionId::FlameHeaviest, "Heaviest left", "Heaviest");
+    addMode(FlameMode::Sandwich, ActionId::FlameSandwich, "Sandwich: callers over callees",
+            "Sandwich");
     buttons->addSpacing(fontMetrics().height() / 2);
-    buttons->addWidget(toolButton(add("flame.invert", 1, "Invert: leaves first", "I",
+    buttons->addWidget(toolButton(add(ActionId::FlameInvert, 1, "Invert: leaves first", "I",
                                       [this] { request_.inverted = !request_.inverted; }),
                                   "Invert"));
-    add("flame.fold", 1, "Fold recursion", "R",
+    add(ActionId::FlameFold, 1, "Fold recursion", "R",
         [this] { request_.foldRecursion = !request_.foldRecursion; });
 }
 
@@ -115,17 +118,16 @@ QMenu* FlameView::makeKindMenu() {
     auto* menu = new QMenu(this);
     auto* group = new QActionGroup(menu);
     for (const auto& [kind, text] : kinds)
-        menu->addAction(
-            group->addAction(state_.actions().add({.id = "kind." + qs(query::nameOf(kind)),
-                                                   .menu = "Flame graph/Combine profiles",
-                                                   .group = 3,
-                                                   .text = text,
-                                                   .checkable = true},
-                                                  [this, kind] {
-                                                      auto selection = state_.selection();
-                                                      selection.kind = kind;
-                                                      state_.select(std::move(selection));
-                                                  })));
+        menu->addAction(kindActions_[kind] = group->addAction(
+                            state_.actions().add({.menu = "Flame graph/Combine profiles",
+                                                  .group = 3,
+                                                  .text = text,
+                                                  .checkable = true},
+                                                 [this, kind] {
+                                                     auto selection = state_.selection();
+                                                     selection.kind = kind;
+                                                     state_.select(std::move(selection));
+                                                 })));
     return menu;
 }
 
@@ -164,9 +166,9 @@ void FlameView::showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& 
     else if (!hasSamples)
         showEmptyReason(*panel_, state_, *answer->summary.emptyReason);
     else if (!answer->obstacle.empty())
-        panel_->showReason(qs(answer->obstacle), {{"Show heaviest left", [this] {
-                                                       state_.actions().trigger("flame.heaviest");
-                                                   }}});
+        panel_->showReason(qs(answer->obstacle),
+                           {{"Show heaviest left",
+                             [this] { state_.actions().trigger(ActionId::FlameHeaviest); }}});
     else
         panel_->showContent();
     showSummary(hasSamples ? &answer->summary : nullptr);
@@ -191,7 +193,7 @@ void FlameView::showSummary(const SampleSummary* summary) {
         combination_->setToolTip(
             plainTooltip("How the profiles were combined over time. Click to correct it.",
                          qs(summary->combination)));
-        state_.actions().find("kind." + qs(query::nameOf(summary->kind)))->setChecked(true);
+        kindActions_.at(summary->kind)->setChecked(true);
     }
     showNote();
 }

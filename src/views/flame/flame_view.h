@@ -5,6 +5,8 @@
 
 #include <QWidget>
 
+#include <map>
+
 class QLabel;
 class QMenu;
 class QPushButton;
@@ -28,6 +30,7 @@ private:
     void offerPool(bool offered);
 
     AppState& state_;
+    std::map<query::Kind, QAction*> kindActions_;
     QueryRunner runner_;
     QueryRunner poolCounter_;
     FlameRequest request_;

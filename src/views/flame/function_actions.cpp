@@ -25,8 +25,7 @@ void filterBySelectedFunction(AppState& state, StackFilter filter) {
 } // namespace
 
 void addFunctionActions(AppState& state, QWidget* scope) {
-    const auto add = [&](const QString& id, const QString& text, const QString& key,
-                         StackFilter filter) {
+    const auto add = [&](ActionId id, const QString& text, const QString& key, StackFilter filter) {
         state.actions().add({.id = id,
                              .menu = "Flame graph",
                              .group = 2,
@@ -35,32 +34,32 @@ void addFunctionActions(AppState& state, QWidget* scope) {
                              .scope = scope},
                             [&state, filter] { filterBySelectedFunction(state, filter); });
     };
-    add("function.focus", "Focus on function", "Shift+F", &query::Selection::focus);
-    add("function.ignore", "Ignore its stacks", "Del", &query::Selection::ignore);
-    add("function.hide", "Hide function", "M", &query::Selection::hide);
+    add(ActionId::FunctionFocus, "Focus on function", "Shift+F", &query::Selection::focus);
+    add(ActionId::FunctionIgnore, "Ignore its stacks", "Del", &query::Selection::ignore);
+    add(ActionId::FunctionHide, "Hide function", "M", &query::Selection::hide);
 }
 
 void showFunctionMenu(AppState& state, QWidget* scope, QPoint globalPosition) {
     auto* menu = new QMenu(scope);
     menu->setAttribute(Qt::WA_DeleteOnClose);
-    const auto add = [&](std::initializer_list<const char*> ids) {
-        for (const auto* id : ids)
+    const auto add = [&](std::initializer_list<ActionId> ids) {
+        for (const auto id : ids)
             if (auto* action = state.actions().find(id); scope->actions().contains(action))
                 menu->addAction(action);
         menu->addSeparator();
     };
     if (!state.frame().name.empty()) {
-        add({"function.focus", "function.ignore", "function.hide"});
+        add({ActionId::FunctionFocus, ActionId::FunctionIgnore, ActionId::FunctionHide});
         menu->addAction("Callers and callees", scope, [&state] {
-            state.raise("flame");
-            state.actions().trigger("flame.sandwich");
+            state.raise(ViewId::Flame);
+            state.actions().trigger(ActionId::FlameSandwich);
         });
         if (state.data()->spans().size() > 0)
-            menu->addAction("Spans that ran it", scope, [&state] { state.raise("spans"); });
-        add({"edit.copy"});
-        add({"zoom.fit"});
+            menu->addAction("Spans that ran it", scope, [&state] { state.raise(ViewId::Spans); });
+        add({ActionId::EditCopy});
+        add({ActionId::ZoomFit});
     }
-    add({"zoom.all"});
+    add({ActionId::ZoomAll});
     menu->popup(globalPosition);
 }
 

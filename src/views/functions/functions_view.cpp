@@ -87,7 +87,7 @@ FunctionsView::FunctionsView(AppState& state, QWidget* parent)
         showFunctionMenu(state_, table_, table_->viewport()->mapToGlobal(at));
     });
     connect(table_, &QTableView::doubleClicked, this,
-            [this] { state_.actions().trigger("flame.sandwich"); });
+            [this] { state_.actions().trigger(ActionId::FlameSandwich); });
     connect(&state, &AppState::selectionChanged, this, &FunctionsView::refresh);
     connect(&state, &AppState::frameChanged, this, &FunctionsView::markFrame);
     connect(&state, &AppState::searchChanged, this, &FunctionsView::narrow);

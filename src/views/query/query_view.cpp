@@ -42,14 +42,14 @@ QueryView::QueryView(AppState& state, QWidget* parent)
     halves->setSizes({4 * line, 8 * line});
 
     auto& actions = state_.actions();
-    auto* runAction = actions.add({.id = "query.run",
+    auto* runAction = actions.add({.id = ActionId::QueryRun,
                                    .menu = "Edit",
                                    .group = 8,
                                    .text = "Run the SQL query",
                                    .keys = {"Ctrl+Return"}},
                                   [this] { run(); });
     cancel_ = actions.add(
-        {.id = "query.cancel", .menu = "Edit", .group = 8, .text = "Cancel the SQL query"},
+        {.id = ActionId::QueryCancel, .menu = "Edit", .group = 8, .text = "Cancel the SQL query"},
         [this] { cancel(); });
     cancel_->setEnabled(false);
     auto* tables = new QAction("Tables", this);
@@ -60,7 +60,7 @@ QueryView::QueryView(AppState& state, QWidget* parent)
                 {table.section('(', 0, 0),
                  {{.value = table.section('(', 1), .style = DetailsRow::Style::Paragraph}}});
         state_.inspect(std::move(page));
-        state_.raise("details");
+        state_.raise(ViewId::Details);
     });
 
     auto* header = layOutView(this, halves);
@@ -74,7 +74,7 @@ QueryView::QueryView(AppState& state, QWidget* parent)
 }
 
 void QueryView::run() {
-    state_.raise("query");
+    state_.raise(ViewId::Query);
     statement_ = editor_->toPlainText().trimmed().toStdString();
     refresh();
 }
@@ -118,7 +118,7 @@ void QueryView::present(Result<answers::SqlAnswer> answer, const DatasetPtr& dat
 void QueryView::followLink(query::SpanRef span) {
     const QScopedValueRollback following(followsLink_, true);
     state_.selectSpan(span);
-    state_.raise("timeline");
+    state_.raise(ViewId::Timeline);
     status_->setText("These rows are of the selection before the link; Run applies the new one");
 }
 

@@ -29,7 +29,7 @@ ReceiverOverview::ReceiverOverview(const ReceiverState& receiver)
     }
     auto* buttons = new QHBoxLayout;
     column->addLayout(buttons);
-    const auto addButton = [&](const char* text, const char* action, Icon picture = Icon::None) {
+    const auto addButton = [&](const char* text, ActionId action, Icon picture = Icon::None) {
         auto* button = new QPushButton(picture == Icon::None ? QIcon() : icon(picture), text);
         button->setAutoDefault(false);
         connect(button, &QPushButton::clicked, this,
@@ -37,13 +37,13 @@ ReceiverOverview::ReceiverOverview(const ReceiverState& receiver)
         buttons->addWidget(button);
         return button;
     };
-    addButton("Copy Collector configuration", kCopyCollectorAction, Icon::Copy)
+    addButton("Copy Collector configuration", ActionId::ReceiverCopyCollector, Icon::Copy)
         ->setToolTip("Copy a whole configuration that forwards all four signals here");
-    addButton("Copy OTEL_ variables", kCopyEnvironmentAction, Icon::Copy)
+    addButton("Copy OTEL_ variables", ActionId::ReceiverCopyEnvironment, Icon::Copy)
         ->setToolTip("Copy the shell lines that make an SDK send here");
     buttons->addStretch();
-    addButton("Settings…", kReceiverSettingsAction);
-    listen_ = addButton("", kListenAction);
+    addButton("Settings…", ActionId::ReceiverSettings);
+    listen_ = addButton("", ActionId::ReceiverListen);
 
     connect(&receiver, &ReceiverState::changed, this, &ReceiverOverview::refresh);
     refresh();

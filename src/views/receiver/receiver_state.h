@@ -12,13 +12,6 @@
 
 namespace spanfire::views {
 
-/// The ids of the receiver's actions, which the application adds.
-inline constexpr const char* kListenAction = "receiver.listen";
-inline constexpr const char* kReceiverPanelAction = "receiver.panel";
-inline constexpr const char* kReceiverSettingsAction = "receiver.settings";
-inline constexpr const char* kCopyCollectorAction = "receiver.copyCollector";
-inline constexpr const char* kCopyEnvironmentAction = "receiver.copyEnvironment";
-
 /// What the receiver's views show. The application, which runs the receiver, keeps it current.
 class ReceiverState : public QObject {
     Q_OBJECT

@@ -70,7 +70,7 @@ ReceiverSummary::ReceiverSummary(const ReceiverState& receiver) : receiver_(rece
     setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     setToolTip("What arrives, what is refused, and the share of samples linked to a known span");
     connect(this, &QToolButton::clicked, this,
-            [this] { receiver_.app().actions().trigger(kReceiverPanelAction); });
+            [this] { receiver_.app().actions().trigger(ActionId::ReceiverPanel); });
     connect(&receiver, &ReceiverState::changed, this, &ReceiverSummary::refresh);
     refresh();
 }

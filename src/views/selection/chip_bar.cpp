@@ -76,7 +76,8 @@ ChipBar::ChipBar(AppState& state, QWidget* parent)
     auto* clear = new QPushButton("Clear");
     clear->setProperty("look", "link");
     clear->setFocusPolicy(Qt::TabFocus);
-    connect(clear, &QPushButton::clicked, this, [&state] { state.actions().trigger("go.clear"); });
+    connect(clear, &QPushButton::clicked, this,
+            [&state] { state.actions().trigger(ActionId::GoClear); });
     row_->setContentsMargins({});
     row_->setSpacing(4);
     row_->addWidget(hint_ = hint);

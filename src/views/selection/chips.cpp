@@ -125,8 +125,9 @@ QString nameOf(query::Scope scope) {
     return names[static_cast<int>(scope)];
 }
 
-QString actionIdOf(query::Scope scope) {
-    const char* ids[] = {"scope.descendants", "scope.own", "scope.trace", "scope.operation"};
+ActionId actionIdOf(query::Scope scope) {
+    const ActionId ids[] = {ActionId::ScopeDescendants, ActionId::ScopeOwn, ActionId::ScopeTrace,
+                            ActionId::ScopeOperation};
     return ids[static_cast<int>(scope)];
 }
 

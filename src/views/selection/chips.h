@@ -16,6 +16,6 @@ struct Chip {
 std::vector<Chip> chipsOf(AppState& state);
 
 QString nameOf(query::Scope scope);
-QString actionIdOf(query::Scope scope);
+ActionId actionIdOf(query::Scope scope);
 
 } // namespace spanfire::views

@@ -38,8 +38,8 @@ void jumpTo(AppState& state, query::SpanRef target) {
         selection.span = target.id;
     state.select(std::move(selection));
     if (spans.size() > 0)
-        state.raise("timeline");
-    state.raise("flame");
+        state.raise(ViewId::Timeline);
+    state.raise(ViewId::Flame);
 }
 
 SearchBox::SearchBox(AppState& state, QWidget* parent) : QLineEdit(parent), state_(state) {
@@ -52,21 +52,20 @@ SearchBox::SearchBox(AppState& state, QWidget* parent) : QLineEdit(parent), stat
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     addAction(icon(Icon::Search), LeadingPosition);
 
-    const auto add = [&](const QString& id, const QString& text, const QStringList& keys,
+    const auto add = [&](ActionId id, const QString& text, const QStringList& keys,
                          std::function<void()> handler) {
         state.actions().add({.id = id, .menu = "Edit", .group = 1, .text = text, .keys = keys},
                             std::move(handler));
     };
-    add("edit.search", "Search", {"Ctrl+F", "/"}, [this] {
+    add(ActionId::None, "Search", {"Ctrl+F", "/"}, [this] {
         if (!hasFocus())
             cameFrom_ = QApplication::focusWidget();
         setFocus(Qt::ShortcutFocusReason);
         selectAll();
     });
-    add("edit.nextMatch", "Next match", {"F3"}, [this] { emit state_.searchStepped(1); });
-    add("edit.previousMatch", "Previous match", {"Shift+F3"},
-        [this] { emit state_.searchStepped(-1); });
-    add("edit.pasteId", "Go to copied id", {"Ctrl+V"}, [this] {
+    add(ActionId::None, "Next match", {"F3"}, [this] { emit state_.searchStepped(1); });
+    add(ActionId::None, "Previous match", {"Shift+F3"}, [this] { emit state_.searchStepped(-1); });
+    add(ActionId::None, "Go to copied id", {"Ctrl+V"}, [this] {
         if (const auto id = query::parseSpanRef(QApplication::clipboard()->text().toStdString()))
             jumpTo(state_, *id);
         else

@@ -52,9 +52,8 @@ void stepOut(AppState& state) {
 
 void copyAsCommand(AppState& state) {
     const auto* window = QApplication::activeWindow();
-    auto* compare = window ? window->findChild<QWidget*>("comparison") : nullptr;
-    if (state.comparison() && compare && compare->isVisible() && isOnScreen(compare))
-        state.actions().trigger("compare.copy");
+    if (state.comparison() && window && isOnScreen(*window, ViewId::Compare))
+        state.actions().trigger(ActionId::CompareCopy);
     else
         state.copy(commandLineOf(state));
 }
@@ -71,11 +70,14 @@ void addSelectionActions(AppState& state) {
         spec.menu = spec.menu.isEmpty() ? "Go" : spec.menu;
         return state.actions().add(spec, std::move(handler));
     };
-    auto* back = add({.id = "go.back", .text = "Back", .keys = {"Alt+Left"}, .icon = Icon::Back},
-                     [&state] { state.goBack(); });
-    auto* forward =
-        add({.id = "go.forward", .text = "Forward", .keys = {"Alt+Right"}, .icon = Icon::Forward},
-            [&state] { state.goForward(); });
+    auto* back =
+        add({.id = ActionId::GoBack, .text = "Back", .keys = {"Alt+Left"}, .icon = Icon::Back},
+            [&state] { state.goBack(); });
+    auto* forward = add({.id = ActionId::GoForward,
+                         .text = "Forward",
+                         .keys = {"Alt+Right"},
+                         .icon = Icon::Forward},
+                        [&state] { state.goForward(); });
     const auto enable = [=, &state] {
         back->setEnabled(state.canGoBack());
         forward->setEnabled(state.canGoForward());
@@ -90,15 +92,14 @@ void addSelectionActions(AppState& state) {
              .text = nameOf(scope),
              .keys = keys[static_cast<int>(scope)]},
             [&state, scope] { toggleScope(state, scope); });
-    add({.id = "go.previousSpan", .group = 2, .text = "Previous span", .keys = {","}},
+    add({.group = 2, .text = "Previous span", .keys = {","}},
         [&state] { emit state.spanStepped(-1); });
-    add({.id = "go.nextSpan", .group = 2, .text = "Next span", .keys = {"."}},
-        [&state] { emit state.spanStepped(1); });
-    add({.id = "go.out", .group = 3, .text = "Clear search, zoom or last chip", .keys = {"Esc"}},
+    add({.group = 2, .text = "Next span", .keys = {"."}}, [&state] { emit state.spanStepped(1); });
+    add({.group = 3, .text = "Clear search, zoom or last chip", .keys = {"Esc"}},
         [&state] { stepOut(state); });
-    add({.id = "go.clear", .group = 3, .text = "Clear selection", .keys = {"Shift+Esc"}},
+    add({.id = ActionId::GoClear, .group = 3, .text = "Clear selection", .keys = {"Shift+Esc"}},
         [&state] { clearSelection(state); });
-    add({.id = "edit.copyCommand",
+    add({.id = ActionId::EditCopyCommand,
          .menu = "Edit",
          .text = "Copy as command",
          .keys = {"Ctrl+Shift+C"}},

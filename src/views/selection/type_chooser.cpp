@@ -13,7 +13,7 @@ TypeChooser::TypeChooser(AppState& state, QWidget* parent) : QComboBox(parent), 
     setSizeAdjustPolicy(AdjustToContents);
     setMaximumWidth(18 * fontMetrics().height());
     setFocusPolicy(Qt::TabFocus);
-    state.actions().add({.id = "type.next",
+    state.actions().add({.id = ActionId::TypeNext,
                          .menu = "Flame graph",
                          .group = 3,
                          .text = "Next sample type",

@@ -215,7 +215,7 @@ void SpansView::showList(const std::shared_ptr<const List>& list, const DatasetP
     else
         panel_->showReason(
             "No span matches the selection.",
-            {{"Clear the selection", [this] { state_.actions().trigger("go.clear"); }}});
+            {{"Clear the selection", [this] { state_.actions().trigger(ActionId::GoClear); }}});
 }
 
 void SpansView::markCurrent() {

@@ -70,7 +70,7 @@ StartPage::StartPage(AppState& state, QWidget* parent)
     const int line = fontMetrics().height();
     auto* cards = new QHBoxLayout;
     const auto addCard = [&](Icon icon, const QString& title, const QString& about,
-                             const QString& action) {
+                             ActionId action) {
         auto* card = new StartCard(icon, title, about);
         connect(card, &QAbstractButton::clicked, this, [&state, action] {
             // Listen is a switch, which its card only turns on.
@@ -80,11 +80,11 @@ StartPage::StartPage(AppState& state, QWidget* parent)
         cards->addWidget(card);
     };
     addCard(Icon::Open, "Open files",
-            "pprof, OTLP and other profiles and traces. Or drop them here.", "file.open");
+            "pprof, OTLP and other profiles and traces. Or drop them here.", ActionId::FileOpen);
     addCard(Icon::Listen, "Listen", "Receive OTLP from a Collector or an SDK, over gRPC and HTTP.",
-            "receiver.listen");
+            ActionId::ReceiverListen);
     addCard(Icon::Play, "Try the demo", "A recorded incident: a deploy that made checkout slow.",
-            "file.demo");
+            ActionId::FileDemo);
 
     tagline_->setFont(scaledFont(font(), 1.15));
     recent_->setSpacing(2);

@@ -14,6 +14,10 @@ namespace {
 constexpr double kZoomStep = 1.5;
 constexpr double kPanStep = 0.15;
 
+ActionId idOf(const Actions::Entry& entry) {
+    return entry.spec.id;
+}
+
 void putFocusedFirst(Actions::Entry& entry, const QWidget* focus) {
     const auto found = std::ranges::find_if(entry.handlers, [&](const auto& handler) {
         return handler.first && handler.first->isAncestorOf(focus);
@@ -42,11 +46,11 @@ Actions::Actions() {
 
 QAction* Actions::add(const ActionSpec& spec, std::function<void()> handler) {
     const auto known =
-        std::ranges::find_if(entries_, [&](const Entry& each) { return each.spec.id == spec.id; });
+        spec.id == ActionId::None ? entries_.end() : std::ranges::find(entries_, spec.id, idOf);
     auto& entry = known != entries_.end() ? *known : entries_.emplace_back(Entry{spec});
     if (!entry.action) {
         auto* action = entry.action = new QAction(icon(spec.icon), spec.text, this);
-        action->setObjectName(spec.id);
+
         action->setCheckable(spec.checkable);
         action->setIconVisibleInMenu(false);
         action->setShortcutVisibleInContextMenu(true);
@@ -67,37 +71,41 @@ QAction* Actions::add(const ActionSpec& spec, std::function<void()> handler) {
     return entry.action;
 }
 
-QAction* Actions::find(const QString& id) const {
-    return findChild<QAction*>(id, Qt::FindDirectChildrenOnly);
+QAction* Actions::find(ActionId id) const {
+    const auto found = std::ranges::find(entries_, id, idOf);
+    return found == entries_.end() ? nullptr : found->action;
 }
 
-void Actions::trigger(const QString& id) const {
+void Actions::trigger(ActionId id) const {
     if (auto* action = find(id))
         action->trigger();
 }
 
 void addZoomActions(Actions& actions, QWidget* scope, const ZoomHandlers& handlers) {
-    const auto add = [&](const QString& id, const QString& text, const QStringList& keys,
+    const auto add = [&](ActionId id, const QString& text, const QStringList& keys,
                          std::function<void()> handler) {
         actions.add(
             {.id = id, .menu = "View", .group = 1, .text = text, .keys = keys, .scope = scope},
             std::move(handler));
     };
-    add("zoom.in", "Zoom in", {"W", "+", "="}, [zoom = handlers.zoom] { zoom(kZoomStep); });
-    add("zoom.out", "Zoom out", {"S", "-"}, [zoom = handlers.zoom] { zoom(1 / kZoomStep); });
-    add("zoom.left", "Pan left", {"A"}, [pan = handlers.pan] { pan(-kPanStep); });
-    add("zoom.right", "Pan right", {"D"}, [pan = handlers.pan] { pan(kPanStep); });
-    add("zoom.fit", "Fit selected", {"F"}, handlers.fitSelected);
-    add("zoom.all", "Show all", {"0"}, handlers.showAll);
+    add(ActionId::ZoomIn, "Zoom in", {"W", "+", "="}, [zoom = handlers.zoom] { zoom(kZoomStep); });
+    add(ActionId::ZoomOut, "Zoom out", {"S", "-"}, [zoom = handlers.zoom] { zoom(1 / kZoomStep); });
+    add(ActionId::ZoomLeft, "Pan left", {"A"}, [pan = handlers.pan] { pan(-kPanStep); });
+    add(ActionId::ZoomRight, "Pan right", {"D"}, [pan = handlers.pan] { pan(kPanStep); });
+    add(ActionId::ZoomFit, "Fit selected", {"F"}, handlers.fitSelected);
+    add(ActionId::ZoomAll, "Show all", {"0"}, handlers.showAll);
 }
 
 void addCopyAction(Actions& actions, QWidget* scope, std::function<QString()> text) {
-    actions.add(
-        {.id = "edit.copy", .menu = "Edit", .text = "Copy", .keys = {"Ctrl+C"}, .scope = scope},
-        [text = std::move(text)] {
-            if (const auto copied = text(); !copied.isEmpty())
-                QApplication::clipboard()->setText(copied);
-        });
+    actions.add({.id = ActionId::EditCopy,
+                 .menu = "Edit",
+                 .text = "Copy",
+                 .keys = {"Ctrl+C"},
+                 .scope = scope},
+                [text = std::move(text)] {
+                    if (const auto copied = text(); !copied.isEmpty())
+                        QApplication::clipboard()->setText(copied);
+                });
 }
 
 } // namespace spanfire::views

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/state/action_id.h"
 #include "views/widgets/icons.h"
 
 #include <QAction>
@@ -14,7 +15,7 @@
 namespace spanfire::views {
 
 struct ActionSpec {
-    QString id; ///< "flame.invert"; also the QAction's object name.
+    ActionId id = ActionId::None;
     /// "File", "Edit", "View", "Go", "Flame graph", "Compare", "Receiver", "Help" or a new one.
     /// "File/Export" is a submenu.
     QString menu;
@@ -25,7 +26,7 @@ struct ActionSpec {
     bool checkable = false;
     bool onToolbar = false;
     /// With a widget, the keys act only while the focus is in it. Several widgets may add the same
-    /// id ("zoom.in"): they share a menu entry, which goes to the one that had the focus last.
+    /// id (`ZoomIn`): they share a menu entry, which goes to the one that had the focus last.
     QWidget* scope = nullptr;
 };
 
@@ -45,8 +46,8 @@ public:
 
     QAction* add(const ActionSpec& spec, std::function<void()> handler);
     /// Null if there is none.
-    QAction* find(const QString& id) const;
-    void trigger(const QString& id) const;
+    QAction* find(ActionId id) const;
+    void trigger(ActionId id) const;
     const std::deque<Entry>& all() const { return entries_; }
 
 private:

@@ -104,8 +104,8 @@ void AppState::selectSpan(query::SpanRef span) {
 
 void AppState::openSpan(query::SpanRef span) {
     selectSpan(span);
-    raise("timeline");
-    raise("flame");
+    raise(ViewId::Timeline);
+    raise(ViewId::Flame);
 }
 
 void AppState::selectFrame(FrameRef frame) {
@@ -139,7 +139,7 @@ void AppState::compare(std::optional<analysis::Sides> sides, query::Selection se
         push(std::move(next));
     }
     if (comparison())
-        raise("compare");
+        raise(ViewId::Compare);
 }
 
 void AppState::goBack() {
@@ -164,6 +164,13 @@ void AppState::setSearch(const QString& text) {
 void AppState::setSourceFolder(std::string folder) {
     sourceFolder_ = std::move(folder);
     emit sourceFolderChanged();
+}
+
+void AppState::setReceiverUrl(std::string url) {
+    if (url == receiverUrl_)
+        return;
+    receiverUrl_ = std::move(url);
+    emit receiverUrlChanged();
 }
 
 void AppState::setFollows(bool follows) {

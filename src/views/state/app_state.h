@@ -7,6 +7,7 @@
 #include "views/state/actions.h"
 #include "views/state/details_page.h"
 #include "views/state/notice.h"
+#include "views/state/view_dock.h"
 #include "views/state/workers.h"
 
 #include <QObject>
@@ -113,8 +114,11 @@ public:
     bool follows() const { return follows_; }
     void setFollows(bool follows);
 
-    /// By the name in the dock table: "flame", "timeline", "spans", "compare", ...
-    void raise(const QString& view) { emit raiseRequested(view); }
+    /// The URL of the OTLP/HTTP port of this window's receiver; empty while it has none.
+    const std::string& receiverUrl() const { return receiverUrl_; }
+    void setReceiverUrl(std::string url);
+
+    void raise(ViewId view) { emit raiseRequested(view); }
     void notify(const Notice& notice) { emit noticePosted(notice); }
     void withdrawNotice(const QString& id) { emit noticeWithdrawn(id); }
     /// A few words in the status bar, for a moment.
@@ -138,7 +142,8 @@ signals:
     void spanStepped(int direction);
     void sourceFolderChanged();
     void followsChanged();
-    void raiseRequested(const QString& view);
+    void receiverUrlChanged();
+    void raiseRequested(spanfire::views::ViewId view);
     /// A dock was raised, covered, opened or closed.
     void viewsRearranged();
     void noticePosted(const spanfire::views::Notice& notice);
@@ -168,6 +173,7 @@ private:
     std::size_t at_ = 0;
     QString search_;
     std::string sourceFolder_;
+    std::string receiverUrl_;
     bool follows_ = false;
     bool restoring_ = false;
     Actions actions_;

@@ -30,13 +30,6 @@ protected:
 
 } // namespace
 
-bool isOnScreen(const QWidget* view) {
-    for (; view; view = view->parentWidget())
-        if (view->property(kOffScreen).toBool())
-            return false;
-    return true;
-}
-
 QueryRunner::QueryRunner(AppState& state, QWidget* view, Dim dim) : state_(state), view_(view) {
     dimDelay_.setSingleShot(true);
     dimDelay_.setInterval(kDimAfterMs);

@@ -11,10 +11,6 @@
 
 namespace spanfire::views {
 
-/// The window sets this property on a dock that is closed or behind another tab.
-inline constexpr const char* kOffScreen = "offScreen";
-bool isOnScreen(const QWidget* view);
-
 /// One question that a view keeps asking. It runs on a worker, is cancelled by the next, waits
 /// while the view is off screen, and is asked again when new data comes: after the run under way,
 /// since cancelling that would starve the view under live traffic.

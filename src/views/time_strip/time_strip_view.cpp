@@ -45,7 +45,7 @@ QString whyBlank(const StripPicture& picture) {
 TimeStripView::TimeStripView(AppState& state, QWidget* parent)
     : QWidget(parent), state_(state), subjects_(new QComboBox),
       caption_(new ElidedLabel(Tone::Muted)),
-      follow_(state.actions().add({.id = "strip.follow",
+      follow_(state.actions().add({.id = ActionId::StripFollow,
                                    .menu = "View",
                                    .group = 5,
                                    .text = "Follow the newest data",

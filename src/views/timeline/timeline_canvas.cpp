@@ -204,7 +204,7 @@ void TimelineCanvas::select(Row row) {
     state_.selectSpan(picked.span == query::kNoSpan ? query::SpanRef{waterfall_->trace, picked.id}
                                                     : query::refOf(data_->spans()[picked.span]));
     if (wasComparing)
-        state_.raise("flame");
+        state_.raise(ViewId::Flame);
 }
 
 void TimelineCanvas::step(int direction) {
@@ -345,8 +345,8 @@ void TimelineCanvas::contextMenuEvent(QContextMenuEvent* event) {
     for (const auto scope : query::kScopes)
         menu->addAction(state_.actions().find(actionIdOf(scope)));
     menu->addSeparator();
-    for (const auto* id :
-         {"zoom.fit", "zoom.all", "timeline.expand", "timeline.collapse", "timeline.copyTrace"})
+    for (const auto id : {ActionId::ZoomFit, ActionId::ZoomAll, ActionId::TimelineExpand,
+                          ActionId::TimelineCollapse, ActionId::TimelineCopyTrace})
         menu->addAction(state_.actions().find(id));
     menu->popup(event->globalPos());
 }

@@ -58,11 +58,17 @@ void TimelineView::addActions(QBoxLayout& header) {
         button->setIconSize(QSize(1, 1) * fontMetrics().height());
         header.addWidget(button);
     };
-    add({.id = "timeline.expand", .text = "Expand all", .keys = {"["}, .icon = Icon::Expand},
+    add({.id = ActionId::TimelineExpand, .text = "Expand all", .keys = {"["}, .icon = Icon::Expand},
         [this] { canvas_->setAllCollapsed(false); });
-    add({.id = "timeline.collapse", .text = "Collapse all", .keys = {"]"}, .icon = Icon::Collapse},
+    add({.id = ActionId::TimelineCollapse,
+         .text = "Collapse all",
+         .keys = {"]"},
+         .icon = Icon::Collapse},
         [this] { canvas_->setAllCollapsed(true); });
-    add({.id = "timeline.copyTrace", .group = 1, .text = "Copy trace id", .icon = Icon::Copy},
+    add({.id = ActionId::TimelineCopyTrace,
+         .group = 1,
+         .text = "Copy trace id",
+         .icon = Icon::Copy},
         [this] {
             if (trace_)
                 state_.copy(qs(toHex(trace_)));
@@ -140,7 +146,7 @@ void TimelineView::showNothing(const QString& reason) {
     std::vector<Choice> choices;
     if (state_.selection() != query::Selection{})
         choices.push_back(
-            {"Clear the selection", [this] { state_.actions().trigger("go.clear"); }});
+            {"Clear the selection", [this] { state_.actions().trigger(ActionId::GoClear); }});
     panel_->showReason(reason, choices);
     showHeader();
 }

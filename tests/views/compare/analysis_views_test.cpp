@@ -72,10 +72,10 @@ TEST_F(CompareWindow, TheBasisCanBeSwitchedForOneComparison) {
     basis.setFocus();
     press("End");
     EXPECT_THAT(wordsIn("compare"), HasSubstr("CPU in total fell from 12.0 s to 6.98 s"));
-    trigger("compare.copy");
+    trigger(views::ActionId::CompareCopy);
     EXPECT_THAT(QGuiApplication::clipboard()->text().toStdString(),
                 HasSubstr("--base service.version=4.1.9 --new service.version=4.2.0 --per total"));
-    trigger("compare.end");
+    trigger(views::ActionId::CompareEnd);
     press("C");
     EXPECT_EQ(basis.currentText(), "Per request");
 }
@@ -109,7 +109,7 @@ TEST_F(CompareWindow, AnyTwoSelectionsCanBeSides) {
             .where = {{"service.version", {}, "4.1.9"}, {"cart.currency", {}, code}}};
     };
     select(currency("EUR"));
-    trigger("compare.pin");
+    trigger(views::ActionId::ComparePin);
     select(currency("GBP"));
     press("C");
     EXPECT_THAT(wordsIn("compare"), HasSubstr("No significant change"));
@@ -136,7 +136,7 @@ TEST_F(CompareWindow, TheCopiedCommandComparesTheSameSides) {
     for (const auto& [base, next] : cases) {
         state().compare(analysis::Sides{base, next});
         settle();
-        trigger("edit.copyCommand");
+        trigger(views::ActionId::EditCopyCommand);
         const auto command = QGuiApplication::clipboard()->text().toStdString();
         SCOPED_TRACE(command);
         simdjson::dom::parser parser;
@@ -156,7 +156,7 @@ TEST_F(CompareWindow, CopiesNoCommandForSidesThatFlagsCannotSay) {
         analysis::Sides{{.operation = "applyPricing"}, {.operation = "applyPricing", .own = true}});
     settle();
     QGuiApplication::clipboard()->setText("as it was");
-    trigger("compare.copy");
+    trigger(views::ActionId::CompareCopy);
     EXPECT_EQ(QGuiApplication::clipboard()->text(), "as it was");
 }
 
@@ -232,7 +232,7 @@ TEST_F(FindingsWindow, AClickSelectsTheEvidenceAndKeepsTheList) {
     EXPECT_THAT(wordsIn("compare"), HasSubstr("Cause: matchPromo"));
     EXPECT_EQ(list.text(), before);
 
-    setAdviceEndpoint(state(), "https://box:9999");
+    state().setReceiverUrl("https://box:9999");
     settle();
     clickStatement(list, "inventory is silent");
     EXPECT_FALSE(state().comparison());

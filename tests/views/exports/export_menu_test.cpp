@@ -15,7 +15,10 @@ TEST_F(ExportMenu, WritesTheSelectionOnceAndSaysWhatWasDropped) {
     story.profile({{"main;kept", 3}, {"main;other", 4}});
     receive(story.batch());
     select({.focus = {"kept"}});
-    trigger("export.folded");
+    for (const auto& entry : state().actions().all())
+        if (entry.spec.menu.startsWith("File/Export") && entry.spec.text.startsWith("Folded"))
+            entry.action->trigger();
+    settle();
     auto& dialog = find<QFileDialog>(window());
     find<QLineEdit>(dialog, "fileNameEdit").setText(QString::fromStdString(folder / "out.folded"));
     static_cast<QDialog&>(dialog).accept();

@@ -77,7 +77,8 @@ TEST_F(FlameTest, RecursionCountsOnceInTheTableTheSearchAndTheSandwich) {
     QTest::keyClicks(window().focusWidget(), "fib");
     settle();
     EXPECT_EQ(canvas().searchSummary(), "1 function matches: 37.5%");
-    EXPECT_FALSE(state().actions().find("flame.invert")->isChecked()) << "the i went to the box";
+    EXPECT_FALSE(state().actions().find(views::ActionId::FlameInvert)->isChecked())
+        << "the i went to the box";
     press("Esc");
     press("I");
     EXPECT_NO_THROW(centreOf({"<b>parse</b>", "load", "main"}));
@@ -121,10 +122,10 @@ TEST_F(WindowTest, FilteringAndChangingTypeGiveOnePictureInEitherOrder) {
     const query::Matcher thread{.key = "thread", .value = "1"};
     state().filter(thread);
     const auto before = picture();
-    trigger("type.next");
+    trigger(views::ActionId::TypeNext);
     const auto filteredFirst = picture();
     select({});
-    trigger("type.next");
+    trigger(views::ActionId::TypeNext);
     state().filter(thread);
     EXPECT_TRUE(picture() == filteredFirst);
     EXPECT_FALSE(before == filteredFirst);
@@ -145,7 +146,7 @@ TEST_F(WindowTest, NamesakesAreToldApartAndASavedDiffIsOfItsBase) {
     EXPECT_EQ(cellText(table, 1, 0), "init (ui.c)");
     EXPECT_EQ(cellText(table, 1, 3), "25.0%");
     clickRow(table, 1);
-    trigger("function.focus");
+    trigger(views::ActionId::FunctionFocus);
     EXPECT_THAT(textIn(view("functions")), testing::HasSubstr("50 ns cpu, 1 sample"));
 }
 

@@ -108,9 +108,9 @@ void WindowTest::press(const QString& keys) {
     settle();
 }
 
-void WindowTest::trigger(const QString& actionId) {
+void WindowTest::trigger(views::ActionId actionId) {
     if (!state().actions().find(actionId))
-        throw std::runtime_error("no such action: " + actionId.toStdString());
+        throw std::runtime_error("no such action: " + std::to_string(raw(actionId)));
     state().actions().trigger(actionId);
     settle();
 }

@@ -55,7 +55,7 @@ protected:
     void clickRow(views::TableView& table, int position);
     /// Sends "Shift+F" or the like to the widget that has the focus.
     void press(const QString& keys);
-    void trigger(const QString& actionId);
+    void trigger(views::ActionId actionId);
 
     static QString cellText(const views::TableView& table, int position, int column);
     /// The text of the visible labels and buttons in it, a line each.

@@ -59,8 +59,8 @@ TEST_F(QueryViewTest, ItIsATabAlsoInALayoutThatWasSavedWithoutIt) {
 
 TEST_F(QueryViewTest, AnEndlessQueryCanBeCancelled) {
     type("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n");
-    state().actions().trigger("query.run"); // Without waiting for it.
-    trigger("query.cancel");
+    state().actions().trigger(views::ActionId::QueryRun); // Without waiting for it.
+    trigger(views::ActionId::QueryCancel);
     EXPECT_THAT(textIn(view("query")), HasSubstr("was cancelled"));
 }
 

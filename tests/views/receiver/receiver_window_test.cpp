@@ -46,7 +46,7 @@ protected:
     }
 
     views::TableView& panelTable(const QString& name) {
-        trigger(views::kReceiverPanelAction);
+        trigger(views::ActionId::ReceiverPanel);
         return find<views::TableView>(find<QDialog>(window(), "receiverPanel"), name);
     }
 
@@ -68,7 +68,7 @@ TEST_F(ReceiverWindow, TheStartPageSaysWhereToSendAndCopiesTheSetup) {
 
     clickButton("Stop");
     EXPECT_EQ(summary(), "Not listening");
-    EXPECT_FALSE(state().actions().find(views::kListenAction)->isChecked());
+    EXPECT_FALSE(state().actions().find(views::ActionId::ReceiverListen)->isChecked());
     settings.endpoints = {grpc, http};
     EXPECT_TRUE(core::Receiver::open(settings)) << "the ports are free again";
 }
@@ -155,7 +155,7 @@ TEST_F(ReceiverWindow, ABusyPortOffersAnother) {
 
 TEST_F(ReceiverWindow, TheSettingsAreCheckedAndThenUsed) {
     listen();
-    trigger(views::kReceiverSettingsAction);
+    trigger(views::ActionId::ReceiverSettings);
     auto& dialog = find<QDialog>(window(), "receiverSettings");
     find<QLineEdit>(dialog, "--tls-cert").setText("alone.pem");
     dialog.accept();
@@ -185,7 +185,7 @@ TEST_F(ReceiverWindow, ListeningReplacesTheDemoAndOtherContentStopsIt) {
     EXPECT_FALSE(listening());
     EXPECT_THAT(textIn(window()), HasSubstr("What was received is in " + received.string()));
     clickButton("Open it again");
-    trigger(views::kListenAction);
+    trigger(views::ActionId::ReceiverListen);
     send(Signal::Logs, {.first = 2});
     EXPECT_EQ(totalsOf(datasetIn(received))[2], 2);
 }
@@ -214,7 +214,7 @@ TEST_F(ReceiverWindow, DroppedDataIsSaid) {
 TEST_F(ReceiverWindow, ForwardingIsSetInTheSettingsAndItsStateIsShown) {
     const Served backend(folder / "backend.spanfire");
     listen();
-    trigger(views::kReceiverSettingsAction);
+    trigger(views::ActionId::ReceiverSettings);
     auto& dialog = find<QDialog>(window(), "receiverSettings");
     const auto url = "http://" + backend.endpoints.http->text();
     find<QLineEdit>(dialog, "--forward").setText(url.c_str());

@@ -78,10 +78,10 @@ TEST_F(TimeStrip, NewDataMovesTheViewOnlyWhileFollowing) {
     const auto followed = canvas().plot().view();
     EXPECT_GE(followed.lastNs, kEpochNs + 19 * kSecondNs);
 
-    trigger("strip.follow");
+    trigger(views::ActionId::StripFollow);
     receive(requests(20, 30).batch());
     EXPECT_EQ(canvas().plot().view(), followed);
-    trigger("strip.follow");
+    trigger(views::ActionId::StripFollow);
     EXPECT_GE(canvas().plot().view().lastNs, kEpochNs + 29 * kSecondNs);
 }
 

@@ -93,7 +93,7 @@ TEST_F(WindowTest, ASavedWorkspaceIsRecentAndOpeningMoreLeavesItAlone) {
     const auto saved = folder / "my shop.spanfire";
     open({demoFile("pricing.traces.binpb")});
     window().session().saveAs(saved);
-    trigger("file.close");
+    trigger(views::ActionId::FileClose);
     EXPECT_EQ(state().data()->spans().size(), 0U);
     clickButton("my shop.spanfire");
     EXPECT_EQ(state().data()->spans().size(), 1520U);
@@ -104,7 +104,7 @@ TEST_F(WindowTest, ASavedWorkspaceIsRecentAndOpeningMoreLeavesItAlone) {
     open({demoFile("pricing.cpu.pprof")});
     EXPECT_EQ(state().data()->spans().size(), 1520U);
     EXPECT_TRUE(datasetOfFile(saved)->snapshot().profiles.empty());
-    trigger("file.save");
+    trigger(views::ActionId::FileSave);
     EXPECT_EQ(datasetOfFile(saved)->snapshot().profiles.size(), 1U);
 }
 
@@ -121,7 +121,7 @@ TEST_F(WindowTest, AddingAFileAndSavingKeepsOriginalMessagesAndTheBacklog) {
     }
     open({path});
     open({demoFile("pricing.traces.binpb")});
-    trigger("file.save");
+    trigger(views::ActionId::FileSave);
 
     const auto saved = must(store::Workspace::open(path, store::Access::Write));
     EXPECT_EQ(must(saved->snapshot())->spans.size(), 1520U);
@@ -145,7 +145,7 @@ TEST_F(WindowTest, SavingDoesNotOverwriteWhatAnotherProgramHasAdded) {
     open({path});
     open({demoFile("pricing.cpu.pprof")});
     addSpan(2);
-    trigger("file.save");
+    trigger(views::ActionId::FileSave);
     EXPECT_THAT(textIn(window()), HasSubstr("another program has added to it"));
     EXPECT_EQ(datasetOfFile(path)->spans().size(), 2U);
 }
@@ -186,7 +186,7 @@ TEST_F(WindowTest, ReceivedDataOutlivesTheWindowsWorkspace) {
     story.span({.id = 1});
     receive(story.batch());
     const auto path = window().session().path();
-    trigger("file.close");
+    trigger(views::ActionId::FileClose);
     EXPECT_EQ(datasetOfFile(path)->spans().size(), 1U);
 }
 
@@ -257,10 +257,10 @@ TEST_F(WindowTest, EveryActionIsInAMenuAndNoKeyHasTwo) {
         inMenus += menu->actions();
     std::set<QString> keys;
     for (const auto& entry : state().actions().all()) {
-        EXPECT_TRUE(inMenus.contains(entry.action)) << entry.spec.id.toStdString();
+        EXPECT_TRUE(inMenus.contains(entry.action)) << entry.spec.text.toStdString();
         for (const auto& key : entry.action->shortcuts())
             EXPECT_TRUE(!key.isEmpty() && keys.insert(key.toString()).second)
-                << entry.spec.id.toStdString();
+                << entry.spec.text.toStdString();
     }
 }
 
@@ -270,7 +270,7 @@ TEST_F(WindowTest, ThePaletteRunsWhatIsTyped) {
     QTest::keyClicks(input, "recursion fold");
     QTest::keyClick(input, Qt::Key_Return);
     settle();
-    EXPECT_TRUE(state().actions().find("flame.fold")->isChecked());
+    EXPECT_TRUE(state().actions().find(views::ActionId::FlameFold)->isChecked());
 }
 
 TEST_F(WindowTest, AClosedViewIsRememberedUntilTheLayoutIsReset) {
@@ -279,7 +279,7 @@ TEST_F(WindowTest, AClosedViewIsRememberedUntilTheLayoutIsReset) {
     press("Ctrl+W");
     EXPECT_FALSE(dockShows(window(), "details"));
     const auto layout = window().docks().layoutState();
-    trigger("view.reset");
+    trigger(views::ActionId::ViewReset);
     EXPECT_TRUE(dockShows(window(), "details"));
     window().docks().restoreLayout(layout);
     EXPECT_FALSE(dockShows(window(), "details"));
