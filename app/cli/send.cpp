@@ -43,7 +43,9 @@ std::int64_t samplesOf(const data::Batch& batch) {
     for (const auto& profile : batch.profiles) {
         const auto counts = query::countColumnOf(batch.dictionary, profile);
         for (std::size_t row = 0; row < profile.samples.size(); ++row)
-            samples = query::saturatingAdd(samples, query::samplesIn(profile.samples, counts, row));
+            samples = query::saturatingAdd(
+                samples,
+                counts ? query::samplesCountedBy(profile.samples.values[*counts][row]) : 1);
     }
     return samples;
 }

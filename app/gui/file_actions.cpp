@@ -70,9 +70,7 @@ private:
         add(views::ActionId::None, -2, "Open URL…", {}, [this] { askForUrl(window_); });
         for (int at = 0; at < kMostRecent; ++at)
             recentActions_.push_back(window_.state().actions().add(
-                {.id = QString("file.recent.%1").arg(at),
-                 .menu = "File/Recent workspaces",
-                 .group = -2},
+                {.menu = "File/Recent workspaces", .group = -2},
                 [this, at] { session_.open({recent_[at].toStdString()}); }));
         add(views::ActionId::FileDemo, -2, "Open the demo", {}, [this] {
             if (mayDiscard())

@@ -45,7 +45,7 @@ public:
 
     /// In the viewport; empty if the box is not on screen.
     QRectF rectOf(layout::BoxIndex box) const;
-    std::optional<layout::BoxIndex> selectedBox() const { return selected_; }
+
     /// "12 functions match: 34.5%"; empty without a search.
     QString searchSummary() const;
 

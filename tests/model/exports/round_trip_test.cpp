@@ -87,7 +87,8 @@ private:
 
 std::pair<std::uint64_t, std::uint64_t> headerAndRows(const query::Dataset& data) {
     const data::Fingerprints hash(data.dictionary());
-    return {hash.of<data::ProfileHeader>(data.profile(0)), hash.ofProfile(data.profile(0))};
+    return {hash.of<data::ProfileHeader>(data.profile(0)),
+            hash.ofProfile(*data.snapshot().profiles[0].profile)};
 }
 
 TEST(RoundTrip, PprofThroughOtlpLosesNothing) {

@@ -108,10 +108,6 @@ TEST(Linking, SpanListsFollowTheSameSelection) {
     EXPECT_THAT(listed({"--where", "span.duration>60ms"}), ElementsAre("request", "step"));
     EXPECT_THAT(listed({"--where", "promo=no"}), ElementsAre("step", "serve"));
     EXPECT_THAT(listed({"--where", "thread=worker"}), ElementsAre("request", "step"));
-    EXPECT_THAT(namesOf(*data, must(query::selectRequests(*data, {}))), ElementsAre("request"));
-    EXPECT_THAT(
-        namesOf(*data, must(query::selectRequests(*data, flags({"--where", "service.name=back"})))),
-        ElementsAre("serve"));
     EXPECT_EQ(
         must(query::listSpans(*data, flags({"--focus", "^c$"}), 1)).at(0).withDescendants.value, 4);
 }

@@ -70,14 +70,16 @@ struct ProfileFacts {
 std::optional<std::uint32_t> countColumnOf(const data::Dictionary& dictionary,
                                            const data::Profile& profile);
 
+/// For a value of a count column. A saved diff negates the counts of its base too.
+inline std::int64_t samplesCountedBy(std::int64_t value) {
+    return std::abs(std::max(value, -std::numeric_limits<std::int64_t>::max()));
+}
+
 /// How many samples the profiler took for one stored row. This is what "samples" means wherever
 /// they are counted for people.
 inline std::int64_t samplesIn(const store::SampleCursor& row,
                               std::optional<std::uint32_t> countColumn) {
-    if (!countColumn)
-        return 1;
-    // A saved diff negates the counts of its base too.
-    return std::abs(std::max(row.value(*countColumn), -std::numeric_limits<std::int64_t>::max()));
+    return countColumn ? samplesCountedBy(row.value(*countColumn)) : 1;
 }
 
 /// For counts, which are never negative.

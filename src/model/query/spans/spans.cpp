@@ -106,18 +106,4 @@ Result<std::vector<SpanRow>> listSpans(const Dataset& data, const Selection& sel
     return spanCosts(data, selection, *spans, stop);
 }
 
-Result<std::vector<SpanIndex>> selectRequests(const Dataset& data, const Selection& selection,
-                                              std::stop_token stop) {
-    auto spans = selectSpans(data, selection, stop);
-    SPANFIRE_TRY(spans);
-    const auto& tree = data.spans();
-    std::erase_if(*spans, [&](auto span) { return !tree.isRequest(span); });
-    auto requests = topmost(tree, *spans);
-    // By its start, so that neighbouring time ranges share no request.
-    std::erase_if(requests, [&, range = selection.timeRange()](auto span) {
-        return !range.contains(tree[span].startNs);
-    });
-    return requests;
-}
-
 } // namespace spanfire::query

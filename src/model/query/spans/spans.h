@@ -32,9 +32,4 @@ Result<std::vector<SpanRow>> spanCosts(const Dataset& data, const Selection& sel
 Result<std::vector<SpanRow>> listSpans(const Dataset& data, const Selection& selection,
                                        std::size_t limit = 0, std::stop_token stop = {});
 
-/// The selected spans that are requests and lie under no other selected request: whole traces, or
-/// with a matcher on a service, that service's requests.
-Result<std::vector<SpanIndex>> selectRequests(const Dataset& data, const Selection& selection,
-                                              std::stop_token stop = {});
-
 } // namespace spanfire::query
