@@ -1,6 +1,8 @@
 # Each layer knows only those above it.
+find_package(TBB REQUIRED)
+pkg_check_modules(uriparser REQUIRED IMPORTED_TARGET liburiparser)
 spanfire_layer(spanfire_base base PUBLIC fmt::fmt tl::expected Threads::Threads
-               PRIVATE PkgConfig::xxhash absl::time)
+               PRIVATE PkgConfig::xxhash PkgConfig::uriparser absl::time TBB::tbb)
 spanfire_layer(spanfire_data data PUBLIC spanfire_base PRIVATE PkgConfig::xxhash)
 add_subdirectory(formats)
 find_library(IBERTY iberty REQUIRED) # Demangles both C++ and Rust.

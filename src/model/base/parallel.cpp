@@ -1,27 +1,18 @@
 #include "model/base/parallel.h"
 
-#include <algorithm>
-#include <atomic>
-#include <future>
-#include <thread>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
 #include <vector>
 
 namespace spanfire {
 
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work) {
-    static const std::size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
-    std::atomic<std::size_t> next = 0;
-    const auto takeWork = [&] {
-        for (auto at = next++; at < count; at = next++)
-            work(at);
-    };
-    std::vector<std::future<void>> others;
-    // Deferred too, so that a system that refuses a thread costs time only.
-    for (std::size_t started = 1; started < std::min(threads, count); ++started)
-        others.push_back(std::async(std::launch::async | std::launch::deferred, takeWork));
-    takeWork();
-    for (auto& other : others)
-        other.get();
+    if (count == 1)
+        return work(0);
+    // Isolated, so that a thread which waits here takes up no outer job: that might need a lock, or
+    // an index, which the thread itself holds.
+    tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, work); });
 }
 
 Result<void> tryInParallel(std::size_t count,

@@ -1,18 +1,14 @@
 #include "model/base/percent_encoding.h"
 
-#include "model/base/text.h"
+#include <uriparser/Uri.h>
 
 namespace spanfire {
 
 std::string percentDecoded(std::string_view text) {
-    std::string plain;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const auto code = text[at] == '%' && at + 2 < text.size()
-                              ? parseInt<unsigned char>(text.substr(at + 1, 2), 16)
-                              : std::nullopt;
-        plain += code ? static_cast<char>(*code) : text[at];
-        at += code ? 2 : 0;
-    }
+    std::string plain(text);
+    const auto* end =
+        uriUnescapeInPlaceExA(plain.data(), /*plusToSpace=*/URI_FALSE, URI_BR_DONT_TOUCH);
+    plain.resize(end - plain.data());
     return plain;
 }
 
