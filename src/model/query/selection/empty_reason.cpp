@@ -4,6 +4,7 @@
 #include "model/data/attributes.h"
 #include "model/query/overview.h"
 #include "model/query/selection/picking.h"
+#include "model/query/selection/selection_flags.h"
 #include "model/query/selection/time_windows.h"
 
 #include <algorithm>
@@ -20,25 +21,37 @@ struct Chip {
     Selection without;
 };
 
+/// Nothing for a part that picks spans, which is diagnosed apart, or that removes no sample.
+std::optional<std::string> filterText(const FlagUse& use) {
+    switch (use.flag->part) {
+    case Part::Matcher:
+        return use.value;
+    case Part::Focus:
+        return "focus " + use.value;
+    case Part::Ignore:
+        return "ignore " + use.value;
+    case Part::TimeRange:
+        return "time range";
+    case Part::DurationBand:
+        return "duration band";
+    case Part::Type:
+    case Part::Operation:
+    case Part::Trace:
+    case Part::Span:
+    case Part::Own:
+    case Part::ByTime:
+    case Part::Hide:
+    case Part::Kind:
+        break;
+    }
+    return std::nullopt;
+}
+
 std::vector<Chip> chipsOf(const Selection& selection) {
     std::vector<Chip> chips;
-    const auto addEach = [&](auto member, auto describe) {
-        for (std::size_t at = 0; at < (selection.*member).size(); ++at) {
-            auto& rest = chips.emplace_back(describe((selection.*member)[at]), selection).without;
-            (rest.*member).erase((rest.*member).begin() + static_cast<std::ptrdiff_t>(at));
-        }
-    };
-    addEach(&Selection::where, [](const Matcher& matcher) { return toText(matcher); });
-    addEach(&Selection::focus, [](const std::string& pattern) { return "focus " + pattern; });
-    addEach(&Selection::ignore, [](const std::string& pattern) { return "ignore " + pattern; });
-    if (selection.hasTimeRange()) {
-        auto& rest = chips.emplace_back("time range", selection).without;
-        rest.fromNs = rest.toNs = std::nullopt;
-    }
-    if (selection.hasBand()) {
-        auto& rest = chips.emplace_back("duration band", selection).without;
-        rest.minDurationNs = rest.maxDurationNs = std::nullopt;
-    }
+    for (const auto& use : partsOf(selection))
+        if (auto text = filterText(use))
+            chips.push_back({*std::move(text), without(selection, use)});
     return chips;
 }
 
