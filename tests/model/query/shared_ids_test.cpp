@@ -43,7 +43,7 @@ TEST(SharedSpanIds, AServerHangsUnderItsClientAndChildrenFindTheirOwnSide) {
 TEST(SharedSpanIds, SamplesAndLogsGoToTheSpanOfTheirOwnServiceAndCountOnce) {
     auto story = retriedCall();
     story.service("web").profile({{"send", 1, 2, 1}});
-    story.service("api").profile({{"serve", 10, 2}});
+    story.service("api").profile({{"serve", 10, 2}}, {.startNs = 20 * kMs, .durationNs = 20 * kMs});
     auto& log = story.log(70 * kMs, "done");
     log.trace = {0, 1};
     log.span = SpanId{2};

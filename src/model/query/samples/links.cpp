@@ -2,6 +2,7 @@
 
 #include "model/base/parallel.h"
 #include "model/data/attributes.h"
+#include "model/query/samples/call_tree.h"
 
 #include <algorithm>
 #include <numeric>
@@ -17,17 +18,17 @@ SpanIndex findLinked(const SpanTree& spans, const data::Dictionary& dictionary,
     const auto first = spans.find(id, trace);
     if (first == kNoSpan || (!trace && !spans.sharesId(first)))
         return first;
+    const auto middleNs = saturatingAdd(profile.timeNs, profile.durationNs / 2);
     if (trace)
-        return spans.findFrom(id, trace, profile.resource, profile.timeNs);
+        return spans.findFrom(id, trace, profile.resource, middleNs);
     const auto service = data::serviceName(dictionary, profile.resource);
-    const double middleNs =
-        static_cast<double>(profile.timeNs) + static_cast<double>(profile.durationNs) / 2;
+
     const auto nearest = std::ranges::min(spans.findAll(id), {}, [&](SpanIndex span) {
-        return std::pair(!service.empty() &&
-                             service != data::serviceName(dictionary, spans[span].resource),
-                         std::abs(static_cast<double>(spans[span].startNs) - middleNs));
+        return std::pair(
+            !service.empty() && service != data::serviceName(dictionary, spans[span].resource),
+            std::abs(static_cast<double>(spans[span].startNs) - static_cast<double>(middleNs)));
     });
-    return spans.findFrom(id, spans[nearest].trace, profile.resource, spans[nearest].startNs);
+    return spans.findFrom(id, spans[nearest].trace, profile.resource, middleNs);
 }
 
 } // namespace
