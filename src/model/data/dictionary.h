@@ -47,6 +47,19 @@ struct ListTable {
 
 /// Interned entries, read as `dictionary[id]`. A copy is cheap and never changes, even while a
 /// `DictionaryBuilder` adds to the original.
+///
+/// Each distinct string, function, location or stack is stored once, and records hold its id. The
+/// stacks main;parse, main;price and main;price;tax share their prefixes, so they take four
+/// `StackNode`s. Following `parent` from stack 4 reads it leaf first: tax, price, main.
+///
+///     StackId  parent  location  stands for
+///     0        0       none      the empty stack
+///     1        0       main      main
+///     2        1       parse     main;parse
+///     3        1       price     main;price
+///     4        3       tax       main;price;tax
+///
+/// A name is a few more lookups away: Location -> Line -> Function -> string.
 struct Dictionary {
     /// An entry refers only to tables before its own, or to earlier entries of its own.
     using Tables = std::tuple<ListTable<StringId, char>, ListTable<AttributesId, Attribute>,

@@ -99,6 +99,8 @@ struct Location {
 };
 
 /// Stacks form a prefix tree, parents first. A stack's id is that of its leaf.
+/// If main;price is stack 3, then main;price;tax is the one node {parent 3, location tax}.
+/// `Dictionary` shows the whole table.
 struct StackNode {
     StackId parent{};
     LocationId location{};

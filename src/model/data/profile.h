@@ -66,6 +66,15 @@ struct ProfileHeader {
                     dropFrames, keepFrames, docUrl, profileId, payloadFormat, payload);
 };
 
+/// A header and its samples. A sample names its span through a position in `links`, so the ids
+/// need not be repeated in each row. With the stacks from the example at `Dictionary`, one type
+/// (CPU time) and `links` = {empty, span A, span B}, four samples are:
+///
+///     row  stack               link        timeNs  values[0]
+///     0    2 (main;parse)      1 (span A)  100     10
+///     1    4 (main;price;tax)  2 (span B)  200     10
+///     2    3 (main;price)      0 (none)    300     10
+///     3    4 (main;price;tax)  2 (span B)  400     10
 struct Profile : ProfileHeader {
     /// Entry 0 is the empty link. Decoders may leave repeated and unused entries.
     std::vector<Link> links{Link{}};

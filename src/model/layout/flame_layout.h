@@ -27,6 +27,15 @@ struct FlameBox {
     double width() const { return end - start; }
 };
 
+/// A call tree as boxes, a row for each depth. The example at `query::CallTree`, heaviest left,
+/// gives five boxes and `rowStarts` = {0, 1, 2, 4, 5}: row 2 has the boxes from rowStarts[2] = 2 up
+/// to, but not including, rowStarts[3] = 4. Box 2 is {start 0, end 0.75, node 3, parent 1}.
+///
+///            0                   0.5       0.75      1
+///     row 0  [0 all                                  ]
+///     row 1  [1 main                                 ]
+///     row 2  [2 price                     ][3 parse  ]
+///     row 3  [4 tax             ]
 struct FlameLayout {
     std::shared_ptr<const query::CallTree> tree;
     std::vector<FlameBox> boxes;        ///< Row by row, left to right. None if all costs are zero.

@@ -13,6 +13,16 @@ namespace spanfire::store {
 enum class SourceId : std::uint32_t {};
 
 /// A profile whose rows are sorted by link and then by time. Each link is listed once.
+///
+/// The samples of one span are therefore adjacent, and are found without a scan. The example at
+/// `data::Profile` is stored as below, with `linkRows` = {0, 1, 2, 4}: link 2 has the rows from
+/// linkRows[2] = 2 up to, but not including, linkRows[3] = 4.
+///
+///     row  link        timeNs  stack
+///     0    0 (none)    300     main;price
+///     1    1 (span A)  100     main;parse
+///     2    2 (span B)  200     main;price;tax
+///     3    2 (span B)  400     main;price;tax
 struct StoredProfile {
     std::shared_ptr<const data::Profile> profile;
     /// The rows of link i lie between entries i and i + 1.
@@ -43,6 +53,9 @@ struct Dropped {
 
 /// A workspace as of one commit, in memory and never changing. It shares its bulk with earlier
 /// snapshots, holds no transaction, and may be read from any thread.
+///
+/// Nothing is joined here: in the example at `StoredProfile`, `profiles[0]` holds only the ids of
+/// spans A and B, which may or may not be in `spans` yet. `query::Links` makes that join.
 struct Snapshot {
     std::int64_t commit = 0;
     /// One for all segments. Locations have the lines that `symbols` gives them.

@@ -36,6 +36,16 @@ using Node = std::uint32_t;
 /// Stacks joined where they start alike. The root, node 0, holds the cost of empty stacks. A
 /// child's number is above its parent's, so a plain loop visits the tree. Siblings are in no set
 /// order.
+///
+/// Samples of value 10 at main;parse, main;price and (twice) main;price;tax give these columns, of
+/// whose costs only the values are shown. A total is the node's self plus its children's totals.
+///
+///     node  parent  frame  self  total
+///     0     0       all    0     40
+///     1     0       main   0     40
+///     2     1       parse  10    10
+///     3     1       price  10    30
+///     4     3       tax    20    20
 struct CallTree {
     std::vector<Node> parent{0};
     std::vector<FrameId> frame{FrameId{}};

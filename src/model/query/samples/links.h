@@ -10,6 +10,7 @@
 namespace spanfire::query {
 
 /// The rows of one profile that carry one link; link 0 holds those with none.
+/// In the example at `store::StoredProfile`, Run{0, 2} is rows 2 and 3, the samples of span B.
 struct Run {
     std::uint32_t profile = 0; ///< A position in `Snapshot::profiles`.
     std::uint32_t link = 0;
@@ -18,6 +19,17 @@ struct Run {
 };
 
 /// Samples joined to the spans that a snapshot holds, and the resources that follow from that.
+///
+/// The join is made once for each run, not for each sample. With the example at
+/// `store::StoredProfile` as profile 0 and the spans from the example at `SpanTree`:
+///
+///     run     rows  carries  spanOf
+///     {0, 0}  0     no id    kNoSpan
+///     {0, 1}  1     A's id   A
+///     {0, 2}  2, 3  B's id   B
+///
+/// `runsOf(B)` gives {0, 2}, and `runsOf(C)` nothing. Had B not arrived, {0, 2} would be
+/// `unresolved`, and would count for A only if its link named A as the local root.
 class Links {
 public:
     Links(const store::Snapshot& snapshot, const SpanTree& spans);

@@ -39,6 +39,17 @@ struct SampleOptions {
 };
 
 /// What a selection keeps. Rows whose value is zero are left out.
+///
+/// `tree` sums the samples by stack, and `groups` by run. With `keepSamples`, each group also has a
+/// slice of `samples`. Selecting all of the example at `store::StoredProfile` gives the tree shown
+/// at `CallTree`, and:
+///
+///     group  run     span     cost.value  first  count  its samples (row: leaf)
+///     0      {0, 0}  kNoSpan  10          0      1      0: price
+///     1      {0, 1}  A        10          1      1      1: parse
+///     2      {0, 2}  B        20          2      2      2: tax, 3: tax
+///
+/// Selecting span B gives only the last group, with `first` 0, and a tree whose total is 20.
 struct SampleSet {
     const TypeEntry* type = nullptr; ///< In the dataset; null if it has no profiles.
     Kind kind = Kind::Delta;

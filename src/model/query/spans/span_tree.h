@@ -19,6 +19,18 @@ class SharedIds;
 
 /// Every span joined to its parent. Spans that name each other as parents are cut apart, so that
 /// every walk ends.
+///
+/// A `SpanIndex` is a span's place in stored order, and its `position` is its place in depth-first
+/// order, where every subtree is one contiguous range. For a trace stored as C, B, D, A, in which B
+/// starts before D:
+///
+///     span              SpanIndex  position  depth  subtree
+///     A GET /cart       3          0         0      A B C D
+///       B applyPricing  1          1         1      B C
+///         C SELECT      0          2         2      C
+///       D render        2          3         1      D
+///
+/// `all()` is {3, 1, 0, 2}, and the subtree of B is the two entries from position 1.
 class SpanTree {
 public:
     explicit SpanTree(const store::Snapshot& snapshot);
