@@ -11,7 +11,7 @@
 namespace spanfire {
 namespace {
 
-/// A chroot may have no /proc. Then the name that the program was started by tells.
+/// A chroot may have no /proc. The folder then comes from the name that the program was started by.
 std::filesystem::path ownFolder(const char* startedAs) {
     auto own = core::ownExecutable();
     if (!own.is_absolute() && startedAs)

@@ -79,7 +79,8 @@ int parseAndRun(const Registered& command, std::vector<std::string> arguments) {
     return status;
 }
 
-/// A first word that is no command is a source, unless there is no such file and a command is near.
+/// A first word that names no command is a source, unless there is no such file and it looks like a
+/// mistyped command.
 Result<void> checkNotMistyped(const std::string& word) {
     if (std::error_code ignored;
         word.find_first_of("-./") != word.npos || std::filesystem::exists(word, ignored))

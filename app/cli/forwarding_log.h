@@ -9,8 +9,8 @@
 
 namespace spanfire::cli {
 
-/// Tells standard error what holds forwarding up and what it has lost. A loss that keeps growing
-/// costs a line a minute.
+/// Reports on standard error why forwarding is delayed and what it has lost. A loss that keeps
+/// growing is printed at most once a minute.
 class ForwardingLog {
 public:
     /// Prints what is new since the last call.
@@ -24,7 +24,8 @@ private:
         std::chrono::steady_clock::time_point at;
     };
 
-    /// False if the line was told already, or another on this topic less than `quiet` ago.
+    /// Prints the line, unless it was printed already or another on this topic was less than
+    /// `quiet` ago. Returns whether it did.
     bool tell(const std::string& topic, const std::string& line, std::chrono::seconds quiet);
 
     std::map<std::string, Told> told_; ///< By topic.

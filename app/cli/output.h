@@ -7,7 +7,7 @@
 /// Standard output.
 namespace spanfire::cli {
 
-/// As it is.
+/// Writes the bytes unchanged.
 void print(std::string_view bytes);
 /// One line, with control characters escaped.
 void printLine(std::string_view text = {});

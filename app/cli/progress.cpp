@@ -24,7 +24,7 @@ std::string fittedToTerminal(const std::string& line) {
     return line.size() < width ? line : "..." + validUtf8(line.substr(line.size() - (width - 8)));
 }
 
-/// Its own thread keeps the seconds running while the work says nothing.
+/// Has its own thread, so that the elapsed time advances while the work reports no progress.
 class ProgressLine {
 public:
     void show(std::string text) {

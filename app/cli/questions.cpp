@@ -34,8 +34,8 @@ int printReply(const answers::Reply& reply) {
     return reply.failsGate ? kGateFailed : kDone;
 }
 
-/// None if it takes more than samples and the span's own trace. Reading everything then reports any
-/// fault.
+/// None if the question needs more than samples and the span's own trace. The caller then reads the
+/// whole workspace, which also reports any error met here.
 std::optional<answers::Reply> replyFromExcerpt(const QuestionArguments& arguments) {
     const auto& request = arguments.request;
     if (!request.askExcerpt || !query::suitsExcerpt(*request.selection) ||

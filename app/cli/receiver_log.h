@@ -13,8 +13,8 @@ namespace spanfire::cli {
 /// Prints the line that scripts wait for, after any warning about the addresses.
 void announceListening(const reception::Settings& settings);
 
-/// Tells standard error what a receiver refused and dropped. A sender that keeps failing in one
-/// way costs a line a minute.
+/// Reports on standard error what a receiver refused and dropped. A failure that keeps recurring
+/// for one reason is printed at most once a minute.
 class ReceiverLog {
 public:
     explicit ReceiverLog(const core::Serving& serving);

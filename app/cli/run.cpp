@@ -13,7 +13,7 @@
 namespace spanfire::cli {
 namespace {
 
-/// As a shell has them.
+/// The exit statuses that a shell uses.
 constexpr int kCannotRun = 126;
 constexpr int kNoSuchCommand = 127;
 

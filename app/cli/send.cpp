@@ -50,8 +50,8 @@ std::int64_t samplesOf(const data::Batch& batch) {
     return samples;
 }
 
-/// A delivery counts stored rows, each of which may stand for many samples. Only if all of them
-/// went is it known how many.
+/// A delivery counts stored rows, each of which may stand for many samples. So the number of
+/// samples sent is known only if every row was sent.
 void printDeliveries(const reception::Deliveries& deliveries, std::int64_t samples) {
     std::map<std::string, std::string> byUrl;
     for (const auto& [signal, delivery] : deliveries) {

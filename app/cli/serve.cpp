@@ -14,7 +14,7 @@ struct ServeArguments {
     reception::Settings settings;
 };
 
-/// Threads inherit the mask, so this comes before the first of them.
+/// Threads inherit the signal mask, so call this before starting any.
 sigset_t holdStopSignals() {
     sigset_t signals;
     sigemptyset(&signals);

@@ -14,7 +14,7 @@
 namespace spanfire::cli {
 
 void addParameters(Flags& flags, const answers::Parameters& parameters);
-/// `except` names one that the command declares itself.
+/// `except` names a flag to skip, because the command declares it itself.
 void addSelectionFlags(Flags& flags, query::Selection& selection, std::string_view except = {});
 void addSourceFolderFlag(Flags& flags, std::string& folder);
 /// `--resource`, `--symbols` and `--revision`.
@@ -29,7 +29,7 @@ struct SourceOptions {
     query::Selection selection;
     bool json = false;
 
-    /// Declares SOURCE..., `--json` and the import flags. The selection's flags are apart.
+    /// Declares SOURCE..., `--json` and the import flags, but not the selection's flags.
     void declare(Flags& flags);
     /// The same without `--json`.
     void declareSources(Flags& flags);

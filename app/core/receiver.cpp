@@ -45,7 +45,8 @@ void prepareProcess(const reception::Settings& settings) {
     // A sender that went away and a file at its size limit are errors to report, not to die of.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
-    // Two transports and two descriptors a connection must leave some for the workspace.
+    // Raise the limit on open files: two transports at two descriptors a connection, plus some for
+    // the workspace.
     const rlim_t needed = 4 * settings.maxConnections + 256;
     if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < needed) {
         files.rlim_cur = std::min(needed, files.rlim_max);

@@ -19,7 +19,8 @@ public:
     const store::Workspace& workspace() const { return ingest_->workspace(); }
 
 private:
-    std::optional<ingest::Ingest> ingest_; ///< Outlives the receiver, whose replies it causes.
+    /// Outlives the receiver, because its commits trigger the receiver's replies.
+    std::optional<ingest::Ingest> ingest_;
     std::unique_ptr<Receiver> receiver_;
 };
 

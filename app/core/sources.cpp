@@ -11,7 +11,7 @@ namespace {
 
 using std::chrono::seconds;
 
-/// How long a profile endpoint records, in silence, before it answers.
+/// How long a profile endpoint records, sending nothing, before it answers.
 std::optional<seconds> recordingTime(const net::Url& url) {
     constexpr std::string_view kKey = "seconds=";
     for (const auto part : std::views::split(url.query, '&'))
@@ -40,7 +40,7 @@ Result<std::string> download(const std::string& name, const ingest::ImportOption
         };
     auto body = net::fetch(name, fetching);
     if (options.progress)
-        options.progress({url->shown, 1, 1}); // It is over, however it went.
+        options.progress({url->shown, 1, 1}); // Ends the progress, on failure too.
     return body;
 }
 

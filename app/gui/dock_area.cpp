@@ -195,7 +195,7 @@ void DockArea::resetLayout() {
         const auto docks = docksAt(place);
         return docks.empty() ? nullptr : docks[0];
     };
-    // One area holds all, so that no room is kept for a central widget.
+    // All docks go in one dock area, so that Qt keeps no room for a central widget.
     const auto split = [this](QDockWidget* old, QDockWidget* added, Qt::Orientation orientation) {
         if (added && old)
             splitDockWidget(old, added, orientation);

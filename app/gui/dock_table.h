@@ -19,7 +19,7 @@ class MainWindow;
 /// Views with the same place are tabs, in the order of the table.
 enum class Place { Strip, Left, Upper, Lower, UpperRight, LowerRight };
 
-/// A dock folds away while the data lacks what it needs.
+/// A dock is hidden while the data lacks what it needs.
 enum class Needs { Nothing, Spans, SpansOrLogs, Resources, Times };
 
 struct DockSpec {

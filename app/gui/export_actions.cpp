@@ -53,7 +53,7 @@ private:
                 return exports::exportToFile(format, {data, selection, stop}, file);
             },
             [this, path](const Result<std::vector<std::string>>& notes, const views::DatasetPtr&) {
-                writing_.cancel(); // Or new data would write the file again.
+                writing_.cancel(); // Otherwise new data would write the file again.
                 report(path, notes);
             });
     }

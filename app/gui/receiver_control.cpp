@@ -239,7 +239,8 @@ void ReceiverControl::offerFreePorts(const Error& error) {
 }
 
 void ReceiverControl::leaveWorkspace() {
-    // While it has no workspace yet, this is the demo making way for the receiver's own.
+    // If the receiver has no workspace yet, the demo is being replaced by the receiver's own
+    // workspace, so it keeps running.
     if (!running_ || !running_->ingest)
         return;
     const auto path = running_->ingest->workspace().path();

@@ -59,7 +59,8 @@ void Session::enqueue(const QString& text, Task task, Done done) {
         auto outcome = task();
         const auto& status = store_.status();
         auto data = status.workspace ? latestDataset(*status.workspace, known) : nullptr;
-        // Another task may have been adopted meanwhile, so "no change" will not do.
+        // Another task may have replaced the dataset meanwhile, so return it even if it is
+        // unchanged.
         if (status.workspace && data && !*data)
             data = known;
         return std::tuple(std::move(outcome), status, std::move(data));

@@ -24,8 +24,8 @@ public:
     explicit Session(views::AppState& state);
     ~Session() override;
 
-    /// Adds the sources to what is open; a saved workspace is not changed by that. A lone workspace
-    /// takes the place of what is open, as anything does of the demo.
+    /// Adds the sources to what is open, without changing a saved workspace. A single workspace
+    /// replaces what is open instead, and any source replaces the demo.
     void open(std::vector<std::string> sources, ingest::ImportOptions options = {});
     void openDemo();
     void close();
@@ -39,7 +39,7 @@ public:
 
     /// The file that the workspace is, or was last saved to; else empty.
     const std::filesystem::path& path() const { return status_.path; }
-    /// It holds imported data that is in no workspace file.
+    /// Whether the session holds imported data that is in no workspace file.
     bool isUnsaved() const { return status_.unsaved; }
     /// The workspace's or the first source's name; empty if nothing is open.
     QString title() const;
@@ -49,7 +49,7 @@ public:
     int failures() const { return failures_; }
 
 signals:
-    /// The path, the title or being busy.
+    /// The path, the title or the busy state has changed.
     void changed();
     void aboutToReplace();
     void saved(const std::filesystem::path& path);

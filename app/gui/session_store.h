@@ -17,7 +17,7 @@ struct SessionStatus {
     std::vector<std::string> sources;
     bool unsaved = false;
     bool isDemo = false;
-    int epoch = 0; ///< Counts the times that other content took the place of what was open.
+    int epoch = 0; ///< Incremented each time that the open content is replaced.
 };
 
 /// The workspace's latest commit with its indexes built. Null if `known` is of that commit.
@@ -34,7 +34,7 @@ public:
     ingest::ImportReport openDemo(const ingest::ImportOptions& options);
     void close();
     Result<void> saveAs(const std::filesystem::path& path);
-    /// What is in no workspace file yet moves to a new one in the folder.
+    /// Moves data that is in no workspace file yet to a new workspace in the folder.
     Result<std::shared_ptr<ingest::Ingest>> makeLasting(const std::filesystem::path& folder);
 
 private:
@@ -42,7 +42,8 @@ private:
     Result<void> makeWritable(const ingest::ImportOptions& options);
 
     SessionStatus status_;
-    std::int64_t savedCommit_ = 0; ///< The last in `status_.path`, while a temporary copy is open.
+    /// The last commit saved to `status_.path`, while a temporary copy is open.
+    std::int64_t savedCommit_ = 0;
     std::shared_ptr<ingest::Ingest> ingest_; ///< Null unless the workspace is writable.
 };
 

@@ -27,7 +27,7 @@ public:
 private:
     struct Entry {
         std::vector<std::string> names;
-        std::uint64_t stamp = 0; ///< Of the files' names, sizes and times.
+        std::uint64_t stamp = 0; ///< A hash of the files' names, sizes and times.
         Opened opened;
     };
 

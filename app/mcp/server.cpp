@@ -15,7 +15,7 @@ namespace {
 
 namespace dom = simdjson::dom;
 
-/// The first states its version in each request. The others agree on one in `initialize`.
+/// With the first version, each request states it. The others are negotiated in `initialize`.
 constexpr std::string_view kVersions[] = {"2026-07-28", "2025-11-25", "2025-06-18"};
 constexpr std::string_view kVersionKey = "io.modelcontextprotocol/protocolVersion";
 constexpr std::string_view kCapabilitiesKey = "io.modelcontextprotocol/clientCapabilities";

@@ -12,7 +12,7 @@ namespace spanfire::mcp {
 
 struct Settings {
     std::vector<std::string> sources;
-    query::Selection selection; ///< Of those sources.
+    query::Selection selection; ///< Applies to those sources.
     ingest::ImportOptions import;
     std::string sourceFolder;
     std::int64_t sqlTimeoutNs = 30 * kSecondNs;

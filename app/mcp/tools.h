@@ -11,7 +11,7 @@
 
 namespace spanfire::mcp {
 
-/// In quotes.
+/// The text as a quoted JSON string.
 std::string jsonString(std::string_view text);
 
 /// A tool for each question, with a property for each of its parameters: `--min-duration` is

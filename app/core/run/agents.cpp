@@ -23,9 +23,10 @@ struct Runtime {
     /// The variable through which it is attached, and what that holds if the user has done so.
     std::string variable;
     std::string_view sign;
-    std::string_view extension; ///< Of an agent that is a file; else it is a folder with `content`.
+    /// Set if the agent is a file; else the agent is a folder that holds `content`.
+    std::string_view extension;
     std::string_view content;
-    bool injected = true; ///< Whether the Injector sees to it by default.
+    bool injected = true; ///< Whether the Injector attaches it by default.
     /// Where it may be installed, the nearest to the program first.
     Paths (*places)(const Program&, const fs::path& system);
     void (*attach)(Program&, const fs::path& agent);
@@ -102,7 +103,7 @@ Paths dotnetPlaces(const Program& program, const fs::path& system) {
 
 void attachJava(Program& program, const fs::path& jar) {
     program.append("JAVA_TOOL_OPTIONS", quotedIfSpaced("-javaagent:" + jar.native()), ' ');
-    // The agent takes `java Main.java` for the compiler, and would keep out of it.
+    // The agent mistakes `java Main.java` for the compiler, and would not instrument it.
     if (std::ranges::any_of(program.command, [](auto& word) { return word.ends_with(".java"); }))
         program.environment.emplace("OTEL_JAVAAGENT_ENABLED", "true");
 }
@@ -206,7 +207,7 @@ const Runtime* runtimeOf(const Program& program) {
     return nullptr;
 }
 
-/// Twice would count every request twice, where it does not fail.
+/// An agent that is attached twice either fails or counts every request twice.
 bool hasAgent(const Program& program, const Runtime& runtime) {
     const auto shows = [&](const std::string& text) {
         return text.find(runtime.sign) != text.npos;

@@ -7,7 +7,7 @@
 
 namespace spanfire::core {
 
-/// Makes the program load this OpenTelemetry agent, or the Injector, whose kind its name tells.
+/// Makes the program load this OpenTelemetry agent or the Injector. The path's name tells which.
 Result<void> attachAgent(Program& program, const std::filesystem::path& agent);
 
 /// Makes the program load the installed agent of its runtime, or notes how to get one. Where the

@@ -8,8 +8,8 @@
 
 namespace spanfire::core {
 
-/// Stands in for one child process, which gets this process's streams and signals.
-/// Construct it before any thread is started: threads inherit the signals that it holds back.
+/// Runs one child process, which gets this process's streams and signals. Construct it before any
+/// thread is started, so that all threads inherit its mask of blocked signals.
 class Supervisor {
 public:
     Supervisor();
@@ -18,7 +18,8 @@ public:
     /// a few times a second. A program that is not there is `Errc::NotFound`.
     Result<int> run(const Program& program, const std::function<void()>& meanwhile);
 
-    /// Starts a program that outlives this process, and has no part in its terminal or output.
+    /// Starts a detached program, which outlives this process and shares neither its terminal nor
+    /// its output.
     Result<void> startApart(const Program& program);
 
 private:

@@ -12,9 +12,9 @@ using query::CallTree;
 using query::FrameId;
 using query::Node;
 
-/// A callee is preferred to its caller if its increase is at least this sharp in comparison.
+/// A callee is preferred to its caller if its `sharpness` is at least this share of the highest.
 constexpr double kNearTie = 0.95;
-/// One caller brings an increase if it has this share of it.
+/// One caller is held responsible for an increase if it has this share of it.
 constexpr double kDominantShare = 0.6;
 
 struct Suspect {
@@ -58,7 +58,8 @@ std::vector<Suspect> suspectsIn(const CallTree& tree, const StackDiff& diff,
     return suspects;
 }
 
-/// A small function that is new is sharp, but does not account for a large increase.
+/// The sharpest of the suspects with a large enough increase. A small new function is sharp, but
+/// does not account for a large increase.
 std::optional<Suspect> sharpest(std::vector<Suspect> suspects, const StackDiff& diff) {
     double surest = 0;
     for (const auto& each : suspects)
@@ -153,7 +154,8 @@ CauseSite followCallers(const CallTree& tree, const StackDiff& diff, FrameId sus
     return site;
 }
 
-/// A root frame holds everything, so it is a cause only by what it does itself.
+/// A root frame contains all of the cost, so it is a cause only if the increase is in its self
+/// cost.
 bool isMereRoot(const CallTree& tree, const StackDiff& diff, const CauseSite& site) {
     if (tree.parent[site.node] != 0 || diff.nodes[site.node].base < 0.9 * diff.nodes[0].base ||
         tree.frame[site.node] != site.spentIn)

@@ -13,7 +13,7 @@ struct CauseSite {
     /// that did not change for its other callers.
     query::FrameId spentIn{};
     double change = 0;
-    /// A caller of it lost about as much elsewhere, as when a function is renamed.
+    /// One of its callers lost about as much elsewhere, as when a function is renamed.
     bool offset = false;
 };
 

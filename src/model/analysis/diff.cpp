@@ -213,7 +213,7 @@ private:
             builder_.add(sample.node, sample.cost);
         diff_.stacks = diffCounts(builder_.tree(), samples, exposure(diff_.basis),
                                   kFunctionsShare * options_.alpha);
-        // A side that was not profiled did not cost nothing.
+        // A side without samples has an unknown cost, not a cost of zero, so nothing is tested.
         for (auto& function : diff_.stacks.functions)
             function.tested = sampled_;
     }
@@ -290,7 +290,8 @@ private:
         cause.operation = holder.name;
     }
 
-    /// By self time or by cost, whichever moved more. A cost that is no time counts by its share.
+    /// Ranks by self time or by cost, whichever changed more. A cost that is not a time is
+    /// converted as the same share of the latency.
     void rankOperations() {
         if (!diff_.latencyNs) {
             diff_.operations.clear();

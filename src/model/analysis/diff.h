@@ -21,7 +21,7 @@ struct DiffOptions {
     /// By default per request if both sides link samples to spans, else per second if both have a
     /// duration, else raw.
     std::optional<Basis> basis;
-    /// Of each side's requests, only the work in spans of this name and below them.
+    /// If set, only the work in spans of this name and their descendants is counted.
     std::string within;
     double alpha = kFamilyAlpha;
     bool traits = true; ///< Look for attributes that tell the sides apart.
@@ -55,7 +55,7 @@ struct OperationChange {
 struct Cause {
     std::string function;
     std::string file;
-    std::string label;             ///< The function as people are told it; see `query::Frame`.
+    std::string label;             ///< The function's display name; see `query::Frame`.
     std::vector<std::string> path; ///< Root first, ending in `function`.
     std::string spentIn; ///< A shared callee that holds the increase; empty if there is none.
     std::string service; ///< With `operation`, the innermost span that holds the increase.
@@ -79,7 +79,7 @@ std::string_view nameOf(Verdict verdict);
 /// Frame ids in it belong to the dataset that it was made from.
 struct Diff {
     Sides sides;
-    query::TypeEntry type; ///< Without its columns.
+    query::TypeEntry type; ///< Its `columns` are left empty.
     query::Kind kind = query::Kind::Delta;
     Basis basis = Basis::Total;
     bool byRequest = false;   ///< Only linked samples count, and requests give the variance.

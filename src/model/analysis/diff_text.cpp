@@ -68,7 +68,7 @@ std::string describeChange(const Change& change, std::string_view unit) {
         return "went from " + range;
     if (!change.significant())
         return fmt::format("did not change significantly ({})", range);
-    // The plain means may even move the other way.
+    // After reweighing, the unweighted means may even move in the opposite direction.
     const bool reweighed =
         std::abs(change.next - change.base - change.change) > 0.25 * std::abs(change.change);
     if (reweighed)

@@ -12,7 +12,7 @@ namespace spanfire::analysis {
 
 /// One service, as far as it is selected.
 struct ServiceScope {
-    query::Service service;     ///< With those deploys whose two versions are both selected.
+    query::Service service;     ///< Has only the deploys whose two versions are both selected.
     query::Selection selection; ///< The user's, narrowed to the service.
     std::vector<query::SpanIndex> spans; ///< Depth first.
 };
@@ -46,17 +46,18 @@ const OperationChange* slowestOperation(const Diff& diff, bool callsOnly = false
 /// Fills in the function, its path and its operation.
 void blame(Finding& finding, const Cause& cause);
 
-/// Positions in a series, the end left out.
+/// A range of positions in a series; `end` is excluded.
 struct Episode {
     std::size_t first = 0;
     std::size_t end = 0;
     double threshold = 0; ///< Midway between the means inside and outside.
 };
 
-/// The stretch in which the values are highest against the rest. It is not tested.
+/// The range in which the values are highest compared with the rest. Its significance is not
+/// tested.
 std::optional<Episode> highestStretch(std::span<const double> values);
-/// The logarithm of the p-value that a stretch must beat, having been picked from all that a
-/// series of this length has.
+/// The logarithm of the p-value that such a range must beat, corrected for its being the best of
+/// all ranges in a series of this length.
 double logLevelForStretch(double alpha, std::size_t length);
 
 } // namespace spanfire::analysis

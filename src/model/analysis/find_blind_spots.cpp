@@ -92,7 +92,7 @@ std::optional<Finding> gapFinding(const ExplainContext& context, const ServiceSc
             language = data::attributeText(dictionary, dictionary[resource].attributes,
                                            "telemetry.sdk.language");
     }
-    // A profile that names no service and links to none can only be that of the one there is.
+    // With only one service, profiles that name no service and link to none must belong to it.
     if (samples.rows == 0 && context.services.size() == 1)
         samples = byResource[0];
     const bool onlyOtherTypes = samples.rows == 0 && scope.service.sent.samples > 0;

@@ -29,7 +29,7 @@ bool hasFailed(const data::Span& span) {
     return span.status == data::StatusCode::Error;
 }
 
-/// Only those that failed at all can have changed, and only they count as tests.
+/// The operations with at least one failure. No other can have changed, or counts as a test.
 std::vector<Series> failingSeries(const ExplainContext& context) {
     const auto& tree = context.data.spans();
     std::vector<Series> all;
@@ -131,7 +131,8 @@ std::optional<ErrorChange> changeInTime(const query::Dataset& data, const Series
     const auto episode = highestStretch(failures);
     if (!episode)
         return std::nullopt;
-    // The stretch ends on its last failure. It lasts on if the calm after it could be chance.
+    // The episode ends at its last failure. It counts as ongoing if the run of successes after that
+    // is short enough to be chance.
     const auto first = series.spans.begin() + static_cast<std::ptrdiff_t>(episode->first);
     const bool ended = static_cast<double>(failures.size() - episode->end) * episode->threshold > 5;
     const auto last = ended ? first + static_cast<std::ptrdiff_t>(episode->end - episode->first)
@@ -149,7 +150,7 @@ std::optional<ErrorChange> changeInTime(const query::Dataset& data, const Series
               : "since " + clockTime(*during.fromNs));
 }
 
-/// A failure passes up through its callers; it is told once, where it begins.
+/// A failure propagates to its callers; it is reported once, in the operation where it begins.
 std::vector<Finding> innermost(const query::SpanTree& tree, std::vector<ErrorChange> changes) {
     std::vector<bool> aboveAFailure(tree.size());
     for (const auto& change : changes)
@@ -164,7 +165,7 @@ std::vector<Finding> innermost(const query::SpanTree& tree, std::vector<ErrorCha
         if (4 * passedOn < 3 * std::ssize(failed))
             findings.push_back(std::move(finding));
     }
-    // An operation that calls itself may hide even its innermost failures.
+    // In an operation that calls itself, even the innermost failures may look propagated.
     if (findings.empty() && !changes.empty())
         findings.push_back(std::move(changes[0].finding));
     return findings;

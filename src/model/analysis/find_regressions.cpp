@@ -7,7 +7,7 @@
 namespace spanfire::analysis {
 namespace {
 
-/// Latency also follows the load and the neighbours, so it must move further than cost.
+/// Latency also varies with load and with other processes, so it must change more than cost does.
 constexpr double kLatencyFloor = 0.05;
 /// Of a service that is deployed often, only the latest deploys are of interest.
 constexpr std::size_t kMostDeploys = 3;
@@ -21,7 +21,7 @@ Family familyOf(const query::TypeEntry& type) {
     return type.type.unit == "bytes" ? Family::Memory : Family::Other;
 }
 
-/// Those worth a look: a count that comes with a time or a size says nothing more.
+/// The types worth comparing. A count is skipped if its profile also has a time or a size.
 std::vector<const query::TypeEntry*> typesToCompare(const ExplainContext& context) {
     const auto& data = context.data;
     if (!context.selection.type.empty() || data.types().all().empty())
@@ -59,7 +59,7 @@ bool costRose(const Diff& diff) {
     return diff.basis == Basis::Request || outgrewTheRest(diff);
 }
 
-/// The operation that requests now spend longer in, if they took longer for it.
+/// The operation whose self time rose most, if that rise also made the requests slower.
 const OperationChange* delayedBy(const Diff& diff, bool callsOnly) {
     const auto* slowest = slowestOperation(diff, callsOnly);
     if (!slowest || diff.latencyNs->change < slowest->selfTimeNs.change / 2)

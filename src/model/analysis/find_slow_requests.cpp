@@ -11,18 +11,19 @@ namespace spanfire::analysis {
 namespace {
 
 constexpr std::size_t kLeastRequests = 2 * kMinRequests;
-/// Where slow begins is not known beforehand, so a few places are tried.
+/// The duration at which requests count as slow is not known, so several quantiles are tried.
 constexpr double kSlowQuantiles[] = {0.75, 0.9, 0.97};
 /// Requests with a trait must take this many times as long as the others, on average.
 constexpr double kTraitSlowdown = 1.25;
 /// A stretch of time must be this many times as slow as what came before, at the median.
 constexpr double kEpisodeSlowdown = 1.5;
-/// Any latency has a tail. Without a trait or a time to show for it, slow requests must do
-/// something that typical ones hardly do: this many times as much of it.
+/// Any latency has a tail. Unless a trait or a time range explains them, slow requests must do this
+/// many times as much of some work as typical ones.
 constexpr double kOwnKindOfWork = 5;
-/// And a gap must part them from the rest: a jump by this factor over a hundredth of the requests.
+/// Their durations must also form a separate cluster: in sorted order, the duration must jump by
+/// this factor within 1% of the requests.
 constexpr double kLeastJump = 1.5;
-/// Each candidate costs a diff, so of those with no other evidence only the worst are looked at.
+/// Each candidate needs a diff, so only this many of the worst with no other evidence are checked.
 constexpr std::size_t kMostBareTails = 6;
 
 struct TimedRequest {
@@ -55,8 +56,8 @@ struct Cohort {
 struct Candidate {
     Finding finding;
     bool bare = false;
-    /// Requests without the trait and with it: more alike within than the bands, if it is the
-    /// cause.
+    /// The requests without the trait and those with it. If the trait is the cause, these sides
+    /// vary less internally than the duration bands do.
     std::optional<Sides> byTrait;
 };
 
@@ -72,7 +73,8 @@ double medianNs(std::span<const TimedRequest> requests) {
     return static_cast<double>(sortedDurations(requests)[(requests.size() - 1) / 2]);
 }
 
-/// A deploy is the regression search's business, so each operation is taken in its latest version.
+/// The search for regressions covers deploys, so each operation is taken in its latest version
+/// only.
 void addCohorts(const query::Dataset& data, const ServiceScope& scope,
                 std::vector<Cohort>& cohorts) {
     const auto& dictionary = data.dictionary();
@@ -107,7 +109,7 @@ struct Bands {
     std::int64_t slowFromNs = 0;
 };
 
-/// Nothing if the durations are too alike to be parted.
+/// Nothing if the durations are too similar to split into two bands.
 std::optional<Bands> bandsAt(const std::vector<std::int64_t>& sorted, double quantile) {
     const auto at =
         std::min(static_cast<std::size_t>(quantile * static_cast<double>(sorted.size())),
@@ -249,7 +251,7 @@ std::optional<Candidate> candidateByTime(const Cohort& cohort, double alpha) {
          .sides = sides}};
 }
 
-/// Slow requests that are a kind of their own: a gap parts them from the rest.
+/// Slow requests whose durations form a separate cluster above the others.
 std::optional<Candidate> candidateByTail(const Cohort& cohort) {
     const auto sorted = sortedDurations(cohort.members);
     const auto middle = (sorted.size() - 1) / 2;

@@ -14,7 +14,7 @@ public:
     std::size_t size() const { return rows_.size(); }
     /// The span must be one of the requests'.
     std::uint32_t of(query::SpanIndex span) const { return bySpan_[raw(span)]; }
-    /// Their changes are not filled in.
+    /// A row for each operation, with its `Change` members not filled in.
     const std::vector<OperationChange>& rows() const { return rows_; }
 
 private:

@@ -24,8 +24,7 @@ spansOfOperations(const query::Dataset& data, query::Selection selection, std::s
     selection.span.reset();
     selection.trace.reset();
     selection.own = selection.byTime = false;
-    if (!selection
-             .hasBand()) // A band is measured on the operation, and then means nothing without.
+    if (!selection.hasBand()) // A band refers to the operation's spans, so it needs the operation.
         selection.operation.clear();
     return spansInScope(data, selection, {}, stop);
 }

@@ -25,12 +25,14 @@ struct OperationRow {
 };
 
 /// The operations of the spans that the selection's matchers, time range and band keep, the most
-/// total time first. What picks spans by id or name does not apply, so the other choices stay.
+/// total time first. Picking spans by id or name does not narrow the table, so that the other
+/// operations stay listed.
 Result<std::vector<OperationRow>> operationTable(const query::Dataset& data,
                                                  const query::Selection& selection,
                                                  std::stop_token stop = {});
 
-/// The same of these spans, which come depth first. The selection says what a span costs.
+/// The same table for these spans, given depth first. The selection decides only how a span's cost
+/// is measured.
 Result<std::vector<OperationRow>> operationsOf(const query::Dataset& data,
                                                const query::Selection& selection,
                                                std::span<const query::SpanIndex> spans,

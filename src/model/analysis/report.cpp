@@ -8,7 +8,8 @@
 namespace spanfire::analysis {
 namespace {
 
-/// Control characters must not reach a terminal, and must still reach the command.
+/// Escapes control characters so that a terminal does not act on them, but the shell still passes
+/// them to the command.
 std::string printableShellWord(std::string_view text) {
     if (printable(text) == text)
         return shellWord(text);

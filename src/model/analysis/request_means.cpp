@@ -99,8 +99,9 @@ struct Estimate {
     }
 };
 
-/// A function that few requests reach is far from normal. With sides of unequal size, Welch's test
-/// then errs in one direction and Student's in the other, so a change must pass both.
+/// The cost of a function that few requests call is far from normally distributed. With sides of
+/// unequal size, Welch's test then errs in one direction and Student's in the other, so a change
+/// must pass both.
 Change conclude(const Estimate& estimate, const Mix& mix, const Level& level) {
     const auto mean = [&](std::size_t side) {
         return estimate.sum[side] / static_cast<double>(std::max<std::size_t>(mix.count(side), 1));
@@ -109,7 +110,7 @@ Change conclude(const Estimate& estimate, const Mix& mix, const Level& level) {
                   .next = mean(kNext),
                   .change = estimate.change,
                   .tested = mix.enough()};
-    // Equal sides differ by rounding alone.
+    // A difference this small is only floating-point rounding.
     if (std::abs(result.change) <= 1e-9 * std::abs(result.base))
         result.change = 0;
     if (!result.tested || estimate.ownVariance == 0)
@@ -132,7 +133,7 @@ Mix::Mix(const PerSide<std::vector<std::uint32_t>>& kinds) : strata_(stratify(ki
     if (!shareMostKinds(strata_, all))
         strata_ = {all};
     reweighed_ = proportionsDiffer(strata_, all);
-    // Under the same mix, rare kinds can join another without tilting it.
+    // If both sides have the same mix, the rare kinds can join another stratum without biasing it.
     if (!reweighed_ && strata_.size() > 1 && !comparable(strata_.back())) {
         absorb(strata_[0], strata_.back());
         strata_.pop_back();

@@ -50,7 +50,7 @@ private:
     PerSide<std::vector<double>> weights_;
 };
 
-/// Sums by key, of which few are touched between two clearings.
+/// Sums by key, made for the case that only a few keys are touched before the next clearing.
 class Tally {
 public:
     explicit Tally(std::size_t keys) : values_(keys), touched_(keys) {}

@@ -30,7 +30,7 @@ bool inSeveralServices(const query::Dataset& data, std::span<const SpanIndex> sp
     return false;
 }
 
-/// Those of `spans` that lie at or under one of `tops`. Both come depth first.
+/// The members of `spans` that are one of `tops` or a descendant of one. Both come depth first.
 std::vector<SpanIndex> atOrUnder(const query::SpanTree& tree, std::span<const SpanIndex> tops,
                                  std::span<const SpanIndex> spans) {
     std::vector<SpanIndex> kept;

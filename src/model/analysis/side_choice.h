@@ -16,7 +16,8 @@ enum class SideRule {
     LastDeploy,
 };
 
-/// To a command, a time range or a matcher only narrows, and two arguments are two sides.
+/// On the command line, a time range or a matcher only narrows the data, and two sources are the
+/// two sides.
 inline constexpr SideRule kCommandRules[] = {SideRule::TwoSources, SideRule::Band,
                                              SideRule::LastDeploy};
 /// In the window, what was just selected is what the user wants compared.
@@ -32,7 +33,9 @@ struct SideChoice {
 
 struct ChosenSides {
     SideRule rule{};
-    Sides sides; ///< Those of a band include the selection; it still has to narrow the others.
+    /// With `SideRule::Band` these already include the selection. With any other rule, the caller
+    /// must still narrow them by it.
+    Sides sides;
 };
 
 /// By the first rule that applies. If none does, `Errc::NotFound` says why there is no deploy.

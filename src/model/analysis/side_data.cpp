@@ -78,8 +78,8 @@ watchedTimes(const query::Dataset& data, const std::set<std::uint32_t>& profiles
     return watched;
 }
 
-/// Windows have ragged edges, so a few requests outside them are no reason to leave any out. The
-/// fewer requests have a sample, the further from an edge the nearest one that does may lie.
+/// The edges of profiling windows are inexact, so a few requests outside them are no reason to
+/// leave any out. The fewer requests have a sample, the less exact the edges, so the more slack.
 bool nearlyAll(std::size_t part, std::size_t whole, std::size_t withSamples) {
     const auto slack = std::min(5 * (part / std::max<std::size_t>(withSamples, 1)), whole / 4);
     return whole - std::min(part, whole) <= std::max(whole / 100, slack);
@@ -122,7 +122,7 @@ void measureTime(const query::Dataset& data, const query::Selection& selection,
         if (const auto& window = data.types().facts(profile).time;
             side.samples.kind == query::Kind::Cumulative && !window.empty())
             readings.include(window.lastNs);
-    // Readings are differenced; a lone one stands for its own window.
+    // Several readings cover the time between them; a single one covers its own window.
     for (const auto profile : readings.lengthNs() > 0 ? std::set<std::uint32_t>{} : profiles) {
         const auto& facts = data.types().facts(profile);
         const auto& window = facts.time;
@@ -203,8 +203,8 @@ Result<SideData> readSide(const query::Dataset& data, const query::Selection& se
     auto caveats = query::caveatsOn(data, selection, *samples, stop);
     SPANFIRE_TRY(caveats);
     SideData side{.samples = std::move(*samples), .caveats = std::move(*caveats)};
-    // Of repeated dumps of one run the last is taken, like a state. It still covers a stretch of
-    // time.
+    // Of repeated dumps of one run only the last is taken, as for snapshots. Unlike a snapshot, it
+    // covers a stretch of time.
     if (const auto* type = side.samples.type;
         type && (type->isCpu || type->nsPerUnit > 0) && side.samples.kind == query::Kind::Snapshot)
         side.samples.kind = query::Kind::Delta;

@@ -13,10 +13,10 @@ struct SideData {
     query::SampleSet samples;
     std::vector<query::Caveat> caveats;
     Requests requests; ///< Every selected one.
-    /// Those that a profiler watched which links its samples. Profiling one pod in ten, or ten
-    /// seconds a minute, must not dilute the cost of a request.
+    /// The requests that ran under a profiler that links its samples to spans. Profiling one pod in
+    /// ten, or ten seconds a minute, must not dilute the cost of a request.
     Requests profiled;
-    /// How long the profiles ran, together; zero if they do not say, or are states.
+    /// How long the profiles ran, together; zero if they do not say, or are snapshots.
     double seconds = 0;
     /// How many of `requests` began in that time: what samples without links can be divided by.
     std::size_t requestsInProfiles = 0;

@@ -17,7 +17,7 @@ using query::Matcher;
 using query::Selection;
 using query::SpanIndex;
 
-/// The name of four in five of the spans, if they have one.
+/// The name that at least 80% of the spans share, if there is one.
 std::optional<data::StringId> prevailingName(const query::SpanTree& tree,
                                              const std::vector<SpanIndex>& spans) {
     std::map<data::StringId, std::size_t> counts;
@@ -27,7 +27,7 @@ std::optional<data::StringId> prevailingName(const query::SpanTree& tree,
     return std::nullopt;
 }
 
-/// Those of every span that the band could have picked.
+/// The durations of every span that the band could have picked.
 Result<std::vector<std::int64_t>> sortedDurationsNs(const query::Dataset& data, Selection selection,
                                                     std::stop_token stop) {
     selection.minDurationNs = 0;
@@ -165,7 +165,7 @@ std::string_view flagWithoutSides(const Sides& sides) {
 }
 
 std::vector<std::string> diffArguments(const Sides& sides) {
-    // What both have is said once, unless a side's own flag would then take its place.
+    // A flag that both sides have is written once, unless a side's own flag would then override it.
     auto shared = sides.base;
     const auto nextUses = query::flagUses(sides.next);
     const auto baseUses = query::flagUses(sides.base);

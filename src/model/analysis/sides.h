@@ -32,7 +32,7 @@ Sides versionSides(const query::Deploy& deploy);
 Sides sourceSides(const std::string& base, const std::string& next);
 Sides bandSides(const query::Selection& typical, const query::Selection& slow);
 
-/// Those of the selected spans and samples.
+/// The resources of the selected spans and samples.
 Result<std::set<data::ResourceId>> selectedResources(const query::Dataset& data,
                                                      const query::Selection& selection,
                                                      std::stop_token stop = {});
@@ -42,11 +42,12 @@ Result<query::Deploy> lastDeploy(const query::Dataset& data, const query::Select
                                  std::stop_token stop = {});
 
 /// The spans in the selection's duration band, against the others of their operation up to the
-/// median. Those come from the same time range, if it holds enough.
+/// median duration. These typical spans come from the same time range, if it holds enough.
 Result<Sides> slowAgainstTypical(const query::Dataset& data, const query::Selection& selection,
                                  std::stop_token stop = {});
 
-/// A flag in which the sides differ, and that `spanfire diff` has only for both; empty if none.
+/// A flag in which the sides differ, but which `spanfire diff` cannot set for one side alone; empty
+/// if there is none.
 std::string_view flagWithoutSides(const Sides& sides);
 
 /// The flags of `spanfire diff` that compare these sides, which must have no `flagWithoutSides`.

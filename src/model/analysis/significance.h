@@ -7,9 +7,9 @@
 
 namespace spanfire::analysis {
 
-/// The chance that a comparison of equal sides reports anything at all.
+/// The family-wise error rate: the chance that a comparison of equal sides reports any change.
 inline constexpr double kFamilyAlpha = 0.01;
-/// How a diff shares that out among its kinds of figure.
+/// How a diff divides `kFamilyAlpha` among its kinds of figure.
 inline constexpr double kFunctionsShare = 0.7;
 inline constexpr double kTimesShare = 0.15;
 inline constexpr double kOperationCostsShare = 0.1;
@@ -26,14 +26,16 @@ struct Change {
     double next = 0;
     /// `next - base`; over several kinds of request, at the new side's mix of them.
     double change = 0;
-    double error = 0;  ///< The standard error of `change`.
-    double margin = 0; ///< Half its interval, which holds for all figures of a comparison at once.
+    double error = 0; ///< The standard error of `change`.
+    /// Half the width of its confidence interval, which holds for all figures of a comparison at
+    /// once.
+    double margin = 0;
     bool tested = false;
 
     bool significant() const { return tested && (change > margin || change < -margin); }
     bool increased() const { return significant() && change > 0; }
     bool decreased() const { return significant() && change < 0; }
-    /// The bounds of its size when it is looked at alone, at 99%.
+    /// The 99% bounds on the change's size, without correction for multiple tests.
     double atLeast() const;
     double atMost() const;
     /// Significant, and at `floor` or within noise just below it. Holding the estimate strictly

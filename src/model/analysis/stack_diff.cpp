@@ -12,7 +12,8 @@ std::size_t frameLimit(const query::CallTree& tree) {
     return raw(std::ranges::max(tree.frame)) + std::size_t{1};
 }
 
-/// A row of n samples, taken at random moments, varies by n times the square of one's value.
+/// The variance of a row of n samples, taken at random moments, is n times the square of one
+/// sample's value.
 double countingVariance(const query::Cost& cost) {
     const auto value = static_cast<double>(cost.value);
     return value * value / std::max(1.0, std::abs(static_cast<double>(cost.samples)));

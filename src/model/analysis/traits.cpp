@@ -15,7 +15,7 @@ using Group = TraitTable::Group;
 
 constexpr std::size_t kFewValues = 8;
 constexpr std::size_t kMostTraits = 5;
-/// The least gap between the groups' shares that is worth telling.
+/// The smallest difference between the groups' shares that is worth reporting.
 constexpr double kLeastGap = 0.1;
 
 /// "user.id", "user_id" and "userId" all end in "id".
@@ -43,7 +43,7 @@ bool namesATime(std::string_view key) {
            endsInOneOf(key, {"time", "timestamp", "elapsed", "ms", "ns", "us", "port", "at"});
 }
 
-/// Among traits that hold for the same requests, the lowest is told.
+/// Among traits that hold for the same requests, the one with the lowest number here is reported.
 int plainness(std::string_view key) {
     if (key == query::kVersionKey)
         return 0;

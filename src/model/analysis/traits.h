@@ -12,7 +12,7 @@ struct Trait {
     query::Matcher matcher; ///< "cart.has_promo=true", "cart.items>7"
     Proportion base;
     Proportion next;
-    double logP = 0;          ///< Of seeing this by chance, before correction.
+    double logP = 0;          ///< The logarithm of the p-value, before correction.
     std::size_t position = 0; ///< For `TraitTable::holders`.
 };
 

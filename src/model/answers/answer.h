@@ -27,9 +27,10 @@ struct Context {
 
 /// What all answers have.
 struct Answer {
-    std::string leftOut; ///< By the limit: "412 more functions". Empty if nothing was.
+    std::string leftOut; ///< What the limit cut: "412 more functions". Empty if nothing.
     std::vector<std::string> warnings;
-    bool failsGate = false; ///< The asker wanted to be stopped by this result.
+    /// The result is one that the caller asked to fail on, such as a regression.
+    bool failsGate = false;
 
     /// Cuts the rows to the limit, unless that is zero, and says so in `leftOut`.
     template <class Row>

@@ -6,7 +6,7 @@
 namespace spanfire::answers {
 namespace {
 
-/// Those that most of the cost has come first, and among them those that split it at all.
+/// Keys that cover most of the cost come first, and among them those with several values.
 Result<void> listKeys(BreakdownAnswer& answer, const query::CostByKeys& costs, std::size_t limit,
                       const std::stop_token& stop) {
     constexpr std::size_t kMostKeys = 500; // Each takes a pass over the samples.

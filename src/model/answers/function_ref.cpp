@@ -50,7 +50,7 @@ Result<query::FrameId> findFunction(const query::Dataset& data, std::string_view
         else if (isQualifiedAs(function.name, name))
             qualified.push_back(frame);
     }
-    // Of several with one name, the one that has no file is labelled with the bare name.
+    // Among functions with one name, the one that has no file is labelled with the bare name.
     if (const auto known = data.frames().find(name);
         known && (exact.size() <= 1 || data.frames().label(*known) == name))
         return *known;

@@ -11,7 +11,7 @@ struct FunctionRef {
     std::string_view name;
     std::string_view label; ///< Tells it from others of its name.
     std::string_view file;  ///< Empty where the profile gives none.
-    std::int64_t line = 0;  ///< Where it starts, else its first that was sampled, else zero.
+    std::int64_t line = 0;  ///< Its start line, else its lowest sampled line, else zero.
 
     /// "promo.go:41"
     std::string place() const;

@@ -33,7 +33,7 @@ struct Preformatted {
     std::vector<std::string> lines;
 };
 
-/// An answer as people read it. A blank line parts the blocks, and empty ones are passed over.
+/// An answer as people read it. Blocks are separated by a blank line; empty ones are skipped.
 using Page = std::vector<std::variant<Paragraph, Preformatted, Table>>;
 
 /// Aligned columns for a terminal. Control characters are escaped.

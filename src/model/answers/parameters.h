@@ -8,8 +8,8 @@
 
 namespace spanfire::answers {
 
-/// One thing that a question can be told. The command line makes a flag of it, and MCP a property
-/// of a tool's schema.
+/// One parameter of a question. The command line makes a flag of it, and MCP a property of a tool's
+/// schema.
 struct Parameter {
     enum class Kind { Switch, Count, Text, List };
 
@@ -21,7 +21,7 @@ struct Parameter {
     std::function<Result<void>(std::string_view)> apply;
     std::string_view heading = "Options";
     bool required = false;
-    bool setsExitStatus = false; ///< Then only the command line has it.
+    bool setsExitStatus = false; ///< If so, it is offered on the command line only.
 };
 
 using Parameters = std::vector<Parameter>;

@@ -7,7 +7,7 @@
 namespace spanfire::answers {
 namespace {
 
-/// The reason, and each way on as the flags that take it.
+/// Why the result is empty, and the flags for each suggested next step.
 std::string describeEmpty(const query::EmptyReason& reason) {
     auto text = reason.text;
     for (const auto& offer : reason.offers) {

@@ -11,7 +11,7 @@ namespace spanfire::answers {
 struct SampleSummary {
     const query::SampleType* type = nullptr; ///< Null if there are no profiles.
     query::Cost total;
-    std::int64_t diffBase = 0; ///< In a saved diff, the total that shares are of.
+    std::int64_t diffBase = 0; ///< In a saved diff, the base's total, which percentages refer to.
     query::Kind kind = query::Kind::Delta;
     std::string combination;
     bool isEmpty = true;
@@ -20,7 +20,7 @@ struct SampleSummary {
     std::optional<query::EmptyReason> emptyReason; ///< Set if `isEmpty`.
     std::string note; ///< Why it is empty or approximate, and what it leaves out.
 
-    /// What shares are of.
+    /// The denominator of percentages.
     std::int64_t whole() const { return diffBase != 0 ? diffBase : total.value; }
     std::string_view unit() const { return type ? std::string_view(type->unit) : ""; }
     /// "12.3 ms"

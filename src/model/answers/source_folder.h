@@ -13,7 +13,7 @@ namespace spanfire::answers {
 struct SourceText {
     std::filesystem::path path; ///< Relative to the folder.
     std::vector<std::string> lines;
-    bool ambiguous = false; ///< Another file's path ends just as much like the recorded one.
+    bool ambiguous = false; ///< Another file's path matches the recorded one equally well.
 };
 
 /// The file in the folder whose path ends most like the one that a profile recorded. A profile may

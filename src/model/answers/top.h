@@ -20,7 +20,7 @@ struct TopAnswer : Answer {
 
     SampleSummary summary;
     std::vector<Row> rows;
-    /// If the dataset is an excerpt of a workspace, the whole would give the same answer.
+    /// True if this answer, computed from an excerpt of a workspace, is also that of the whole.
     bool holdsForExcerpt = false;
 };
 

@@ -10,8 +10,8 @@ namespace spanfire {
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work) {
     if (count == 1)
         return work(0);
-    // Isolated, so that a thread which waits here takes up no outer job: that might need a lock, or
-    // an index, which the thread itself holds.
+    // Isolated, so that a thread which waits here does not steal an outer job. That job might need
+    // a lock, or an index, which the thread itself holds.
     tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, work); });
 }
 

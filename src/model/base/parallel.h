@@ -11,7 +11,8 @@ namespace spanfire {
 /// Calls `work` for 0 to count - 1, in any order, on the caller's thread and on idle cores.
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work);
 
-/// The same for work that can fail. All of it is done, and the first failure by number returned.
+/// The same for work that can fail. Every item runs, and the failure with the lowest index is
+/// returned.
 Result<void> tryInParallel(std::size_t count, const std::function<Result<void>(std::size_t)>& work);
 
 /// The same for a few different jobs.

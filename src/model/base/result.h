@@ -37,7 +37,7 @@ inline tl::unexpected<Error> fail(Error error) {
     return tl::unexpected(std::move(error));
 }
 
-/// The same error, told as "place: message".
+/// The same error, with its message changed to "place: message".
 inline Error within(std::string_view place, const Error& error) {
     return {error.code, fmt::format("{}: {}", place, error.message)};
 }

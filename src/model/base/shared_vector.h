@@ -61,7 +61,7 @@ public:
         return std::span(*storage_).last(count);
     }
 
-    /// Returns the storage that it leaves, if any, for a caller that still reads from it.
+    /// Returns the old storage if it was replaced, for a caller that still reads from it.
     std::shared_ptr<const void> makeRoom(std::size_t more) {
         if (ownsEnd_ && size() + more <= storage_->capacity())
             return nullptr;

@@ -7,7 +7,7 @@
 namespace spanfire {
 
 /// "; did you mean 'top'?", to end a message about a word that is none of the known ones. Empty
-/// unless one differs from it by no more than a slip of the fingers.
+/// unless a known word is within a typo of it.
 std::string didYouMean(std::string_view word, std::span<const std::string_view> known);
 
 } // namespace spanfire

@@ -9,7 +9,7 @@
 
 namespace spanfire::data {
 
-/// One record an id.
+/// Maps each id to one record.
 template <class IdType, class ItemType>
 struct Table {
     using Id = IdType;
@@ -24,7 +24,7 @@ struct Table {
     SharedVector<Item> items;
 };
 
-/// One list an id, laid end to end.
+/// Maps each id to a list. All lists are concatenated in one array.
 template <class IdType, class ItemType>
 struct ListTable {
     using Id = IdType;

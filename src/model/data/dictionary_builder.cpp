@@ -24,7 +24,8 @@ std::uint64_t hashOf(std::span<const char> text) {
     return hashBytes({text.data(), text.size()});
 }
 
-/// Most stack nodes directly follow their parent. They are found there, and stay out of the index.
+/// Most stack nodes are stored right after their parent. They are looked for there first, and so
+/// need no entry in the hash index.
 bool followsParent(const StackNode& node, std::size_t position) {
     return raw(node.parent) + 1 == position;
 }

@@ -20,7 +20,7 @@ public:
     static std::uint64_t ofText(std::string_view text);
     static std::uint64_t ofWords(std::span<const std::uint64_t> words);
 
-    /// Of an id's entry, a number, a string, or a record or vector of these.
+    /// The fingerprint of an id's entry, a number, a string, or a record or vector of these.
     template <class T>
     std::uint64_t of(const T& item) const {
         if constexpr (DictionaryId<T>) {
@@ -41,13 +41,14 @@ public:
         }
     }
 
-    /// Of every entry of one table, by id. Nothing that refers to it can be hashed afterwards.
+    /// Moves out the fingerprints of one table, by id. Nothing that refers to that table can be
+    /// hashed afterwards.
     template <DictionaryId Id>
     std::vector<std::uint64_t> take() {
         return std::move(entries_[Dictionary::tableOf<Id>()]);
     }
 
-    /// Content, time and stated resource, whatever the order of the rows and the producer's id.
+    /// Hashes content, time and stated resource, but not the rows' order or the producer's id.
     std::uint64_t ofProfile(const Profile& profile) const;
 
 private:

@@ -20,7 +20,7 @@ struct LineTicks {
 
 void setLineTicks(ProfileHeader& profile, DictionaryBuilder& builder,
                   std::span<const LineTicks> ticks);
-/// Then the payload is not a producer's, and is not to be exported as one.
+/// If true, the payload is Spanfire's own, and must not be exported as the producer's.
 bool hasLineTicks(const Dictionary& dictionary, const ProfileHeader& profile);
 /// Empty if the profile has none.
 std::vector<LineTicks> lineTicksOf(const Dictionary& dictionary, const ProfileHeader& profile);

@@ -28,12 +28,14 @@ struct Link {
     SPANFIRE_FIELDS(Link, span, trace, localRoot);
 };
 
-/// Parallel columns, a row a sample. An OTLP sample with several timestamps is a row for each.
+/// Parallel columns, with a row for each sample; `Profile` has an example. An OTLP sample with
+/// several timestamps becomes a row for each timestamp.
 struct Samples {
     std::vector<StackId> stack;
-    std::vector<AttributesId> attributes; ///< Every label, those that spell a link or a time too.
-    std::vector<std::uint32_t> link;      ///< A position in `Profile::links`.
-    std::vector<std::int64_t> timeNs;     ///< 0 for an untimed row; empty if all rows are.
+    /// Every label, including those that encode a link or a time.
+    std::vector<AttributesId> attributes;
+    std::vector<std::uint32_t> link;               ///< A position in `Profile::links`.
+    std::vector<std::int64_t> timeNs;              ///< 0 for an untimed row; empty if all rows are.
     std::vector<std::vector<std::int64_t>> values; ///< A column for each of the profile's types.
 
     std::size_t size() const { return stack.size(); }

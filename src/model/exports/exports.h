@@ -28,7 +28,8 @@ struct Format {
     std::string_view title;
     std::string_view extension;
     Result<Document> (*write)(const Request&);
-    bool ofOneType = false; ///< It holds samples, of the default type unless another is selected.
+    /// The format holds samples of one type: the default, unless another is selected.
+    bool ofOneType = false;
 };
 
 std::span<const Format> formats();

@@ -9,7 +9,7 @@ namespace spanfire::exports {
 struct FlameBoxes {
     std::string caption;
     std::string unit;
-    std::int64_t whole = 0; ///< What shares are of.
+    std::int64_t whole = 0; ///< The denominator of percentages.
     std::vector<layout::PrunedBox> boxes;
     std::vector<std::string> dropped; ///< As in `Document`.
 };

@@ -48,7 +48,8 @@ public:
         for (const auto id : profile.mappings)
             mapping(id);
 
-        // Viewers show the first profile, where pprof shows the type it names or else its last.
+        // OTLP viewers show the first profile, so pprof's default type (the named one, else the
+        // last) goes first.
         std::vector<std::size_t> order(profile.types.size());
         std::iota(order.begin(), order.end(), 0);
         const auto named =

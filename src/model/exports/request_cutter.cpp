@@ -14,7 +14,8 @@ namespace {
 
 using formats::otlp::Signal;
 
-/// Of the limit. Aiming at all of it would often mean encoding twice.
+/// The share of the limit that a request aims for. Aiming at all of it would often mean encoding
+/// twice.
 constexpr double kAimedShare = 0.9;
 /// No sample's value takes fewer bytes, so a profile that is far too large is never encoded.
 constexpr std::size_t kLeastValueBytes = 5;

@@ -15,8 +15,8 @@ struct OtlpRequest {
     bool divisible = false;   ///< A lower limit would give a smaller one.
 };
 
-/// Cuts one signal of a batch into OTLP export requests, one at a time, so that the limit may fall
-/// on the way. A profile is cut only if it does not fit by itself.
+/// Cuts one signal of a batch into OTLP export requests, one at a time, so that the size limit can
+/// be lowered between requests. A profile is cut only if it does not fit by itself.
 class RequestCutter {
 public:
     /// Takes that signal's records out of the batch. Profiles that are `approximate` say so.
@@ -24,13 +24,13 @@ public:
                   data::Batch& batch, bool approximate = false);
 
     bool done() const { return first_ == size(); }
-    /// Records that have not been passed.
+    /// How many records have not been popped yet.
     std::int64_t remaining() const { return remaining_; }
 
     /// The first request; the same again as long as it fits. It is larger than the limit only if it
     /// is not divisible, and lasts until the next call.
     Result<const OtlpRequest*> front(std::size_t limitBytes);
-    /// Passes the records of `front`.
+    /// Moves past the records of `front`.
     void pop();
 
     /// What the requests so far could not hold, as sentences.
@@ -50,7 +50,7 @@ private:
     data::Batch batch_;
     std::size_t first_ = 0;
     std::int64_t remaining_ = 0;
-    double bytesPerWeight_; ///< As the latest request had them.
+    double bytesPerWeight_; ///< Measured on the latest request.
     std::optional<OtlpRequest> front_;
     std::size_t frontCount_ = 0;
     std::set<std::string> notes_;

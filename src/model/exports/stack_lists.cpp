@@ -46,8 +46,9 @@ std::string foldedName(std::string_view label) {
     return trim(name).empty() ? "[blank]" : std::string(trim(name));
 }
 
-/// Readers pass over an empty name. One at the start keeps the line from being a comment or JSON,
-/// and one at the end keeps a number in the last name from being a second count.
+/// Adds semicolons, which readers skip as empty frames. A leading one keeps the line from reading
+/// as a comment or JSON; a trailing one keeps a number in the last name from reading as a second
+/// count.
 std::string unambiguous(std::string stack) {
     const bool opensList =
         stack.starts_with('[') && stack.find_first_of("{[]\"-0123456789 ", 1) == 1;

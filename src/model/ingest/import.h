@@ -40,7 +40,7 @@ struct ImportOptions {
 };
 
 struct ImportReport {
-    int files = 0; ///< Those that were read, wholly or in part.
+    int files = 0; ///< Files that were read, wholly or in part.
     store::Counts added;
     store::Counts repeated;
     std::vector<Error> errors; ///< One for each file that failed, starting with its name.

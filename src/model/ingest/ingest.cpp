@@ -28,7 +28,8 @@ Result<void> Ingest::offer(data::Batch batch, Done done) {
 Result<void> Ingest::push(data::Batch batch, Done done, std::stop_token stop,
                           data::ResourceId givenResource) {
     Pending pending{{.batch = std::move(batch), .givenResource = givenResource}, std::move(done)};
-    // An import decodes on one thread, so the writer takes this on while it has time to spare.
+    // An import decodes on one thread, so while the queue is empty the writer's thread prepares the
+    // batch instead.
     std::unique_lock lock(mutex_);
     pending.isPrepared = !queue_.empty();
     lock.unlock();
@@ -78,7 +79,7 @@ void Ingest::commitUntil(std::stop_token stop) {
             return workspace_->append(entries);
         });
 
-        // Room is made before the senders hear, so that their next batch is not refused for it.
+        // Free the queue's room before answering the senders, so that their next batch fits.
         lock.lock();
         heldBytes_ -= bytes;
         changed_.notify_all();

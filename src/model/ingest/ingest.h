@@ -38,7 +38,7 @@ public:
     Result<void> push(data::Batch batch, Done done, std::stop_token stop = {},
                       data::ResourceId givenResource = {});
 
-    /// Waits until everything accepted so far has had its `done`.
+    /// Waits until `done` has been called for every batch accepted so far.
     void drain();
 
     store::Workspace& workspace() const { return *workspace_; }

@@ -73,8 +73,8 @@ void sortRows(data::Profile& profile) {
         reorder(column, order);
 }
 
-/// Logs and metric points have no id. Equal ones within a batch are separate events, told apart by
-/// their turn; equal ones in another batch are that batch sent again.
+/// Logs and metric points have no id. Identical ones within a batch are separate events, numbered
+/// in order and all kept. Identical ones in another batch count as that batch sent again.
 template <class Record>
 std::vector<store::Key> contentKeys(const std::vector<Record>& records, KeySalt salt,
                                     const Fingerprints& fingerprints) {

@@ -13,7 +13,7 @@ namespace {
 
 namespace otlp = formats::otlp;
 
-/// As a file, since JSON may be wrapped or hold other signals too.
+/// Reads the text as a file would be read, since JSON may be wrapped or hold other signals too.
 Result<data::Batch> profilesInJson(std::string_view text) {
     data::Batch found;
     const auto read = formats::readBytes({}, text, {}, [&](data::Batch batch) {
@@ -26,7 +26,7 @@ Result<data::Batch> profilesInJson(std::string_view text) {
 
 Result<data::Batch> profilesInBinary(const store::Original& original,
                                      std::optional<otlp::Revision> revision) {
-    // The user may have chosen the former one, so only a certain detection replaces it.
+    // The user may have chosen the former revision, so only a certain detection replaces it.
     if (const auto former = otlp::parseRevision(original.source.revision);
         former && !revision && !otlp::tellsItsRevision(original.bytes))
         revision = *former;

@@ -16,8 +16,8 @@ namespace spanfire::layout {
 /// A position in `FlameLayout::boxes`. Box 0 is the root.
 using BoxIndex = std::uint32_t;
 
-/// Across, the root runs from 0 to 1. A box is as wide as the magnitudes of the costs in it, so
-/// that negative values take room too, and children always fit their parent.
+/// Horizontally, the root runs from 0 to 1. A box's width follows the sum of the absolute costs in
+/// it, so that negative values take room too, and children always fit their parent.
 struct FlameBox {
     double start = 0;
     double end = 0;
@@ -39,7 +39,7 @@ struct FlameBox {
 struct FlameLayout {
     std::shared_ptr<const query::CallTree> tree;
     std::vector<FlameBox> boxes;        ///< Row by row, left to right. None if all costs are zero.
-    std::vector<BoxIndex> rowStarts{0}; ///< Then the end.
+    std::vector<BoxIndex> rowStarts{0}; ///< Each row's first box, then `boxes.size()`.
     bool hasNegatives = false;
 
     std::size_t rowCount() const { return rowStarts.size() - 1; }

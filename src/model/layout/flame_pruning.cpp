@@ -12,7 +12,7 @@ std::vector<PrunedBox> prunedFlame(const FlameLayout& layout, double leastWidth,
         return {};
     // A box becomes a candidate once its parent and its wider siblings are kept.
     std::vector<bool> isKept(boxes.size());
-    // Of equal widths the upper row goes first. As floats they are equal despite rounding.
+    // At equal widths the upper row goes first. Comparing as floats hides rounding errors.
     std::priority_queue<std::pair<float, std::int64_t>> candidates;
     const auto offer = [&](BoxIndex box) {
         candidates.emplace(static_cast<float>(boxes[box].width()), -std::int64_t{box});

@@ -15,9 +15,9 @@ struct PrunedBox {
     std::size_t merged = 0; ///< If it has no frame: how many narrow siblings it stands for.
 };
 
-/// Keeps the widest boxes, at most `mostBoxes` and none under `leastWidth`. The other children of
-/// each become one box, so every kept box has its true total. Parents precede their children, and
-/// siblings are in order. The layout must be heaviest left.
+/// Keeps the widest boxes, at most `mostBoxes` and none under `leastWidth`. The dropped children of
+/// a box are merged into one, so every kept box has its true total. Parents precede their children,
+/// and siblings are in order. The layout must be `FlameOrder::HeaviestLeft`.
 std::vector<PrunedBox> prunedFlame(const FlameLayout& layout, double leastWidth,
                                    std::size_t mostBoxes);
 

@@ -13,7 +13,7 @@ bool nameMatches(std::string_view name, std::string_view text);
 struct FlameMatches {
     std::vector<bool> frames;    ///< By frame.
     std::vector<BoxIndex> boxes; ///< All that match, in order.
-    std::vector<BoxIndex> stops; ///< Those under no other match, widest first.
+    std::vector<BoxIndex> stops; ///< Matches with no matching ancestor, widest first.
     std::size_t functions = 0;
     query::Cost cost; ///< Counts a sample once, however many of its frames match.
     double share = 0; ///< Of the root's width.

@@ -14,7 +14,7 @@ namespace spanfire::layout {
 std::vector<std::uint32_t> unfoldedRows(const query::Waterfall& waterfall,
                                         const std::set<SpanId>& collapsed);
 
-/// For each row, whether the selection's span or operation takes its samples in.
+/// For each row, whether its samples are included by the selection's span or operation.
 std::vector<bool> rowsInScope(const query::Dataset& data, const query::Waterfall& waterfall,
                               const query::Selection& selection);
 

@@ -21,7 +21,7 @@ struct LatencyHeatmap {
     double shortestNs = 1; ///< The lower edge of row 0.
     double longestNs = 10; ///< The upper edge of the last row.
     std::int64_t spans = 0;
-    std::vector<Cell> cells; ///< A column after a column.
+    std::vector<Cell> cells; ///< Column by column.
 
     const Cell& at(std::size_t bin, std::size_t row) const { return cells[bin * rows + row]; }
     /// From 0 at `shortestNs` to 1 at `longestNs`, and back.
@@ -29,7 +29,8 @@ struct LatencyHeatmap {
     double durationAt(double height) const;
 };
 
-/// Of the spans that a band would pick from: those of the selection's operation, else its requests.
+/// Counts the spans that a duration band would pick from: those of the selection's operation, else
+/// its requests.
 Result<LatencyHeatmap> latencyHeatmap(const Dataset& data, const Selection& selection,
                                       const TimeBins& bins, std::size_t rows,
                                       std::stop_token stop = {});

@@ -21,7 +21,7 @@ struct TypeTotal {
 /// What a workspace holds.
 struct Overview {
     std::int64_t samples = 0;      ///< Stored rows.
-    std::int64_t samplesTaken = 0; ///< By the profilers: what people are told.
+    std::int64_t samplesTaken = 0; ///< Samples that the profilers took: the count that users see.
     std::int64_t profiles = 0;
     std::int64_t spans = 0;
     std::int64_t traces = 0;
@@ -42,9 +42,9 @@ struct Coverage {
     std::int64_t spans = 0;
     std::int64_t logRecords = 0;
     std::int64_t metricPoints = 0;
-    std::int64_t samples = 0;       ///< That the profilers took.
-    std::int64_t taggedSamples = 0; ///< Those that carry a span id.
-    std::int64_t linkedSamples = 0; ///< Those whose span is known.
+    std::int64_t samples = 0;       ///< Samples that the profilers took.
+    std::int64_t taggedSamples = 0; ///< Samples that carry a span id.
+    std::int64_t linkedSamples = 0; ///< Samples whose span is known.
     SampleCounts::Weight weight;    ///< For the shares that are tagged and linked.
 };
 

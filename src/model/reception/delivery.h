@@ -11,17 +11,19 @@
 /// What became of data that was handed on, in figures and in words.
 namespace spanfire::reception {
 
-/// Of one signal. It counts spans, samples, log records or data points. Its text comes from the
-/// backend in part.
+/// The forwarding of one signal, counted in spans, samples, log records or data points. Some of its
+/// text comes from the backend.
 struct Delivery {
     std::string url;
-    std::int64_t requests = 0; ///< Those that were accepted.
+    std::int64_t requests = 0; ///< Requests that were accepted.
     std::int64_t sent = 0;     ///< Records of those requests.
-    /// What the backend left out of them, by its own count: of profiles, not samples.
+    /// What the backend rejected of the sent records, by its own count. For profiles, it counts
+    /// profiles and not samples.
     std::int64_t rejected = 0;
     std::int64_t refused = 0; ///< Records of requests that were refused for good.
     std::int64_t waiting = 0;
-    std::int64_t dropped = 0; ///< By the workspace's size limit while they waited, ever.
+    /// All records that the workspace's size limit has ever dropped while they waited.
+    std::int64_t dropped = 0;
 
     std::string rejection;       ///< The latest partial success; a warning if nothing is rejected.
     std::string refusal;         ///< The latest reason for `refused`.
@@ -36,7 +38,8 @@ using Deliveries = std::map<formats::otlp::Signal, Delivery>;
 /// "12 spans, 3 log records" for one of the counts; empty if it is zero for all.
 std::string listRecords(const Deliveries& deliveries, std::int64_t Delivery::* count);
 
-/// What was lost or changed on the way, a line each, by a topic that stays as its figures grow.
+/// A line for each loss or change on the way. Its key is a topic, which stays the same as the
+/// line's figures grow.
 std::map<std::string, std::string> lossesOf(const Deliveries& deliveries);
 
 /// Why records wait, a line for each reason.

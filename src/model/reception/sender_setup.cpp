@@ -5,7 +5,7 @@
 namespace spanfire::reception {
 namespace {
 
-/// "Every interface" is no place to send to.
+/// A wildcard address, such as 0.0.0.0, can be listened on but not sent to.
 std::string destination(Address address) {
     if (address.host == "0.0.0.0")
         address.host = "127.0.0.1";

@@ -27,7 +27,7 @@ struct Sender {
     bool operator==(const Sender&) const = default;
 };
 
-/// One request, or one connection that never got as far. Its text comes from the sender.
+/// One request, or one connection that ended before making any. Its text comes from the sender.
 struct Exchange {
     std::int64_t timeNs = 0;
     Sender sender;
@@ -37,7 +37,7 @@ struct Exchange {
     std::string revision;      ///< Of OTLP Profiles, as detected.
     std::int64_t bytes = 0;    ///< As sent.
     std::int64_t added = 0;    ///< Spans, samples, log records or data points.
-    std::int64_t repeated = 0; ///< Those that the workspace already had.
+    std::int64_t repeated = 0; ///< Records that the workspace already had.
     std::int64_t rejected = 0; ///< Invalid records of a request that was accepted.
 
     bool operator==(const Exchange&) const = default;
@@ -45,7 +45,7 @@ struct Exchange {
 
 /// The sums of one signal's exchanges.
 struct Arrivals {
-    std::int64_t requests = 0; ///< Those that were accepted.
+    std::int64_t requests = 0; ///< Requests that were accepted.
     std::int64_t refused = 0;
     std::int64_t bytes = 0;
     std::int64_t added = 0;
@@ -61,7 +61,7 @@ struct Arrivals {
 /// What a receiver has seen since it started.
 struct Status {
     std::array<Arrivals, kSignals.size()> arrivals;
-    std::int64_t refused = 0; ///< Also those that named no signal.
+    std::int64_t refused = 0; ///< Includes requests that named no signal.
     /// The latest, newest first. Refusals are apart, so that good traffic does not push them out.
     std::deque<Exchange> accepted;
     std::deque<Exchange> refusals;

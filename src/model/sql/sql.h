@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-/// SQL over a dataset. SQLite plans and runs the statement; the tables only lend it their rows.
+/// SQL over a dataset. SQLite plans and runs the statement; virtual tables supply the rows.
 namespace spanfire::sql {
 
 /// A blob is given as hex text.

@@ -38,7 +38,8 @@ struct Column {
     Lookup lookup = Lookup::None;
 };
 
-/// What rows are found by: an integer itself, and a hash of anything else. None for NULL.
+/// The key by which rows are looked up: an integer itself, or a hash of anything else. None for
+/// NULL.
 std::optional<std::int64_t> keyOf(const Cell& cell);
 
 /// Both ends are included.
@@ -78,9 +79,9 @@ struct Table {
     std::vector<Column> columns;
     double rows = 0; ///< Estimates, for the planner.
     double rowsPerPartition = 0;
-    /// Those with this key in the partition column, or all.
+    /// The partitions with this key in the partition column; all of them without a key.
     std::function<Result<std::vector<std::size_t>>(std::optional<std::int64_t> key)> partitions;
-    /// It may leave out the rows after `lastRow`.
+    /// Reads one partition, and may leave out the rows after `lastRow`.
     std::function<Result<std::shared_ptr<Partition>>(std::size_t at, std::int64_t lastRow)>
         partition;
 };

@@ -94,8 +94,8 @@ private:
         SPANFIRE_TRY(profile);
         translate_.apply(*profile);
 
-        // A delivery whose message is dropped goes with it, or `rebuild` could never replace the
-        // profile.
+        // A delivery is dropped together with its original message, or `rebuild` could never
+        // replace the profile.
         const auto importer = takeMark(key);
         std::map<std::int64_t, std::int64_t> originalBySource{{importer, 0}};
         database_.run("SELECT source, original FROM profile_source WHERE profile = ? AND (original "

@@ -17,13 +17,14 @@ enum class RecordKind : std::int64_t { Profiles = 0, Spans = 1, Logs = 2, Metric
 /// In records; for profiles, in samples.
 struct Backlog {
     std::int64_t waiting = 0;
-    std::int64_t dropped = 0; ///< By retention while they waited, since `openBacklog` first ran.
+    /// Dropped by retention while they waited, since `openBacklog` first ran.
+    std::int64_t dropped = 0;
 };
 
 /// By `RecordKind`.
 using Backlogs = std::array<Backlog, 4>;
 
-/// The first time, all that was ever received starts to wait.
+/// Its first call on a workspace marks all data received so far as waiting.
 void openBacklog(Database& database);
 Backlogs readBacklogs(Database& database);
 

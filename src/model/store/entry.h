@@ -22,7 +22,7 @@ struct Entry {
     std::vector<Key> metricKeys;
     std::vector<Key> symbolKeys;
     std::vector<Key> stackKeys;    ///< By stack id, if the batch has profiles.
-    std::vector<Key> locationKeys; ///< Likewise.
+    std::vector<Key> locationKeys; ///< By location id, if the batch has profiles.
     /// What the user gave to records that state no resource, since the original lacks it.
     data::ResourceId givenResource{};
 };
@@ -51,7 +51,8 @@ struct Counts {
 struct Receipt {
     Counts added;
     Counts repeated; ///< Already in the workspace.
-    /// It added profiles under a source that an earlier release had read too, perhaps differently.
+    /// The batch added profiles under a source that an earlier release had read too, perhaps
+    /// differently.
     bool extendsEarlierReading = false;
 };
 

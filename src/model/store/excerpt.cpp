@@ -33,7 +33,7 @@ Result<std::vector<Part>> decodeFirstColumns(std::string_view block) {
     return items;
 }
 
-/// Takes out of rows what has no bearing on one span or trace.
+/// Removes the rows that have nothing to do with one span or trace.
 class Thinning {
 public:
     Thinning(NewRows& rows, SpanId span, TraceId trace) : rows_(rows) {
@@ -88,7 +88,8 @@ private:
                     profile.links = noLinks;
             });
         }));
-        // Whether these are known decides if a local root stands in for them.
+        // Keep the linked spans too: a link falls back to its local root only if its span is
+        // unknown.
         for (const auto& links : bearing)
             for (const auto& link : links)
                 ids_.insert(link.span);

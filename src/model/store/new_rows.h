@@ -42,8 +42,8 @@ struct NewRows {
         bool skipsSamples = false; ///< Its chunks are not wanted.
     };
 
-    /// These are all rows, and what was read before is void: rows were removed, or a second
-    /// segment appeared.
+    /// If set, these are all of the workspace's rows, and what was read before must be discarded:
+    /// rows were removed, or a second segment appeared.
     bool fromStart = false;
     Position end;
     Dropped dropped;

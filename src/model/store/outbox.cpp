@@ -134,12 +134,12 @@ std::vector<std::int64_t> spanBlocksAround(Database& database, std::int64_t firs
 
 } // namespace
 
-/// Those of the segments that are being forwarded, each read on from where it was.
+/// The dictionaries of the segments that are being forwarded, each read incrementally.
 class Outbox::Dictionaries {
 public:
     explicit Dictionaries(Workspace& workspace) : workspace_(workspace) {}
 
-    /// With all that is committed. Nothing if retention has dropped the segment.
+    /// The segment's dictionary as of the latest commit. Nothing if retention has dropped it.
     Result<std::optional<data::Dictionary>> of(std::int64_t segment, RecordKind user) {
         const std::scoped_lock lock(mutex_);
         inUse_[raw(user)] = segment;
@@ -151,7 +151,7 @@ public:
         return current.map([](bool) { return std::optional<data::Dictionary>(); });
     }
 
-    /// The newest is kept in any case, since more will come for it.
+    /// The newest segment's dictionary is always kept, since more records will arrive for it.
     void release(RecordKind user) {
         const std::scoped_lock lock(mutex_);
         inUse_[raw(user)] = 0;

@@ -14,7 +14,7 @@ namespace spanfire::store {
 struct ForwardBatch {
     RecordKind kind = RecordKind::Spans;
     data::Batch batch;
-    bool isLast = false; ///< Nothing waited behind it.
+    bool isLast = false; ///< No more records were waiting after these.
 
     std::int64_t segment = 0;
     std::int64_t lastId = 0;
@@ -40,8 +40,9 @@ public:
 
     Result<Backlogs> backlogs();
 
-    /// The wanted ones among the spans that arrived around a batch's profiles, with only their ids
-    /// and resource. The batch's dictionary grows to hold these; one of another segment is lost.
+    /// The wanted spans among those that arrived around a batch's profiles, with only their ids and
+    /// resource. The batch's dictionary is extended to hold the resources, but a resource from
+    /// another segment is lost.
     Result<std::vector<data::Span>> spansAround(ForwardBatch& pending,
                                                 const std::function<bool(SpanId)>& wanted);
 

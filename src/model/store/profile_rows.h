@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-/// From the rows that store one profile to that profile.
+/// Decodes a profile from the rows that store it.
 namespace spanfire::store {
 
 void readChunks(Database& database, NewRows::Profile& stored);
@@ -14,7 +14,7 @@ void readChunks(Database& database, NewRows::Profile& stored);
 Result<void> decodeOutline(const NewRows::Profile& stored, data::Profile& profile,
                            std::vector<std::uint32_t>& linkRows);
 
-/// The whole of it on this thread, checked against its segment's dictionary.
+/// Decodes the whole profile on this thread, and checks it against its segment's dictionary.
 Result<data::Profile> decodeProfile(const NewRows::Profile& stored,
                                     const data::Dictionary& dictionary);
 

@@ -20,7 +20,7 @@ struct Original {
 using Redecode = std::function<Result<std::optional<Entry>>(const Original&)>;
 
 struct Replayed {
-    std::int64_t originals = 0; ///< Those that were decoded.
+    std::int64_t originals = 0; ///< Messages that were decoded.
     /// These three count profiles. One that reads differently now is removed, and added.
     std::int64_t unchanged = 0;
     std::int64_t added = 0;

@@ -23,10 +23,12 @@ public:
     std::int64_t id() const { return id_; }
     data::DictionaryBuilder& dictionary() { return builder_; }
 
-    /// Makes the profile's ids those of `dictionary()`. `translate` leads there from the entry's.
+    /// Changes the profile's ids to those of `dictionary()`. `translate` maps from the entry's
+    /// dictionary to that one.
     void renumber(data::Profile& profile, const Entry& entry, data::Translator& translate);
 
-    /// Their ids belong to `dictionary()`, and all that are gathered share a source.
+    /// The records' ids must belong to `dictionary()`, and all records between two flushes must
+    /// share a source.
     void add(data::Span span, Key key) { spans_.add(std::move(span), key); }
     void add(data::LogRecord log, Key key) { logs_.add(log, key); }
     void add(data::MetricPoint point, Key key) { metrics_.add(std::move(point), key); }
@@ -63,8 +65,9 @@ private:
     std::int64_t id_;
     data::Dictionary stored_;
     data::DictionaryBuilder builder_;
-    absl::flat_hash_map<Key, data::StackId> stacks_; ///< Those that samples have had since opening.
-    absl::flat_hash_map<Key, data::LocationId> locations_; ///< Likewise.
+    /// The stacks of the samples written since the segment was opened.
+    absl::flat_hash_map<Key, data::StackId> stacks_;
+    absl::flat_hash_map<Key, data::LocationId> locations_; ///< The locations of those stacks.
     Gathered<data::Span> spans_;
     Gathered<data::LogRecord> logs_;
     Gathered<data::MetricPoint> metrics_;

@@ -58,9 +58,9 @@ struct Dropped {
 /// spans A and B, which may or may not be in `spans` yet. `query::Links` makes that join.
 struct Snapshot {
     std::int64_t commit = 0;
-    /// One for all segments. Locations have the lines that `symbols` gives them.
+    /// One dictionary for all segments. Locations have the lines that `symbols` gives them.
     data::Dictionary dictionary;
-    /// The same entries with the locations as they arrived, which is what makes up an identity.
+    /// The same entries with the locations as they arrived. Identities are computed from these.
     data::Dictionary storedDictionary;
     std::vector<data::Source> sources;
     std::vector<StoredProfile> profiles;

@@ -160,7 +160,8 @@ Result<SourceId> SnapshotBuilder::sourceOf(std::int64_t id) const {
                                    : damaged("rows belong to a source that does not exist");
 }
 
-/// In two rounds on all cores: the dictionaries beside the making of room, and then the rest.
+/// Runs in two rounds on all cores. The first decodes the dictionaries and allocates room for the
+/// records; the second decodes the rest.
 Result<void> SnapshotBuilder::decode(const NewRows& rows) {
     for (const auto& block : rows.blocks)
         if (block.kind < BlockKind::Dictionary || block.kind > BlockKind::Symbols)

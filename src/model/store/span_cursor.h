@@ -18,7 +18,7 @@ public:
     }
 
     const data::Span& span() const { return (*spans_)[position_]; }
-    /// The one that brought it first.
+    /// The first source that brought the span.
     const SourceId& source() const { return spans_->sources[position_]; }
 
 private:

@@ -50,7 +50,7 @@ struct Workspace::State {
                 database->transaction(Database::Mode::Write, [&] { return work(*database); });
             if (skipsSync)
                 database->script("PRAGMA synchronous = FULL");
-            // It would know of records that were rolled back, or not of rewritten ones.
+            // The writer's keys are stale after a rollback or a rewrite.
             if (purpose == Purpose::Append ? !done : purpose == Purpose::Rewrite)
                 writer.reset();
             if (purpose == Purpose::Append)
@@ -137,7 +137,8 @@ struct Workspace::State {
     int writerGeneration = 0;
     std::unique_ptr<Writer> writer; ///< Made again after a rollback.
     std::uint64_t maxBytes = 0;
-    /// Of the last commit, until the log is empty. A crashed writer may have left some.
+    /// When the last commit was; unset once the log is empty. It starts as set, since a crashed
+    /// writer may have left commits in the log.
     std::optional<Clock::time_point> committedAt = Clock::now();
     WriteHealth health;
 
@@ -160,7 +161,8 @@ Workspace::start(std::unique_ptr<State> state, Result<std::unique_ptr<Connection
         return database.transaction(Database::Mode::Read, [&]() -> Result<void> {
             state->dropped = readDropped(database);
             state->writerGeneration = state->connection->generation();
-            // Now, so that a receiver does not start on a workspace whose keys are damaged.
+            // The writer is made now, so that a receiver does not start on a workspace whose keys
+            // are damaged.
             return state->writable ? state->makeWriter(database) : Result<void>();
         });
     }));

@@ -7,7 +7,8 @@
 namespace spanfire::store {
 namespace {
 
-/// The trial doubles while commits fail that it let through, until it is as large as they are.
+/// The trial write doubles each time that it succeeds and the commit after it fails, until it is as
+/// large as the commits.
 constexpr std::int64_t kFirstTrialBytes = 512 << 10;
 constexpr std::int64_t kLargestTrialBytes = 64 << 20;
 constexpr auto kTrialMemory = std::chrono::minutes(1);

@@ -21,7 +21,7 @@ public:
     Result<void> admit(Database& database);
     /// After a commit that was attempted.
     void recordCommit(const Result<void>& outcome);
-    /// For a reason that lies in the file's place rather than in a commit.
+    /// Records a failure that comes from the file's location rather than from a commit.
     void recordUnwritable(const Error& error);
     /// Clears the failure if its cause has gone, so that health returns with no sender trying.
     void recheck(Database& database);

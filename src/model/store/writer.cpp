@@ -67,7 +67,7 @@ Result<std::vector<Receipt>> Writer::append(std::span<Entry> entries, std::uint6
         if (entries[at].arrival == Arrival::Received)
             received += receipts[at].added;
     addToBacklog(*database_, received);
-    // An import alone drops nothing: only a receiver tells its user of that.
+    // An import alone never triggers retention, since only a receiver reports dropped data.
     if (limit > 0 && received != Counts{})
         SPANFIRE_TRY(dropOldest(limit));
     if (database_->integer("SELECT total_changes()") != changesBefore)

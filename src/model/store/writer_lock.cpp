@@ -49,7 +49,8 @@ Result<std::unique_ptr<WriterLock>> WriterLock::acquire(const std::filesystem::p
             return refusal;
         }
         if (isStillAt(file, path)) {
-            // The name is a courtesy, and a full disk must not keep the workspace closed.
+            // The holder's name is only informative, so a full disk must not keep the workspace
+            // from opening.
             const auto name = thisProcess();
             [[maybe_unused]] const bool named =
                 ftruncate(file, 0) == 0 && pwrite(file, name.data(), name.size(), 0) > 0;

@@ -18,7 +18,7 @@ std::unique_ptr<Binary> Binary::open(const std::vector<std::filesystem::path>& p
             binary->debugInfo_.push_back(std::move(debugInfo));
         binary->files_.push_back(std::move(file));
     }
-    // Of aliases the shortest comes last and is found: "malloc", not "__libc_malloc".
+    // Among aliases the shortest sorts last, so lookups find it: "malloc", not "__libc_malloc".
     std::ranges::sort(binary->functions_, [](const auto& a, const auto& b) {
         if (a.address != b.address)
             return a.address < b.address;

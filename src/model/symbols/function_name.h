@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-/// From what a compiler or a runtime calls a piece of code to the function that was written.
+/// Maps a compiler's or a runtime's name for some code to the function's name in the source.
 namespace spanfire::symbols {
 
 enum class Parameters { Omitted, Listed };

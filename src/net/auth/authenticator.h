@@ -21,7 +21,7 @@ public:
     /// Never waits. `decided` is called once, on any thread.
     void check(std::string_view authorization, Oidc::Decided decided);
 
-    /// Asks the checks that wait for the issuer, now and from now on, to try again.
+    /// Answers "try again" to every check that waits for the issuer, now or later.
     void cancelWaiting();
 
 private:

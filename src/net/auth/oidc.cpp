@@ -81,7 +81,7 @@ void Oidc::serveWaiting(const std::stop_token& stop) {
         wanted_.wait(lock, stop, [this] { return !waiting_.empty(); });
         wanted_.wait_until(lock, stop, nextFetch, [] { return false; });
         cancelled_ = stop.stop_requested();
-        // Only those who came before a fetch can be refused by it.
+        // A fetch can refuse only the tokens that arrived before it began.
         auto served = std::exchange(waiting_, {});
         lock.unlock();
         const auto fetched = fetchKeys(stop);

@@ -30,7 +30,7 @@ public:
     /// Never waits. `decided` is called once, on this thread or on the one that fetches keys.
     void check(std::string_view token, Decided decided);
 
-    /// Asks the tokens that wait for keys, now and from now on, to try again.
+    /// Answers "try again" to every token that waits for keys, now or later.
     void cancelWaiting();
 
 private:

@@ -95,7 +95,8 @@ private:
             return {Blocked, "the answer is not TLS; is this a port for plain http?"};
         if (code == CURLE_GOT_NOTHING || says("reset by peer"))
             return {Later, kHungUp};
-        // Their usual texts have a figure in them, and would pass for a new reason each time.
+        // libcurl's texts for these errors hold a varying figure, so each would look like a new
+        // reason.
         if (code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT)
             return {Later, code == CURLE_COULDNT_CONNECT ? "cannot connect" : "no answer in time"};
         const bool isDistrust = code == CURLE_PEER_FAILED_VERIFICATION ||

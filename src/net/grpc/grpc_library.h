@@ -9,8 +9,8 @@ namespace spanfire::net {
 
 std::string bytesOf(const grpc::ByteBuffer& message);
 
-/// It logs an error for each zstd or snappy call and each failed handshake, and we report what
-/// matters ourselves. GRPC_VERBOSITY keeps its log.
+/// gRPC logs an error for each zstd or snappy call and each failed handshake, and we report what
+/// matters ourselves. Setting GRPC_VERBOSITY keeps its log.
 void silenceGrpcLog();
 
 } // namespace spanfire::net

@@ -180,7 +180,7 @@ void setLimits(grpc::ServerBuilder& builder, const reception::Settings& settings
     set(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
     // gRPC buffers a message whole before it applies its limit, and would not tell us why.
     builder.SetMaxReceiveMessageSize(-1);
-    // Nor would it tell us of metadata past its limit, which is less than some tokens by default.
+    // Nor would gRPC report metadata past its limit, and its default is smaller than some tokens.
     set(GRPC_ARG_MAX_METADATA_SIZE, 16 * kMaxHeadBytes);
     set(GRPC_ARG_MAX_CONCURRENT_STREAMS, 100);
     set(GRPC_ARG_MAX_CONNECTION_IDLE_MS, settings.idleTimeout.count());

@@ -9,9 +9,9 @@
 
 namespace spanfire::net {
 
-/// Hands on what a workspace has received, and notes there how far it has come. It reads only what
-/// is committed, so the receiver never waits for the backend. Each signal has a thread and a place
-/// of its own, and one that the backend does not take holds up no other.
+/// Forwards what a workspace has received, and records its progress in the workspace. It reads only
+/// what is committed, so the receiver never waits for the backend. Each signal has its own thread
+/// and position, so one that the backend refuses delays no other.
 class Forwarder {
 public:
     /// The workspace must outlive the forwarder.

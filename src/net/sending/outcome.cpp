@@ -72,7 +72,7 @@ Outcome acceptedInJson(json_t* response) {
     return outcome;
 }
 
-/// Of a google.rpc.Status; else the body as text, or a page's title.
+/// The message of a google.rpc.Status; else the body as text, or a page's title.
 std::string reasonIn(const HttpResponse& response) {
     if (const auto json = parseJsonObject(response.body);
         json && !stringAt(json.get(), "message").empty())
@@ -104,7 +104,8 @@ Outcome::Kind kindOfFailure(int status, std::string_view reason) {
     case 413:
         return TooLarge;
     case 400:
-        // The Collector answers so to a large body, and Go and nginx to plain HTTP on a TLS port.
+        // The Collector gives this status for a large body, and Go and nginx for plain HTTP on a
+        // TLS port.
         return says("body too large")                       ? TooLarge
                : says("https server") || says("https port") ? Blocked
                                                             : Refused;

@@ -19,7 +19,8 @@ struct Outcome {
     };
 
     Kind kind = Kind::Accepted;
-    std::string message;       ///< With `Accepted`, that of a partial success. It is not safe yet.
+    /// With `Accepted`, the text of a partial success. Not yet made safe to show.
+    std::string message;
     std::int64_t rejected = 0; ///< By a partial success.
     std::optional<std::chrono::milliseconds> retryAfter;
 };

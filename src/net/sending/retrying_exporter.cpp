@@ -55,7 +55,8 @@ std::optional<ExportFailure> RetryingExporter::attempt(exports::RequestCutter& r
     case Outcome::Kind::Accepted:
         ++delivery_.requests;
         delivery_.sent += request.records;
-        // A profile travels as one for each of its types, so the count may pass that of records.
+        // OTLP sends a profile for each sample type, so the backend's count may exceed the
+        // records'.
         delivery_.rejected +=
             std::clamp<std::int64_t>(outcome.rejected, 0, std::ssize(request.body));
         if (outcome.rejected > 0 || (!outcome.message.empty() && delivery_.rejected == 0))
@@ -82,7 +83,8 @@ std::optional<ExportFailure> RetryingExporter::tooLarge(exports::RequestCutter& 
                        formatBytes(static_cast<double>(request.body.size())), outcome.message));
     if (++oversized_ < kMostOversized)
         return std::nullopt;
-    // RESOURCE_EXHAUSTED may mean a used-up quota, and then every record would go this way.
+    // RESOURCE_EXHAUSTED may mean a used-up quota, and then every record would be dropped as too
+    // large.
     limitBytes_ = target_.maxRequestBytes;
     return failure({Outcome::Kind::Blocked,
                     fmt::format("it takes not even single records ({})", outcome.message)});

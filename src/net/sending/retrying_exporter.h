@@ -10,14 +10,14 @@
 
 namespace spanfire::net {
 
-/// The pause after so many failures in a row: it doubles from half a second to half a minute, a
-/// fifth more or less as `jitter` goes from 0 to 1. It is never less than the backend asked for.
+/// The pause after so many failures in a row. It doubles from half a second to half a minute, and
+/// `jitter` (0 to 1) varies it from -20% to +20%. It is never less than the backend asked for.
 std::chrono::milliseconds retryPause(int failures, std::optional<std::chrono::milliseconds> asked,
                                      double jitter);
 
 /// Why no request gets through for now.
 struct ExportFailure {
-    bool isRetryable = false; ///< Trying again may help, though nothing is changed.
+    bool isRetryable = false; ///< A retry may succeed without any change by the user.
     std::chrono::milliseconds pause{};
 };
 
@@ -34,7 +34,7 @@ public:
                                          std::stop_token stop = {});
 
     const Target& target() const { return target_; }
-    /// It knows nothing of what waits or was dropped.
+    /// Counts neither waiting nor dropped records, which the exporter does not see.
     const reception::Delivery& delivery() const { return delivery_; }
 
 private:

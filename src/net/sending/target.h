@@ -13,7 +13,7 @@
 
 namespace spanfire::net {
 
-/// Where and how one signal is sent, with nothing left open. It holds secrets.
+/// Where and how one signal is sent, with every setting resolved. It holds secrets.
 struct Target {
     formats::otlp::Signal signal{};
     reception::Protocol protocol{};

@@ -137,7 +137,7 @@ Statement operationStatement(AppState& state, const Diff& diff,
                 selection.operation = selection.operation == name ? "" : name;
                 selection.span.reset();
                 selection.trace.reset();
-                // These picked requests, which the sides go on doing.
+                // The `span.name` matchers and the band picked requests, which the sides still do.
                 std::erase_if(selection.where,
                               [](const auto& each) { return each.key == "span.name"; });
                 selection.minDurationNs = selection.maxDurationNs = std::nullopt;

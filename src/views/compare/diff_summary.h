@@ -6,7 +6,8 @@
 
 namespace spanfire::views {
 
-/// The verdict, the cause, what tells the sides apart, and the operations. Each leads on.
+/// The verdict, the cause, what tells the sides apart, and the operations. A click on one opens
+/// what it describes.
 std::vector<Statement> summaryOf(AppState& state, const analysis::Diff& diff);
 
 /// The attributes that changed, and those that did not.

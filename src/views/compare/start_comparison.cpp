@@ -48,7 +48,8 @@ ActionId basisActionId(analysis::Basis basis) {
 }
 
 DiffRequest diffRequestOf(const analysis::Sides& comparison, Selection shared) {
-    // One trace lies on one side only, and what sets a side apart must not empty the other.
+    // Drop what would empty a side: a single span or trace, which lies on one side only, and
+    // matchers that a side has itself.
     dropSpanChoice(shared);
     std::erase_if(shared.where, [&](const Matcher& each) {
         return std::ranges::count(comparison.base.where, each) +
@@ -56,7 +57,8 @@ DiffRequest diffRequestOf(const analysis::Sides& comparison, Selection shared) {
                0;
     });
     DiffRequest request;
-    // A side's band is one of requests, and must not move to the operation that narrows it.
+    // A side's band refers to requests. A shared operation would make it refer to that operation's
+    // spans, so the operation goes in `within` instead.
     if (comparison.next.hasBand() && shared.operation != comparison.next.operation)
         request.options.within = std::exchange(shared.operation, {});
     request.sides = narrowed(shared, comparison);

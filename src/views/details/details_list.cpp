@@ -201,7 +201,7 @@ void DetailsList::activate(DetailsRow row, bool exclude) {
                              ? query::Matcher::Op::NotMatches
                              : query::Matcher::Op::NotEqual;
     if (row.filter) {
-        // One span either has the attribute or not: the point of filtering by it is the others.
+        // Filtering a single span is pointless, so the selection widens to find others like it.
         state_.filter(*row.filter, AppState::Widen::Yes);
     } else if (row.open) {
         row.open();

@@ -27,7 +27,7 @@ private:
     AppState& state_;
     QueryRunner runner_;
     EntityModel model_;
-    DatasetPtr data_; ///< That of the outline.
+    DatasetPtr data_; ///< The dataset that the outline was built from.
     QTreeView* tree_;
     QLineEdit* search_;
     ContentOrReason* panel_;

@@ -14,15 +14,15 @@ namespace spanfire::views {
 struct EntityOutline {
     struct Node {
         query::EntityRow row;
-        std::uint64_t identity = 0; ///< The same when new data comes.
+        std::uint64_t identity = 0; ///< Identifies the row across datasets.
         std::size_t parent = 0;
         int place = 0; ///< Among its siblings.
         std::vector<std::size_t> children;
     };
 
     query::Entities entities;
-    std::vector<Node> nodes{1}; ///< The first stands above the top rows.
-    std::set<std::string> keys; ///< Those that a click on some row would filter by.
+    std::vector<Node> nodes{1}; ///< Node 0 is the hidden parent of the top rows.
+    std::set<std::string> keys; ///< The keys that a click on some row would filter by.
 
     /// Null for a folder or a scope.
     const query::Entity* entityOf(const Node& node) const {
@@ -38,7 +38,7 @@ class EntityModel : public QAbstractItemModel {
 public:
     using QAbstractItemModel::QAbstractItemModel;
 
-    /// Returns whether the rows are others than before, so that views start afresh.
+    /// Returns whether the rows differ from the previous ones, so that views must reset.
     bool setOutline(std::shared_ptr<const EntityOutline> outline);
     const EntityOutline& outline() const { return *outline_; }
     const EntityOutline::Node& nodeAt(const QModelIndex& index) const {

@@ -25,7 +25,7 @@ struct FlameZoom {
     double from = 0;
     double to = 1;
     int scroll = 0;
-    std::vector<std::string> path; ///< Of the box zoomed to, which new data may move.
+    std::vector<std::string> path; ///< The path of the box zoomed to, which new data may move.
 };
 
 /// How many rows to scroll past so that the heaviest path's end shows. Only rows of the trunk,
@@ -217,7 +217,7 @@ void FlameCanvas::paintLabel(QPainter& painter, layout::BoxIndex box, const QRec
                          figure);
 }
 
-/// Gains and losses are no shares of their sum, but they are of the base that a saved diff holds.
+/// With negative values, percentages make sense only of the base of a saved diff.
 bool FlameCanvas::hasShares() const {
     const auto& layout = *picture_.layout;
     return picture_.ofDiffBase || !layout.hasNegatives;

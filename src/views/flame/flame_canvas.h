@@ -16,8 +16,8 @@ struct FlamePicture {
     DatasetPtr data;
     std::shared_ptr<const layout::FlameLayout> layout; ///< Null for none.
     std::string unit;
-    std::int64_t whole = 0;  ///< What shares are of.
-    bool ofDiffBase = false; ///< That is the base of a saved diff.
+    std::int64_t whole = 0;  ///< The denominator of percentages.
+    bool ofDiffBase = false; ///< `whole` is the base of a saved diff.
     /// Each of these three replaces the usual one if it is set. They are called while painting.
     std::function<QColor(query::Node)> fill;
     std::function<QString(query::Node)> figure;  ///< After the name, where there is room.
@@ -38,7 +38,7 @@ public:
     FlameCanvas(AppState& state, std::string name, Grows grows = Grows::Down,
                 QWidget* parent = nullptr);
 
-    /// For the next picture: one of another kind has a zoom of its own.
+    /// Renames the canvas for the next picture, so that each kind of picture keeps its own zoom.
     void setName(std::string name);
     void setPicture(FlamePicture picture);
     const FlamePicture& picture() const { return picture_; }
@@ -70,7 +70,7 @@ private:
     void paintLabel(QPainter& painter, layout::BoxIndex box, const QRectF& rect,
                     const QColor& colour) const;
     int firstRow() const { return picture_.showsRoot ? 0 : 1; }
-    /// Counted from the first that is shown.
+    /// The box's row, counted from the first row that is shown.
     int rowOf(layout::BoxIndex box) const;
     QRectF rectOf(double start, double end, int row) const;
     std::optional<layout::BoxIndex> boxAt(QPointF at) const;

@@ -29,7 +29,7 @@ FlameView::FlameView(AppState& state, QWidget* parent)
     buildHeader();
     connect(&state, &AppState::selectionChanged, this, &FlameView::refresh);
     connect(&state, &AppState::frameChanged, this, [this] {
-        // A click inside the sandwich must not turn it under the pointer.
+        // A click inside the sandwich must not re-centre it while the pointer is on it.
         const bool fromOutside = !canvas_->hasFocus() && !callers_->hasFocus();
         if (request_.mode == FlameMode::Sandwich && fromOutside && !state_.frame().name.empty()) {
             request_.function = state_.frame().name;
@@ -186,7 +186,7 @@ void FlameView::showSummary(const SampleSummary* summary) {
     combination_->setVisible(summary && !plain && !summary->approximate &&
                              !summary->combination.empty());
     if (summary) {
-        // A caveat needs the room more.
+        // With caveats to show, use the shorter text to leave them room.
         const auto words =
             caveats_.isEmpty() ? qs(summary->combination) : qs(nameOf(summary->kind));
         combination_->setText(plainButtonText(words) + " ▾");

@@ -16,7 +16,7 @@ class ContentOrReason;
 class ElidedLabel;
 class TableView;
 
-/// The selection's log records in order of time. A click on one leads to its span.
+/// The selection's log records in order of time. A click on one opens its span.
 class LogsView : public QWidget {
 public:
     explicit LogsView(AppState& state, QWidget* parent = nullptr);

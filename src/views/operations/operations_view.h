@@ -10,7 +10,8 @@ namespace spanfire::views {
 class ContentOrReason;
 class TableView;
 
-/// Spans by service and name, with their latency and cost. A click pools an operation.
+/// Spans by service and name, with their latency and cost. A click selects all spans of an
+/// operation.
 class OperationsView : public QWidget {
 public:
     explicit OperationsView(AppState& state, QWidget* parent = nullptr);

@@ -28,7 +28,7 @@ public:
     const reception::Status& status() const { return status_; }
     void setStatus(reception::Status status);
 
-    /// Of all the open data, received or not.
+    /// Covers all the open data, received or not.
     const std::vector<query::Coverage>& coverage() const { return coverage_; }
 
 signals:

@@ -89,7 +89,7 @@ std::optional<Chip> chipOf(const AppState& state, const query::FlagUse& use) {
     }
 }
 
-/// What only qualified the part goes with it.
+/// Also removes the settings that only qualified the part, such as `own`.
 void removePart(AppState& state, const query::FlagUse& use) {
     auto next = without(state.selection(), use);
     if (use.flag->part == query::Part::Span) {

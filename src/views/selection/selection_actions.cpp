@@ -13,7 +13,7 @@ namespace {
 
 using query::Scope;
 
-/// The key of the scope that is on goes back to the span with its descendants.
+/// Choosing the scope that is already on goes back to the span with its descendants.
 void toggleScope(AppState& state, Scope scope) {
     const auto& data = *state.data();
     auto selection = state.selection();

@@ -148,7 +148,7 @@ Result<SpansView::List> SpansView::listFor(const query::Dataset& data,
         list.rows[at].ownInFrame = (*costs)[at].own.value;
         list.inFrameCount += list.rows[at].inFrame.value != 0 ? 1 : 0;
     }
-    // Of a span and its ancestors, which hold as much, the one that ran the code comes first.
+    // A span's ancestors tie with it, so the span that ran the code itself comes first.
     std::ranges::stable_sort(list.rows, std::greater(), [](const List::Row& row) {
         return std::pair(row.inFrame.value, row.ownInFrame);
     });
@@ -157,7 +157,7 @@ Result<SpansView::List> SpansView::listFor(const query::Dataset& data,
 
 void SpansView::refresh() {
     markCurrent();
-    // The span's own chip does not narrow the list, so that the next choice stays in sight.
+    // The selected span does not narrow the list, so that other spans can still be chosen.
     auto selection = state_.selection();
     if (selection.span)
         selection.trace.reset();

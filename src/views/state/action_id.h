@@ -2,8 +2,8 @@
 
 namespace spanfire::views {
 
-/// The actions that are reached from elsewhere than where they are added, or that several widgets
-/// share. Any other needs no id.
+/// Ids of the actions that other code looks up, or that several widgets share. Other actions need
+/// no id.
 enum class ActionId {
     None,
     CompareCopy,

@@ -46,7 +46,7 @@ public:
     Workers& workers() { return workers_; }
     Actions& actions() { return actions_; }
 
-    /// Never null, and warm: looking up a span or a name in it costs nothing.
+    /// Never null, and its indexes are built: looking up a span or a name in it does not block.
     const DatasetPtr& data() const { return data_; }
     void setData(DatasetPtr data);
     /// Forgets the selection and its history, for another workspace.
@@ -56,9 +56,10 @@ public:
     void setSources(std::vector<std::string> sources) { sources_ = std::move(sources); }
 
     const query::Selection& selection() const { return step().selection; }
-    /// One step of history, unless nothing changes.
+    /// Changes the selection and adds a step to the history, unless nothing changes.
     void select(query::Selection selection);
-    /// Takes the place of the current step: for what moves by itself, such as a followed range.
+    /// Replaces the current step of history. It is for automatic changes, such as a time range that
+    /// follows new data.
     void amend(query::Selection selection);
     /// Whether a filter also takes the place of the selected span and trace.
     enum class Widen { No, Yes };
@@ -72,7 +73,8 @@ public:
     /// The span that was selected last. It stays while its trace or its operation is selected.
     const query::SpanRef& currentSpan() const { return step().span; }
 
-    /// It filters nothing: views mark it, Details describes it and Spans ranks by it.
+    /// The selected function. It filters nothing: views mark it, Details describes it and Spans
+    /// ranks by it.
     const FrameRef& frame() const { return step().frame; }
     void selectFrame(FrameRef frame);
 

@@ -7,7 +7,7 @@
 
 namespace spanfire::views {
 
-/// A button that offers a way on.
+/// A button that offers a next step.
 struct Choice {
     QString label;
     std::function<void()> take;

@@ -11,9 +11,9 @@
 
 namespace spanfire::views {
 
-/// One question that a view keeps asking. It runs on a worker, is cancelled by the next, waits
-/// while the view is off screen, and is asked again when new data comes: after the run under way,
-/// since cancelling that would starve the view under live traffic.
+/// Runs one query for a view, on a worker. A new query cancels the old one, and a query waits while
+/// the view is off screen. New data repeats the query, but only after the current run ends:
+/// cancelling that would starve the view under live traffic.
 class QueryRunner : public QObject {
     Q_OBJECT
 public:

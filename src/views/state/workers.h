@@ -9,7 +9,8 @@
 
 namespace spanfire::views {
 
-/// Lets painting go ahead of the calling thread, and of the threads that it starts.
+/// Lowers the priority of the calling thread, and of the threads that it starts, so that painting
+/// comes first.
 void yieldToUiThread();
 
 /// Runs the function on a background thread if this is the UI thread, and at once otherwise.

@@ -14,7 +14,7 @@
 namespace spanfire::views {
 namespace {
 
-/// A pixel is not as exact as a nanosecond, and a chip should not pretend that it is.
+/// Rounds a dragged value, so that its chip shows no more precision than a pixel has.
 std::int64_t roundedTo(std::int64_t value, double precision) {
     const auto step = std::llround(std::pow(10, std::floor(std::log10(std::max(precision, 1.0)))));
     return (value + step / 2) / step * step;

@@ -46,7 +46,8 @@ struct StripPicture {
     std::string sampleType; ///< Empty if there are no profiles.
 };
 
-/// What the strip itself selects (time and band) and single spans or traces do not narrow it.
+/// The selection without the parts that must not narrow the strip: those that it sets itself (time
+/// and band), and a single span or trace.
 query::Selection stripContext(query::Selection selection);
 
 Result<StripPicture> stripPicture(const query::Dataset& data, const StripQuestion& question,

@@ -13,7 +13,7 @@ class QPainter;
 
 namespace spanfire::views {
 
-/// The strip's axes and data, on QCustomPlot, and the way between them and pixels.
+/// The strip's axes and data, on QCustomPlot, and the conversion between values and pixels.
 class StripPlot {
 public:
     /// `overlay` paints over the data, in the widget's coordinates.

@@ -155,8 +155,8 @@ void TimeStripView::chooseView(std::optional<TimeRange> view) {
     refresh();
 }
 
-/// When following ends, the view stays where it is; one that was not zoomed in grows when it
-/// starts.
+/// When following ends, the view is fixed where it is. When it starts, a view that was not zoomed
+/// in grows with the data again.
 void TimeStripView::followChanged() {
     follow_->setChecked(state_.follows());
     if (!state_.follows() && !canvas_->plot().view().empty())

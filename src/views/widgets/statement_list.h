@@ -17,7 +17,7 @@ struct Statement {
     QString detail; ///< Under the title.
     int detailLines = 3;
     QString tooltip;
-    bool startsGroup = false; ///< A line parts it from the entry above.
+    bool startsGroup = false; ///< A line separates it from the entry above.
     bool marked = false;
     std::function<void()> open;
 };
@@ -27,10 +27,10 @@ class StatementList : public QListView {
 public:
     explicit StatementList(QWidget* parent = nullptr);
 
-    /// It stays scrolled as it is.
+    /// Keeps the scroll position.
     void setStatements(std::vector<Statement> statements);
     const std::vector<Statement>& statements() const { return statements_; }
-    /// All of it, a line a part.
+    /// The whole list as text, with a line for each part of a statement.
     QString text() const;
 
 protected:

@@ -203,7 +203,8 @@ void TableView::arrange(bool scrollToMark) {
                                        sortedRows(content->rows, sortBy.first, sortBy.second));
         return Arranged(order, positionOf(content->rows, *order, marked));
     };
-    // A result for older rows still shows, or a stream of new ones could starve the table.
+    // A sort of older rows is still shown, or a stream of new rows could keep the table from
+    // updating.
     const auto show = [this, content = latest_, sortBy, scrollToMark, marked = marked_,
                        generation = ++generation_](const Arranged& arranged) {
         if (generation < shownGeneration_)

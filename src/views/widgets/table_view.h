@@ -19,7 +19,8 @@ struct TableColumn {
     int chars = 0;        ///< Its width in digits; columns with none share the rest.
     bool numeric = false; ///< Aligned right, and sorted largest first.
     QString help;
-    int dropOrder = 0; ///< In a narrow table the columns with the highest go first; 0 stays.
+    /// A narrow table hides the columns with the highest first; 0 is never hidden.
+    int dropOrder = 0;
 };
 
 struct TableCell {

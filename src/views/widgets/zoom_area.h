@@ -23,7 +23,7 @@ protected:
 
     virtual int rowHeight() const = 0;
     virtual int rowCount() const = 0;
-    /// The part of the viewport that holds the rows across, and the axis along.
+    /// The part of the viewport that holds the rows; the axis runs along its width.
     virtual QRectF plotRect() const;
     virtual void clicked(QPointF at) = 0;
     virtual void doubleClicked(QPointF at) = 0;
@@ -33,9 +33,9 @@ protected:
     /// The user zoomed, panned or scrolled.
     virtual void viewMoved() = 0;
 
-    /// As the user would. The range is moved and cut to lie within the axis.
+    /// Moves the view as if the user had. The range is shifted and clamped to lie within the axis.
     void moveView(double from, double to);
-    /// Without `viewMoved`.
+    /// Sets the view without calling `viewMoved`.
     void restoreView(double from, double to, int scroll);
     int scroll() const;
     void scrollToRow(int row);

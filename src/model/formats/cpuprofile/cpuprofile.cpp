@@ -163,7 +163,7 @@ void matchTimes(std::vector<std::int64_t>& times, std::size_t samples, std::int6
     times.resize(samples);
 }
 
-/// They only refine a profile, so one that makes no sense is passed over.
+/// Line ticks only refine a profile, so an invalid one is skipped.
 void addLineTicks(Profile& profile, const NodeTree& tree, DictionaryBuilder& builder) {
     const auto countIn = [](Json number) {
         const auto count = number.is(Json::Kind::Integer) ? number.integer() : 0;

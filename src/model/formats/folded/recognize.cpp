@@ -60,7 +60,7 @@ std::string outsideBrackets(std::string_view name) {
     return outside;
 }
 
-/// The test for a frame that has no others around it to vouch for it.
+/// The stricter test for a frame in a line that does not clearly read as a stack.
 bool readsAsFunction(std::string_view name) {
     if (readsAsLogLine(name) || has(name, "  ") || has(name, "\t") || has(name, "=\"") ||
         std::ranges::none_of(name, isLetter))
@@ -158,7 +158,7 @@ bool isDifferential(std::string_view head) {
         if (const auto leaf = stack.rfind(';'); leaf != stack.npos)
             numberedCallers += isNumber(splitCount(stack.substr(0, leaf)).count) ? 1 : 0;
     }
-    // So is "run line 12" where its callers end in numbers too. A single line proves nothing.
+    // "run line 12" is a name too if its callers also end in numbers. A single line proves nothing.
     return lines.size() - uncounted >= 2 && 2 * numberedCallers < stacks.size();
 }
 

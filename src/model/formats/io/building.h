@@ -36,10 +36,10 @@ data::LocationId withFrameType(data::DictionaryBuilder& builder, data::Location 
 data::Attribute numberAttribute(data::DictionaryBuilder& builder, std::string_view key,
                                 std::int64_t number);
 
-/// Repeats are dropped, and so is all after the first few.
+/// Drops repeated warnings, and all after the first few.
 void addWarning(data::Batch& batch, std::string message);
 
-/// Counts one kind of blemish that a reader repaired, to warn of them all at once.
+/// Counts one kind of minor defect that a reader repaired, to warn of them all at once.
 class Repairs {
 public:
     /// `number` is the place of the record, such as an event, counted from 1.

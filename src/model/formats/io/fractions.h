@@ -19,7 +19,7 @@ public:
     bool empty() const { return parts_.empty(); }
 
     /// Adds the fractions to the column, so that the total and each stack's sum are within 1 of
-    /// the truth. Returns by how much the stacks are off, all together.
+    /// their exact values. Returns the rounding error, summed over the stacks.
     double roundInto(data::Profile& profile, std::size_t column);
     /// For a profile of one type: rounds, and keeps the unrounded values as the type `weight`, in
     /// millionths. That is the default where rounding changes the picture. Returns the warning.

@@ -50,7 +50,7 @@ void Input::fill(std::size_t count) {
 }
 
 void Input::checkSource() const {
-    // A copy, since those who catch it add their place to the message.
+    // Throw a copy, since handlers add their place to the message.
     try {
         if (failure_)
             std::rethrow_exception(failure_);

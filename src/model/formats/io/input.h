@@ -40,9 +40,9 @@ public:
     /// Consumes some bytes, as a `ByteSource` does.
     std::size_t read(std::span<char> into);
 
-    /// Fails if the input has ended for a bad reason.
+    /// Whether all input is consumed. Fails if it ended because the source failed.
     bool atEnd();
-    /// For a `peek` that came up short: fails if the source has.
+    /// Call it after a `peek` that returned too few bytes: it fails if the source has failed.
     void checkSource() const;
 
     std::uint64_t offset() const { return offset_; }

@@ -18,7 +18,7 @@ public:
 
     /// The view lasts until the next call.
     std::optional<std::string_view> next();
-    /// Of the line last returned, counted from 1.
+    /// The number of the line last returned, counted from 1.
     std::uint64_t number() const { return number_; }
     /// Whether that line had no line end, as when a file is cut.
     bool unterminated() const { return unterminated_; }

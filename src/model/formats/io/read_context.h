@@ -50,9 +50,10 @@ public:
     /// Reads the file itself, or a member of an archive, and reports how that ended.
     void part(std::string_view member, const std::function<void()>& read);
 
-    /// The file's own bytes, counted for progress and for `unpacked`.
+    /// Wraps the file's source to count its bytes, for progress and for `unpacked`.
     ByteSource counted(ByteSource file);
-    /// Fails once all such sources together have given more than the file's size allows.
+    /// Wraps a decompressing source. Fails once all such sources together have given more than the
+    /// file's size allows.
     ByteSource unpacked(ByteSource source);
     void countUnpacked(std::uint64_t bytes);
     bool isOverUnpackLimit() const { return isOverLimit_; }

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <type_traits>
 
-/// Inside this layer bad input unwinds, as it does out of protozero, so that a decoder reads like
-/// its schema. `guarded` turns it back into a `Result` at every public function.
+/// Inside this layer bad input throws, as it does in protozero, so that a decoder reads like its
+/// schema. `guarded` turns the exception back into a `Result` at every public function.
 namespace spanfire::formats {
 
 struct Refusal : std::exception {

@@ -119,7 +119,7 @@ private:
     ByteSource source_;
     std::string current_;
     std::size_t used_ = 0;
-    bool alone_ = false; ///< The system had no thread to give.
+    bool alone_ = false; ///< No thread could be started.
     std::mutex mutex_;
     std::condition_variable_any changed_;
     std::deque<std::string> ready_;

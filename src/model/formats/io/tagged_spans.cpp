@@ -30,7 +30,7 @@ std::optional<SpanKind> kindNamed(std::string_view name) {
     return std::nullopt;
 }
 
-/// Whether the tag has found its field.
+/// Returns whether the tag was moved to a field of the span or its scope.
 bool absorbTag(const Dictionary& dictionary, const Attribute& tag, Span& span, Scope& scope,
                Batch& batch) {
     const auto key = dictionary[tag.key];

@@ -90,7 +90,8 @@ void emitRecord(std::string_view bytes, JsonParser& parser, ReadContext& context
         try {
             plain = inflateOrRefuse(compression, bytes, limit);
         } catch (const Refusal& refusal) {
-            // Or each of many records could unpack that much.
+            // A failure uses up the allowance, or each of many records could unpack up to the
+            // limit.
             if (refusal.error.code == Errc::TooLarge)
                 context.countUnpacked(limit + 1);
             throw;

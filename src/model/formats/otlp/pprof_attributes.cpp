@@ -104,7 +104,7 @@ private:
     struct EqualRows {
         std::vector<std::size_t> rows;
         std::uint32_t link = 0;
-        std::size_t column = 0; ///< The last to use them, and how many it has used.
+        std::size_t column = 0; ///< The last column that used these rows; `used` counts how many.
         std::size_t used = 0;
     };
 

@@ -67,7 +67,7 @@ public:
                 --sample_.length;
             addOrSkip(at + 1);
         }
-        // Many bad samples are no blemish, but the sign of another revision.
+        // Many bad samples mean that the message is of another revision, and not slightly damaged.
         if (firstFault_ && 2 * skipped_.count() >= samples.size())
             invalidRecord("{}", *firstFault_);
         if (firstFault_)

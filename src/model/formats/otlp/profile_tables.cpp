@@ -104,7 +104,7 @@ void ProfileTables::decodeInOrder() {
         for (std::int64_t index = 0; index < std::ssize(locations_.entries); ++index)
             location(index);
     } catch (const Refusal&) {
-        return; // It matters only to a profile that uses the entry, which will meet it again.
+        return; // A profile that uses the bad entry will report it.
     }
 }
 

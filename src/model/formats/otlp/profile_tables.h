@@ -24,7 +24,8 @@ public:
     /// `holder` is the dictionary, or before 1.7 the message that the tables lie in.
     ProfileTables(Decoder& decoder, Revision revision, const Message& holder);
 
-    /// Optional. Stacks meet locations in no order, and would wait for memory at each new one.
+    /// An optional speed-up. Stacks refer to locations in random order, so decoding each on first
+    /// use would miss the cache.
     void decodeInOrder();
 
     data::StringId string(std::int64_t index);

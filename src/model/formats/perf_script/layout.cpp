@@ -136,7 +136,8 @@ private:
     }
 
     std::map<unsigned, std::size_t> byColumns_;
-    std::optional<Columns> awaitsFrames_; ///< Of the last line: a header, if a frame comes next.
+    /// The last line's columns; that line was a header if a frame comes next.
+    std::optional<Columns> awaitsFrames_;
     std::size_t headers_ = 0;
     std::size_t flatLines_ = 0; ///< With an address, but too few other columns to be sure.
     std::size_t sureFrames_ = 0;

@@ -18,7 +18,7 @@ struct Layout {
     };
 
     Form form = Form::Headers;
-    unsigned columns = 0; ///< Of most headers.
+    unsigned columns = 0; ///< The `SampleHeader::columns` that most headers have.
     UnpaddedNumber unpadded = UnpaddedNumber::Period;
     bool tabsBeforeFrames = false;
 

@@ -56,7 +56,7 @@ public:
         } else if (layout_.isHeader(header) && !isSourceLine(line, header)) {
             startSample(header);
         } else if (!isDetail(line)) {
-            // If it was a header, its frames must not go to the sample before it.
+            // The line may be an unreadable header, whose frames must not join the previous sample.
             if (afterBlank)
                 endSample();
             return false;
@@ -123,8 +123,9 @@ private:
                 !parseFrame(line)->symbol.empty() && !layout_.isHeader(header));
     }
 
-    /// A hybrid CPU has an event for each kind of core. Each also gets the type that they are
-    /// parts of, which as the last is the default. Returns how many quantities there are then.
+    /// A hybrid CPU has an event for each kind of core. Each event's profile also gets their
+    /// combined type, which comes last and so is the default. Returns how many distinct quantities
+    /// remain.
     std::size_t joinKindsOfCore() {
         std::map<std::string, std::multimap<std::string_view, Profile*>> byQuantity;
         for (auto& [event, profile] : profiles_)

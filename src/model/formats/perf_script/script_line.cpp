@@ -55,7 +55,7 @@ std::string_view before(std::string_view line, std::string_view word) {
     return line.substr(0, static_cast<std::size_t>(word.data() - line.data()));
 }
 
-/// Of a word of the line, with the blanks before it.
+/// The width of a word of the line, with the blanks before it.
 std::size_t widthOf(std::string_view line, std::string_view word) {
     const auto left = before(line, word);
     return left.size() - (left.find_last_not_of(' ') + 1) + word.size();

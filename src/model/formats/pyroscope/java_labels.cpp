@@ -6,7 +6,7 @@
 namespace spanfire::formats::pyroscope {
 namespace {
 
-/// Of one context. Each of its events goes through them all.
+/// The limit for one context, since all its labels are visited for each of its events.
 constexpr std::size_t kMaxLabels = 256;
 
 /// An entry of a protobuf map whose keys are numbers. Its value is a number or has bytes.

@@ -59,7 +59,8 @@ private:
     }
 
     void close(std::size_t at) {
-        // Each frame that goes on is a new node, so without a limit the work would be quadratic.
+        // Each inner frame that stays open becomes a new stack node, so without a limit the work
+        // would be quadratic.
         constexpr std::size_t kMaxCrossed = 64;
         std::vector<std::size_t> goOn;
         for (; frames_.innermost() != events_[at].frame; closeInnermost()) {

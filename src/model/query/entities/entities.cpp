@@ -287,7 +287,7 @@ Entities entities(const Dataset& data) {
     const auto events = entityEvents(data);
     const auto peers = silentPeers(data, found.activities);
 
-    std::vector<std::vector<Mention>> mentions; // Those of each resource, then the silent peers.
+    std::vector<std::vector<Mention>> mentions; // A list for each resource, then the silent peers.
     mentions.reserve(found.activities.size() + 1);
     for (const auto& activity : found.activities)
         mentions.push_back(mentionsIn(dictionary, activity.resource));

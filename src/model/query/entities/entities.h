@@ -40,7 +40,8 @@ struct Entity {
     Properties description;            ///< The latest value of each key.
     std::vector<HistoryEntry> history; ///< By key, then by time.
     std::vector<Relation> related;
-    std::vector<Matcher> matchers; ///< They select its data; for a silent one, the calls to it.
+    /// Select the entity's data; for a silent service, the calls to it.
+    std::vector<Matcher> matchers;
     Signals sent;
     TimeRange time;
     EntityState state = EntityState::Active;

@@ -12,10 +12,10 @@ namespace spanfire::query {
 struct Signals {
     std::int64_t spans = 0;
     std::int64_t samples = 0;       ///< Stored rows.
-    std::int64_t linkedSamples = 0; ///< Those whose span is known.
+    std::int64_t linkedSamples = 0; ///< Rows whose span is known.
     std::int64_t logRecords = 0;
     std::int64_t metricPoints = 0;
-    SampleCounts profiled; ///< The samples behind those rows, as people are told of them.
+    SampleCounts profiled; ///< The samples that those rows stand for: the count that users see.
 
     Signals& operator+=(const Signals& more);
     bool operator==(const Signals&) const = default;

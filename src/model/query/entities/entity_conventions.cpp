@@ -11,9 +11,10 @@ using Keys = std::vector<std::string_view>;
 /// How the semantic conventions identify one type. Its attributes begin with the type's name.
 struct Convention {
     std::string_view type;
-    Keys id;                 ///< The first must be present.
-    std::string_view name;   ///< Names it, and identifies it where the id is missing.
-    std::vector<Keys> under; ///< An id that is unique only in a parent takes the first of each.
+    Keys id;               ///< The first must be present.
+    std::string_view name; ///< Names it, and identifies it where the id is missing.
+    /// For an id that is unique only within a parent: the first key present of each list is added.
+    std::vector<Keys> under;
     bool nameNeedsNamespace = false;
 };
 

@@ -30,7 +30,8 @@ std::vector<Mention> mentionsIn(const data::Dictionary& dictionary, data::Resour
 /// Fills in the name and the alias.
 Mention mentionOf(std::string type, Properties id, Properties description = {});
 
-/// A relation that holds when one resource mentions both ends: to the first target that it has.
+/// A relation that holds when one resource mentions both ends. It points to the first of the
+/// targets that the resource has.
 struct ImpliedRelation {
     std::string_view from;
     std::string_view relation;

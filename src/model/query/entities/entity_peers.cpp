@@ -146,7 +146,7 @@ std::vector<SilentPeer> silentPeers(const Dataset& data, std::span<const Activit
         const auto& matcher = named ? target.name : target.address;
         const auto alias = named ? nameAt.end() : nameAt.find(target.endpoint());
         const auto& name = alias == nameAt.end() ? matcher.value : alias->second;
-        // An exporter's own calls, and those of a server to the address that it listens on.
+        // Not peers: an OTLP exporter's calls, and a server's calls to its own listening address.
         const bool isOwn = target.port == "4317" || target.port == "4318" || name == "0.0.0.0";
         if (accountedFor || isOwn || senders.contains(lowerCase(name)) ||
             (!named && (namesOneOf(senders, name) || served.contains(target.endpoint())))) {

@@ -37,7 +37,7 @@ struct Service {
 std::vector<Service> services(const data::Dictionary& dictionary,
                               std::span<const Activity> activities);
 
-/// Those of every service, in order of time.
+/// The deploys of every service, in order of time.
 std::vector<Deploy> deploys(const Dataset& data);
 
 /// Orders runs of digits by value, so that 1.9 comes before 1.10.

@@ -171,7 +171,8 @@ private:
                    {}, folder);
     }
 
-    /// Those that no resource mentions: silent services, and what only events tell of.
+    /// Adds the entities that no resource mentions: silent services, and those known only from
+    /// events.
     void addTheRest() {
         Split others;
         for (std::size_t at = 0; at < shown_.size(); ++at) {

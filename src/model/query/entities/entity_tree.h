@@ -18,7 +18,7 @@ struct EntityRow {
     int depth = 0;
     /// A position in `Entities::all`: the row's own entity, or the service of a version.
     std::optional<std::size_t> entity;
-    /// They select the row's data within its parents. A folder has those of its parent.
+    /// Select the row's data within its parents. A folder has its parent's matchers.
     std::vector<Matcher> matchers;
     Signals sent;
 };

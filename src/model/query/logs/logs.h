@@ -27,7 +27,7 @@ Result<std::vector<std::uint32_t>> selectLogs(const Dataset& data, const Selecti
 
 /// The record's own word for its severity, else that of its number; empty if it has neither.
 std::string_view severityName(const data::Dictionary& dictionary, const data::LogRecord& log);
-/// Its number, else that of its word.
+/// The record's severity number, else the number for its severity text.
 std::uint8_t severityOf(const data::Dictionary& dictionary, const data::LogRecord& log);
 /// "trace", "debug", "info", "warn", "error" or "fatal", in any case.
 Result<std::uint8_t> parseSeverity(std::string_view name);

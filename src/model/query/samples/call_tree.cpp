@@ -23,7 +23,8 @@ void addReversed(CallTreeBuilder& builder, const CallTree& tree, Node node, cons
 } // namespace
 
 Node CallTreeBuilder::child(Node parent, FrameId frame) {
-    // Most children directly follow their parent. They are found there, and stay out of the index.
+    // Most children are stored right after their parent. They are looked for there first, and so
+    // need no entry in the hash index.
     const auto next = parent + 1;
     const auto added = static_cast<Node>(tree_.size());
     if (next != added) {

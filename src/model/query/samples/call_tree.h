@@ -11,8 +11,8 @@
 
 namespace spanfire::query {
 
-/// `selectSamples` refuses samples whose sum would not fit, so no part of that sum wraps. Running
-/// sums that are subtracted again may, and come out right.
+/// Adds with wraparound. `selectSamples` refuses samples whose sum would not fit, so no part of
+/// that sum wraps. A running sum may wrap, but the difference of two is still right.
 constexpr std::int64_t wrappingAdd(std::int64_t a, std::int64_t b) {
     return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
 }
@@ -101,7 +101,7 @@ enum class Rank { BySelf, ByTotal };
 /// Every function in the tree, the largest magnitude first and ties by name.
 std::vector<FunctionRow> functionRows(const CallTree& tree, const Frames& frames,
                                       Rank rank = Rank::BySelf);
-/// In that order, and without those that cost nothing.
+/// Sorts the rows as `functionRows` does, and drops those that cost nothing.
 std::vector<FunctionRow> ranked(std::vector<FunctionRow> rows, const Frames& frames, Rank rank);
 
 /// Leaves at the top, with their callers below them.

@@ -24,7 +24,7 @@ void addTimeCaveats(std::vector<Caveat>& caveats, const SampleSet& samples) {
                                        countOf(count, "sample"))});
 }
 
-/// Someone who asks for the one may well think that the other is included.
+/// Whether someone who asks for one of the types may well think that the other is included.
 bool areAlike(const TypeEntry& a, const TypeEntry& b) {
     const auto mayBeCpu = [](const TypeEntry& entry) {
         return entry.isCpu || countsSamples(entry.type) || entry.type.name == "weight";

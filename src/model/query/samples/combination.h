@@ -15,7 +15,8 @@ public:
     struct Term {
         const Column* column = nullptr; ///< Null if the profile lacks the type.
         int sign = 0;
-        bool isReading = false; ///< Chosen by its time as a whole, so its rows' times do not count.
+        /// The profile is selected whole by its own time; its rows' times are ignored.
+        bool isReading = false;
     };
 
     Combination(const Dataset& data, const TypeEntry& type, const Selection& selection,
@@ -35,7 +36,7 @@ private:
     std::optional<Kind> corrected_;
     /// By column; both are empty where every profile is simply added.
     std::vector<std::int8_t> signs_;
-    std::vector<std::int64_t> readings_; ///< How many its series has in the selection.
+    std::vector<std::int64_t> readings_; ///< How many selected readings the column's series has.
 };
 
 } // namespace spanfire::query

@@ -21,7 +21,8 @@ public:
     /// The set must have kept its samples.
     CostByKeys(const Dataset& data, const SampleSet& samples);
 
-    /// The attribute keys that reach any of the samples, and `span.name` if one has a span. Sorted.
+    /// The attribute keys that apply to any of the samples, and `span.name` if one has a span.
+    /// Sorted.
     std::vector<std::string> keys() const;
     /// Each sample is in one row. The largest magnitude comes first, and ties go by value.
     Result<std::vector<KeyedCost>> splitBy(std::span<const std::string> keys,

@@ -36,7 +36,8 @@ bool describesBetter(const data::Dictionary& dictionary, data::FunctionId one,
     return place(one) < place(other);
 }
 
-/// The same in every process, wherever the library was loaded. Some producers send it ready-made.
+/// The address as an offset in its file, which is the same wherever the library was loaded. Some
+/// producers already send the offset.
 std::uint64_t offsetIn(const data::Mapping& mapping, std::uint64_t address) {
     const bool isMapped = mapping.memoryStart <= address && address < mapping.memoryLimit;
     return isMapped ? address - mapping.memoryStart + mapping.fileOffset : address;

@@ -33,7 +33,7 @@ struct Frame {
     data::MappingId mapping{};
     FrameKind kind = FrameKind::Unknown;
     bool symbolized = true;
-    bool inferredFromPaths = false; ///< Other profiles have a say in which entries it stands for.
+    bool inferredFromPaths = false; ///< Which entries it stands for depends on other profiles too.
 };
 
 class Frames {

@@ -107,7 +107,7 @@ public:
     FunctionIdentities run() && {
         auto entries = namedEntries();
         omitNeedlessParameters(entries);
-        // Each entry leads to the next of its name.
+        // Chains each entry to the next one with the same name.
         absl::flat_hash_map<std::string_view, std::size_t> lastOfName(entries.size());
         std::vector<std::size_t> next(entries.size());
         std::vector<std::size_t> firsts;
@@ -158,7 +158,8 @@ private:
         return entries;
     }
 
-    /// As pprof and perf do. They stay on overloads, and where another profile spells them out.
+    /// Drops parameter lists, as pprof and perf do. They stay on overloads, and where another
+    /// profile spells them out.
     static void omitNeedlessParameters(std::vector<NamedEntry>& entries) {
         absl::flat_hash_map<std::string_view, absl::flat_hash_set<std::string_view>> overloads;
         for (const auto& entry : entries)

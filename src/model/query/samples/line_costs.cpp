@@ -76,7 +76,8 @@ Result<FunctionCosts> lineCosts(const Dataset& data, const SampleSet& samples, F
             byPlace[places.front()].self += sum.self;
             continue;
         }
-        // Here a place is only where the function starts, so it gets no more than the ticks leave.
+        // In a profile with ticks, a frame's line is only where its function starts, so that line
+        // gets only the cost that no ticks account for.
         const auto& [file, firstLine] = places.front();
         std::vector<TickShares::Share> shares;
         if (data.frames().of(dictionary[stack].location).back() == function)

@@ -38,7 +38,8 @@ public:
     SpanIndex spanOf(Run run) const { return target(run).span; }
     /// The run's own span is unknown, and its local root stands in.
     bool viaRoot(Run run) const { return target(run).viaRoot; }
-    /// The profile's stated resource; else the one it adopts from its spans; else none.
+    /// The resource that the profile states; else the one that it adopts from the spans that its
+    /// samples link to; else none.
     data::ResourceId resourceOf(Run run) const { return target(run).resource; }
 
     std::span<const Run> runsOf(SpanIndex span) const;

@@ -3,7 +3,8 @@
 namespace spanfire::query {
 
 Neighbours neighboursOf(const CallTree& tree, const Frames& frames, FrameId function) {
-    // With each node named for the call that it stands for, the function rows are the calls' sums.
+    // Each node is renamed to the caller or callee that it stands for, so that `functionRows` sums
+    // the calls.
     auto renamed = tree;
     const auto rowsNamedBy = [&](const auto& nameOfCall) {
         for (Node node = 1; node < tree.size(); ++node)

@@ -19,7 +19,8 @@ struct SampleCounts {
     Weight byValue; ///< Of the default type.
     Weight bySamples;
 
-    /// What shares are taken of: values, unless these runs have none of the default type.
+    /// The basis of percentages: values, or sample counts if these runs have no value of the
+    /// default type.
     const Weight& weight() const { return byValue.all > 0 ? byValue : bySamples; }
     SampleCounts& operator+=(const SampleCounts& more);
     bool operator==(const SampleCounts&) const = default;

@@ -107,7 +107,7 @@ void putDefaultFirst(std::vector<TypeEntry>& types, const store::Snapshot& snaps
         std::rotate(types.begin(), best, best + 1);
 }
 
-/// Its series stay apart from those that the entry has.
+/// The added columns get new series numbers, distinct from those that the entry has.
 void addColumns(TypeEntry& entry, std::span<const Column> columns, std::int64_t scale) {
     std::uint32_t firstSeries = 0;
     for (const auto& column : entry.columns)

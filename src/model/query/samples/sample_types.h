@@ -32,7 +32,7 @@ struct Column {
     std::uint32_t index = 0;  ///< Among the profile's types.
     Kind kind = Kind::Delta;  ///< Stated by the producer, else inferred.
     double total = 0;         ///< As stored, without `scale`.
-    std::uint32_t series = 0; ///< The same for readings of one process.
+    std::uint32_t series = 0; ///< Equal for all readings of one process.
     std::int64_t scale = 1;   ///< From the stored unit to the type's.
 };
 
@@ -63,7 +63,7 @@ struct ProfileFacts {
     std::optional<std::uint32_t> countColumn;
     LockProfile lock = LockProfile::None;
     bool holdsDiffBase = false;
-    /// The same for profiles that are types of one recording, which OTLP sends as a profile each.
+    /// Equal for profiles that are types of one recording, which OTLP sends as a profile each.
     std::uint64_t recording = 0;
 };
 
@@ -96,7 +96,7 @@ class SampleTypes {
 public:
     explicit SampleTypes(const store::Snapshot& snapshot);
 
-    /// Those to choose from: the default first, then by name.
+    /// The types that a user can choose from: the default first, then by name.
     std::span<const TypeEntry> all() const { return std::span(types_).first(offered_); }
     /// The same, with its parts in place of each combined type.
     std::vector<const TypeEntry*> uncombined() const;
@@ -110,7 +110,7 @@ public:
     Result<const TypeEntry*> find(std::string_view name) const;
 
 private:
-    std::vector<TypeEntry> types_; ///< Those of `all`, then the parts of combined ones.
+    std::vector<TypeEntry> types_; ///< The entries of `all`, then the parts of combined types.
     std::size_t offered_ = 0;
     std::vector<ProfileFacts> facts_;
     TimeRange timeRange_;

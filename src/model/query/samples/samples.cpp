@@ -97,7 +97,8 @@ public:
     }
 
 private:
-    /// Declines a few stacks of a large dictionary, for which a tree of their own is quicker.
+    /// Returns false if the stacks are few for the dictionary's size: building a tree is then
+    /// quicker.
     bool sumWithoutTree(Rank rank) {
         constexpr std::size_t kMostNodesPerStack = 128;
         const auto costs = folder_.unchangedStacks();
@@ -161,7 +162,8 @@ private:
         return copiesRows_ || cost != Cost{};
     }
 
-    /// While gains and losses each fit, so does the sum of any of the samples.
+    /// Notes an overflow. If the positive and the negative values each sum within 64 bits, so does
+    /// any subset of the samples.
     void checkSum(const Cost& cost) {
         auto& sum = cost.value < 0 ? losses_ : gains_;
         sumOverflows_ |= __builtin_add_overflow(sum, cost.value, &sum) ||
@@ -226,7 +228,7 @@ private:
     Combination::Term term_;
 
     SampleSet set_;
-    std::vector<std::uint32_t> profiles_; ///< Those that gave a sample.
+    std::vector<std::uint32_t> profiles_; ///< The profiles that gave a sample.
 };
 
 Result<SampleSet> scanWith(const Dataset& data, const Selection& selection,

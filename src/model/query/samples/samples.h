@@ -23,7 +23,7 @@ struct Sample {
 struct SampleGroup {
     Run run;
     SpanIndex span = kNoSpan;    ///< The known span that they link to.
-    data::ResourceId resource{}; ///< Stated or adopted.
+    data::ResourceId resource{}; ///< See `Links::resourceOf`.
     Cost cost;
     std::size_t first = 0; ///< In `SampleSet::samples`.
     std::size_t count = 0;
@@ -53,18 +53,20 @@ struct SampleOptions {
 struct SampleSet {
     const TypeEntry* type = nullptr; ///< In the dataset; null if it has no profiles.
     Kind kind = Kind::Delta;
-    std::string combination;          ///< How the profiles were combined: "sum of 6 profiles".
-    bool approximate = false;         ///< Samples were matched to spans by time.
-    bool sharedByOverlap = false;     ///< In that match, some with no timestamp count in part,
-    std::int64_t unmatchedByTime = 0; ///< and this many could not be placed at all.
-    std::int64_t diffBase = 0;        ///< The total of the base, in files from `pprof -diff_base`.
+    std::string combination;  ///< How the profiles were combined: "sum of 6 profiles".
+    bool approximate = false; ///< Samples were matched to spans by time.
+    /// In that match, some samples with no timestamp were counted in part.
+    bool sharedByOverlap = false;
+    /// How many samples that match could not place in time at all.
+    std::int64_t unmatchedByTime = 0;
+    std::int64_t diffBase = 0; ///< The total of the base, in files from `pprof -diff_base`.
     CallTree tree;
     std::vector<SampleGroup> groups;
     std::vector<Sample> samples;
     std::vector<FunctionRow> functions;
 
     const Cost& total() const { return tree.total[0]; }
-    /// What shares are of: as in pprof, the base of a saved diff; else the total.
+    /// The denominator of percentages: as in pprof, the base of a saved diff; else the total.
     std::int64_t whole() const { return diffBase != 0 ? diffBase : total().value; }
     std::string_view unit() const { return type ? std::string_view(type->type.unit) : ""; }
     std::span<const Sample> samplesOf(const SampleGroup& group) const {

@@ -114,7 +114,7 @@ std::uint32_t StackFolder::startTally(data::StackId stack) {
 }
 
 Result<StackFolder::Folded> StackFolder::finish(const std::stop_token& stop) && {
-    // Room that stays untouched costs nothing, unlike growing.
+    // Reserve generously: pages that stay untouched cost nothing, but reallocating does.
     constexpr std::size_t kNodesPerStack = 16;
     builder_.reserve(kNodesPerStack * tallies_.size());
     std::vector<Node> leaves(tallies_.size());

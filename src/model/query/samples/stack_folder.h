@@ -28,7 +28,7 @@ public:
     void enterProfile(const data::ProfileHeader& profile);
     /// Whether the stack passes `focus` and `ignore`.
     bool keeps(data::StackId stack) { return filtersNothing_ || passesFilters(stack); }
-    /// A hint that `add` follows for these, one soon and the other later.
+    /// Prefetches for two stacks that `add` will get, one soon and the other later.
     void prefetch(data::StackId soon, data::StackId later) {
         spanfire::prefetch(&tallies_[rule_->tallyOf[raw(soon)]]);
         rule_->tallyOf.prefetch(raw(later));
@@ -81,7 +81,7 @@ private:
     State descend(Memo<State>& states, data::StackId stack, const Step& step);
     std::span<const FrameId> keptFrames(std::span<const FrameId> frames, Pruning& pruning);
     bool isDropped(FrameId frame);
-    /// Of a location's frame, counted from the outermost.
+    /// The patterns that a location's frame matches. `position` counts from the outermost frame.
     std::uint32_t bitsOf(data::LocationId location, std::size_t position);
 
     const data::Dictionary* dictionary_;

@@ -5,7 +5,7 @@
 namespace spanfire::query {
 namespace {
 
-/// Zero is none.
+/// A node of the dictionary's stack tree. In each member, zero means none.
 struct StoredBranch {
     std::uint32_t firstChild = 0;
     std::uint32_t nextSibling = 0;
@@ -13,7 +13,8 @@ struct StoredBranch {
     FrameId onlyFrame{};    ///< Unless functions are inlined here.
 };
 
-/// By stack. Only those that have a cost, or lead to one, are joined to their parents.
+/// By stack id. Only stacks that have a cost, or a descendant with one, are joined to their
+/// parents.
 std::vector<StoredBranch> branchesOf(const Dataset& data, std::span<const StackCost> costs) {
     const auto& dictionary = data.dictionary();
     const auto& frames = data.frames();
@@ -26,14 +27,14 @@ std::vector<StoredBranch> branchesOf(const Dataset& data, std::span<const StackC
             continue;
         const auto& node = dictionary[data::StackId{at}];
         branch.nextSibling = std::exchange(branches[raw(node.parent)].firstChild, at);
-        // Here the lookups overlap. The walk would wait for each.
+        // Looked up here, where cache misses overlap. The depth-first walk would wait for each.
         const auto own = frames.of(node.location);
         branch.onlyFrame = own.size() == 1 ? own.front() : FrameId{};
     }
     return branches;
 }
 
-/// Follows a depth-first walk. A function's total is all that is met while it is on the path.
+/// Follows a depth-first walk. A function's total is the cost visited while it is on the path.
 class FunctionSums {
 public:
     explicit FunctionSums(std::size_t frames) : functions_(frames), selves_(frames) {}

@@ -7,7 +7,7 @@
 
 namespace spanfire::query {
 
-/// A way on from an empty result.
+/// A next step to suggest when a result is empty.
 struct Offer {
     enum class Action { RemoveFilter, OtherType, TimeWindow, GoToSpan, Pool, SetupHelp };
 

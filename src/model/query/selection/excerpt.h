@@ -5,7 +5,8 @@
 /// When `store::Workspace::excerpt` may stand in for a whole workspace.
 namespace spanfire::query {
 
-/// The selection names at most a span or a trace, and nothing that other data could have a say in.
+/// Whether the selection names at most a span or a trace, and nothing that depends on data outside
+/// the excerpt.
 inline bool suitsExcerpt(const Selection& selection) {
     return selection == Selection{.type = selection.type,
                                   .span = selection.span,
@@ -16,9 +17,9 @@ inline bool suitsExcerpt(const Selection& selection) {
                                   .hide = selection.hide};
 }
 
-/// These samples of an excerpt are what the whole workspace would give. Readings depend on their
-/// neighbours in time, which functions share a name depends on other profiles' stacks, and the
-/// reason for having no samples depends on everything.
+/// Whether these samples of an excerpt are what the whole workspace would give. That can fail in
+/// three ways: readings depend on their neighbours in time, which functions share a name depends on
+/// other profiles' stacks, and the reason for having no samples depends on everything.
 inline bool standsForWhole(const Dataset& excerpt, const Selection& selection,
                            const SampleSet& samples) {
     if (samples.groups.empty() || !selection.picksSpans())

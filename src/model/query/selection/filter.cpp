@@ -111,7 +111,8 @@ Verdict Condition::onSpan(SpanIndex span) {
     }
 }
 
-/// An attribute's nearest holder decides; `span.*` passes if any of them does.
+/// The nearest span that has the attribute decides. `span.*` passes if the span or any ancestor
+/// does.
 Verdict Condition::onSpanOrAncestor(SpanIndex span) {
     auto verdict = Verdict::Missing;
     path_.clear();

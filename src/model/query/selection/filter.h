@@ -16,7 +16,7 @@ struct Subject {
     data::ScopeId scope{};
     data::ResourceId resource{};
     SpanIndex span = kNoSpan;
-    bool isTheSpan = false; ///< Then `span.*` tests it alone, not its ancestors.
+    bool isTheSpan = false; ///< If set, `span.*` tests only this span, not its ancestors.
 };
 
 Subject subjectOf(const Dataset& data, SpanIndex span);
@@ -71,7 +71,7 @@ public:
     /// By the matchers on `source` alone.
     bool acceptsSources(std::span<const store::SourceId> sources);
 
-    /// For the rows of a run, whose labels come before all that they share.
+    /// Call it before testing a run's rows. A row's own labels take precedence over `shared`.
     void enterRun(const Subject& shared);
     bool acceptsRow(data::AttributesId labels) {
         if (conditions_.empty() || labels == data::AttributesId{})

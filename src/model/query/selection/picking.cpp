@@ -137,7 +137,7 @@ Result<std::vector<Run>> pickRuns(const Dataset& data, const Selection& selectio
         for (const auto run : links.runsOf(span))
             if (!selection.own || !links.viaRoot(run))
                 runs.push_back(run);
-    // Samples that carry a known span's id and are not its own belong to another trace.
+    // If the span is known, unresolved samples that carry its id belong to another trace.
     if (!selection.span ||
         data.spans().find(*selection.span, selection.trace.value_or(TraceId{})) == kNoSpan)
         for (const auto run : links.unresolved())

@@ -15,12 +15,12 @@ Result<std::vector<SpanIndex>> pickSpans(const Dataset& data, const Selection& s
 
 struct SplitMatchers {
     std::vector<Matcher> onSpans;
-    std::vector<Matcher> onSamples; ///< Those that need a key, or a source, that no span has.
+    std::vector<Matcher> onSamples; ///< Matchers that need a key, or a source, that no span has.
 };
 
 SplitMatchers splitMatchers(const Dataset& data, const std::vector<Matcher>& matchers);
 
-/// Of spans that are in depth-first order, those that lie under none of the others.
+/// The spans that have no ancestor among the given ones, which must be in depth-first order.
 std::vector<SpanIndex> topmost(const SpanTree& tree, std::span<const SpanIndex> spans);
 
 /// The same spans with all of their descendants, each once.

@@ -11,8 +11,8 @@
 /// are all made from it.
 namespace spanfire::query {
 
-/// What is set, replaced and removed as one, from the widest to the narrowest. `--from` and `--to`
-/// are two flags of one part.
+/// A unit of the selection that is set, replaced and removed as one. The order is from the widest
+/// to the narrowest. `--from` and `--to` are two flags of one part.
 enum class Part {
     Type,
     Matcher,

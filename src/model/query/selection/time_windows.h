@@ -13,7 +13,7 @@ namespace spanfire::query {
 bool mayBeSameProcess(const data::Dictionary& dictionary, data::ResourceId sampled,
                       data::ResourceId traced);
 
-/// When, and in which processes, some spans ran: what a match by time goes by.
+/// When, and in which processes, some spans ran. It serves to match samples to them by time.
 class TimeWindows {
 public:
     TimeWindows(const Dataset& data, std::span<const SpanIndex> spans);
@@ -31,7 +31,8 @@ private:
     /// The windows of several processes together.
     struct Union {
         std::vector<TimeRange> ranges;
-        std::vector<double> lengthBeforeNs{0}; ///< Of the ranges before each, and then of all.
+        /// Prefix sums of the ranges' lengths; the last is the total.
+        std::vector<double> lengthBeforeNs{0};
     };
 
     const Union& unionFor(data::AttributesId labels);

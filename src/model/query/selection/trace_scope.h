@@ -16,7 +16,8 @@ namespace spanfire::query {
 struct SpanRef {
     TraceId trace;
     SpanId id{};
-    /// These two tell a client from a server that has its id, where the span was pointed at.
+    /// Start and kind tell a client from a server with the same id. They are known only where the
+    /// reference was made from a span, and not from ids alone.
     std::int64_t startNs = 0;
     data::SpanKind kind{};
 

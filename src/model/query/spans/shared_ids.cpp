@@ -29,7 +29,7 @@ SharedIds::SharedIds(std::span<const data::Span> spans, data::Dictionary diction
         entries_.push_back({{span.trace, span.id, Group::Service, service}, span.startNs, index});
         entries_.push_back({{span.trace, span.id, side}, span.startNs, index});
     }
-    // Of a client and its server in one service that start together, the server holds the work.
+    // If a client and its server are in one service and start together, the server gets the work.
     std::ranges::sort(entries_, {}, [&](const Entry& entry) {
         return std::tuple(entry.key, entry.startNs, !isCaller(spans[raw(entry.span)]), entry.span);
     });

@@ -20,9 +20,9 @@ public:
     SharedIds(std::span<const data::Span> spans, data::Dictionary dictionary,
               std::vector<SpanIndex> sharing);
 
-    /// Of the spans with these ids, the one that something in this resource at this time belongs
-    /// to: one of the same service, else one that is no client; of several, the last to start by
-    /// then. `kNoSpan` if no two spans have these ids.
+    /// Which of the spans with these ids a record from this resource at this time belongs to. A
+    /// span of the same service is preferred, else one that is not a client; among several, the
+    /// last to start by then. `kNoSpan` if no two spans have these ids.
     SpanIndex choose(TraceId trace, SpanId id, data::ResourceId resource,
                      std::int64_t timeNs) const;
     /// The client or producer whose id this span took over, or `kNoSpan`.

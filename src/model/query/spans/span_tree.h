@@ -41,8 +41,8 @@ public:
 
     /// With a trace id, the span must be in that trace. `kNoSpan` if there is none.
     SpanIndex find(SpanId id, TraceId trace = {}) const;
-    /// The same for something that names the span from this resource at this time, which decide
-    /// where a client and its server share the id.
+    /// `find` for a record that names the span from this resource at this time. Where a client and
+    /// its server share the id, the resource and the time decide between them.
     SpanIndex findFrom(SpanId id, TraceId trace, data::ResourceId resource,
                        std::int64_t timeNs) const;
     /// A hint that `find` follows soon.
@@ -53,7 +53,7 @@ public:
     bool sharesId(SpanIndex span) const { return nodes_[raw(span)].sameId != kNoSpan; }
 
     SpanIndex parent(SpanIndex span) const { return nodes_[raw(span)].parent; }
-    /// It names a parent that is not here.
+    /// Whether the span names a parent that is not in this tree.
     bool isOrphan(SpanIndex span) const {
         return parent(span) == kNoSpan && (*this)[span].parent != SpanId{};
     }
@@ -71,7 +71,7 @@ public:
     /// Where the span stands in `all()`.
     std::uint32_t position(SpanIndex span) const { return nodes_[raw(span)].position; }
 
-    /// The spans' names, side by side as in `all()`.
+    /// The spans' names, parallel to `all()`.
     std::span<const data::StringId> names() const { return names_; }
 
     /// A span with no parent in its own service; an orphan only if it is a server or a consumer.
@@ -103,7 +103,8 @@ private:
     std::vector<Node> nodes_;
     std::vector<SpanIndex> order_;
     std::vector<data::StringId> names_;
-    std::vector<std::uint32_t> traceStarts_; ///< Positions, by trace id; then the end.
+    /// Each trace's first position, in order of trace id; then `size()`.
+    std::vector<std::uint32_t> traceStarts_;
     HashIndex byId_;
     HashIndex byTraceAndId_;                     ///< Only spans whose id an earlier span has too.
     std::shared_ptr<const SharedIds> sharedIds_; ///< Null if all ids differ.

@@ -14,17 +14,17 @@ namespace spanfire::query {
 struct TraceRow {
     SpanIndex span = kNoSpan; ///< None for the placeholder of a parent that is missing.
     SpanId id{};
-    std::uint32_t parent = 0; ///< A row; its own for a root.
+    std::uint32_t parent = 0; ///< The parent's row; a root has its own row here.
     std::uint32_t depth = 0;
     std::uint32_t size = 1; ///< This row and its descendants', which follow it.
     TimeRange time;         ///< A placeholder's is that of its children.
     Cost own;
     Cost withDescendants;
-    std::vector<std::int64_t> sampleTimes; ///< Of its own samples that have one; sorted.
+    std::vector<std::int64_t> sampleTimes; ///< The times of the span's own timed samples, sorted.
     std::vector<std::uint32_t> logs;       ///< Positions in `Snapshot::logs`, in order of time.
     std::vector<std::int64_t> logTimes;
     std::vector<std::int64_t> eventTimes; ///< Sorted.
-    /// When the trace was waiting for this span itself, in order.
+    /// The times at which this span itself is on the critical path, in order.
     std::vector<TimeRange> critical;
     bool failed = false;
     bool failedBelow = false;
@@ -39,7 +39,7 @@ struct Waterfall {
     std::int64_t spans = 0;
     std::int64_t errors = 0;
 
-    /// Of several rows with this id, that of `span`, or else the first.
+    /// The row with this id. If there are several, the row of `span`, or else the first.
     std::optional<std::uint32_t> rowOf(SpanId id, SpanIndex span = kNoSpan) const;
 };
 
@@ -48,14 +48,14 @@ struct Waterfall {
 Result<Waterfall> waterfallOf(const Dataset& data, TraceId trace, const Selection& selection,
                               std::stop_token stop = {});
 
-/// The part of a selection that says what is measured, without what says where.
+/// Only the parts of a selection that say what is measured, and not which records are picked.
 Selection measureOf(const Selection& selection);
 
 enum class Example { Slowest, Newest };
 
 struct TraceChoice {
     TraceId trace;     ///< Zero if the selection keeps no span.
-    bool kept = false; ///< It is the preferred one, and not the example.
+    bool kept = false; ///< `trace` is the preferred trace, and not an example.
 };
 
 /// A trace that stands for a selection: the preferred one if it has a selected span.
