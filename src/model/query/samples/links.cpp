@@ -2,7 +2,7 @@
 
 #include "model/base/parallel.h"
 #include "model/data/attributes.h"
-#include "model/query/samples/call_tree.h"
+#include "model/query/samples/sample_types.h"
 
 #include <algorithm>
 #include <numeric>
@@ -18,7 +18,8 @@ SpanIndex findLinked(const SpanTree& spans, const data::Dictionary& dictionary,
     const auto first = spans.find(id, trace);
     if (first == kNoSpan || (!trace && !spans.sharesId(first)))
         return first;
-    const auto middleNs = saturatingAdd(profile.timeNs, profile.durationNs / 2);
+    const auto middleNs =
+        saturatingAdd(std::max<std::int64_t>(profile.timeNs, 0), profile.durationNs / 2);
     if (trace)
         return spans.findFrom(id, trace, profile.resource, middleNs);
     const auto service = data::serviceName(dictionary, profile.resource);
