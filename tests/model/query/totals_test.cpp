@@ -112,6 +112,18 @@ TEST(Quantities, WhatCannotBeCombinedIsNamedIfItIsSelected) {
     EXPECT_THAT(caveatsOf(*data, {"--where", "service.name=a"}), IsEmpty());
 }
 
+TEST(HybridCpus, RecordingsOnDifferentKindsOfCoreAreAdded) {
+    Story story;
+    story.profile({{"startup", 10}}, {"cpu_atom/cycles/P", "count"});
+    EXPECT_EQ(datasetOf({story.batch()})->types().all().size(), 1U);
+    story.profile({{"hot", 990}}, {"cpu_core/cycles/P", "count"});
+    EXPECT_EQ(totalOf(*datasetOf({story.batch()})), 1000);
+    story.profile({{"hot", 5}}, {"cycles", "count"});
+    const auto data = datasetOf({story.batch()});
+    EXPECT_EQ(totalOf(*data), 1005);
+    EXPECT_EQ(totalOf(*data, {"--type", "cpu_atom/cycles/P"}), 10);
+}
+
 TEST(LockProfiles, HaveTypesOfTheirOwnBesideTheSharedOnes) {
     Story story;
     const auto add = [&](const std::vector<SampleSpec>& samples, std::int64_t second) {

@@ -2,9 +2,9 @@
 
 #include "model/base/text.h"
 #include "model/base/time.h"
+#include "model/data/core_event.h"
 #include "model/formats/io/building.h"
 #include "model/formats/io/limits.h"
-#include "model/formats/perf_script/core_event.h"
 #include "model/formats/perf_script/layout.h"
 #include "model/formats/perf_script/script_lines.h"
 
@@ -129,7 +129,7 @@ private:
     std::size_t joinKindsOfCore() {
         std::map<std::string, std::multimap<std::string_view, Profile*>> byQuantity;
         for (auto& [event, profile] : profiles_)
-            if (const auto parsed = parseCoreEvent(event))
+            if (const auto parsed = data::parseCoreEvent(event))
                 byQuantity[parsed->quantity].emplace(parsed->cores, &profile);
         auto quantities = profiles_.size();
         for (const auto& entry : byQuantity) {

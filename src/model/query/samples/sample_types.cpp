@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "model/data/attributes.h"
+#include "model/data/core_event.h"
 #include "model/query/samples/kind_inference.h"
 #include "model/query/samples/quantity.h"
 
@@ -75,6 +76,12 @@ void learnFrom(TypeEntry& entry, const data::Dictionary& dictionary, const data:
         nanosecondsPer(entry.type.unit).value_or(isCount || entry.isCpu ? entry.periodNs : 0));
 }
 
+/// "cycles" for "cpu_atom/cycles/P"; any other type stays as it is.
+SampleType onAllCores(const SampleType& type) {
+    const auto event = data::parseCoreEvent(type.name);
+    return event ? SampleType{event->quantity, type.unit} : type;
+}
+
 /// The type that the producer chose, else the last, as in pprof.
 SampleType defaultOf(const data::Dictionary& dictionary, const data::Profile& profile) {
     const auto chosen =
@@ -90,7 +97,10 @@ void putDefaultFirst(std::vector<TypeEntry>& types, const store::Snapshot& snaps
     for (const auto& stored : snapshot.profiles) {
         for (const auto source : stored.sources) {
             if (!voted[raw(source)] && !stored.profile->types.empty()) {
-                ++votes[defaultOf(snapshot.dictionary, *stored.profile)];
+                const auto chosen = defaultOf(snapshot.dictionary, *stored.profile);
+                const bool hasAllCores =
+                    std::ranges::count(types, onAllCores(chosen), &TypeEntry::type) > 0;
+                ++votes[hasAllCores ? onAllCores(chosen) : chosen];
                 voted[raw(source)] = true;
             }
         }
@@ -139,6 +149,34 @@ void addLockTypes(std::map<SampleType, TypeEntry>& byType, const std::vector<Pro
                     byType.try_emplace(own, TypeEntry{.type = own, .nsPerUnit = entry.nsPerUnit})
                         .first->second,
                     columns, 1);
+        }
+    }
+}
+
+/// A recording that ran on one kind of core of a hybrid CPU has only that kind's event. Beside
+/// other recordings, it also counts for the event on all cores.
+void addCoreTypes(std::map<SampleType, TypeEntry>& byType) {
+    std::map<SampleType, std::vector<const TypeEntry*>> byEvent;
+    for (const auto& [type, entry] : byType)
+        if (const auto event = onAllCores(type); event != type)
+            byEvent[event].push_back(&entry);
+    for (const auto& [event, entries] : byEvent) {
+        if (entries.size() == 1 && !byType.contains(event))
+            continue;
+        std::map<std::uint32_t, int> kindsOfCore; // By profile.
+        for (const auto* entry : entries)
+            for (const auto& column : entry->columns)
+                ++kindsOfCore[column.profile];
+        for (const auto* entry : entries) {
+            const auto known = byType.find(event);
+            auto columns = entry->columns;
+            std::erase_if(columns, [&](const Column& column) {
+                return kindsOfCore[column.profile] > 1 ||
+                       (known != byType.end() && known->second.columnOf(column.profile));
+            });
+            if (!columns.empty())
+                addColumns(byType.try_emplace(event, TypeEntry{.type = event}).first->second,
+                           columns, 1);
         }
     }
 }
@@ -251,6 +289,7 @@ SampleTypes::SampleTypes(const store::Snapshot& snapshot) {
     for (auto& [type, entry] : byType)
         inferKinds(snapshot, facts_, entry);
     addLockTypes(byType, facts_);
+    addCoreTypes(byType);
     for (auto& [type, entry] : byType)
         types_.push_back(std::move(entry));
     auto parts = combineQuantities(types_, facts_);

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace spanfire::formats::perf_script {
+namespace spanfire::data {
 
 /// An event on one kind of core of a hybrid CPU, such as "cpu_atom/cycles/uP".
 struct CoreEvent {
@@ -14,4 +14,4 @@ struct CoreEvent {
 
 std::optional<CoreEvent> parseCoreEvent(std::string_view event);
 
-} // namespace spanfire::formats::perf_script
+} // namespace spanfire::data

@@ -1,6 +1,6 @@
-#include "model/formats/perf_script/core_event.h"
+#include "model/data/core_event.h"
 
-namespace spanfire::formats::perf_script {
+namespace spanfire::data {
 
 std::optional<CoreEvent> parseCoreEvent(std::string_view event) {
     const auto open = event.find('/');
@@ -25,4 +25,4 @@ std::optional<CoreEvent> parseCoreEvent(std::string_view event) {
     return CoreEvent{cores, std::string(terms) + (modes.empty() ? "" : ":" + modes)};
 }
 
-} // namespace spanfire::formats::perf_script
+} // namespace spanfire::data
