@@ -117,8 +117,8 @@ TEST(PerfScript, PerfsWarningsAddNoSampleWhereverTheyLand) {
         "Warning:\nProcessed 40 events and lost 2 chunks!\n\nCheck IO/CPU overload!\n\n";
     for (std::size_t at = 0; at <= sample.size(); ++at) {
         SCOPED_TRACE(at);
-        const auto loaded =
-            must(tryLoad(sample + sample.substr(0, at) + warning + sample.substr(at) + sample));
+        const auto loaded = must(tryLoad(fmt::format(
+            "{0}{1}{2}{3}{0}", sample, sample.substr(0, at), warning, sample.substr(at))));
         EXPECT_EQ(loaded.totals(),
                   (Stacks{{"samples:count", 3}, {"cpu-clock:nanoseconds", 750'000}}));
         EXPECT_EQ(loaded.stacks(), (Stacks{{"main;hot", 3}}));

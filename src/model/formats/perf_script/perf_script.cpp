@@ -49,11 +49,10 @@ public:
             return true;
         }
         const auto header = parseHeader(line, layout_.unpadded);
-        if (layout_.form == Layout::Form::BareFrames && isFrameLine(line)) {
-            startSample(header);
-        } else if (isFrame(line, header)) {
+        const bool isBareSample = layout_.form == Layout::Form::BareFrames && isFrameLine(line);
+        if (!isBareSample && isFrame(line, header)) {
             addFrame(line);
-        } else if (layout_.isHeader(header) && !isSourceLine(line, header)) {
+        } else if (isBareSample || (layout_.isHeader(header) && !isSourceLine(line, header))) {
             startSample(header);
         } else if (!isDetail(line)) {
             // The line may be an unreadable header, whose frames must not join the previous sample.
