@@ -43,7 +43,6 @@ TEST_F(QueryViewTest, ASpanIdIsALinkAndItsListStays) {
     clickCell(0);
     EXPECT_EQ(state().selection().span, spanIdFromHex(firstCell().toStdString()));
     EXPECT_EQ(table().model()->rowCount(), 100);
-    window().grab().save("/tmp/c-q.png");
 }
 
 TEST_F(QueryViewTest, ItIsATabAlsoInALayoutThatWasSavedWithoutIt) {
