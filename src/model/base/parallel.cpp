@@ -3,16 +3,35 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <atomic>
 #include <vector>
 
 namespace spanfire {
+
+namespace {
+
+/// oneTBB orders the work after the call and before the return, but in code that ThreadSanitizer
+/// cannot see. These counters state the same order again.
+std::atomic<unsigned> forks = 0;
+std::atomic<unsigned> joins = 0;
+
+} // namespace
 
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work) {
     if (count == 1)
         return work(0);
     // Isolated, so that a thread which waits here does not steal an outer job. That job might need
     // a lock, or an index, which the thread itself holds.
-    tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, work); });
+    tbb::this_task_arena::isolate([&] {
+        const auto doOne = [&work](std::size_t at) {
+            (void)forks.load(std::memory_order_acquire);
+            work(at);
+            joins.fetch_add(1, std::memory_order_release);
+        };
+        forks.fetch_add(1, std::memory_order_release);
+        tbb::parallel_for(std::size_t{0}, count, doOne);
+        (void)joins.load(std::memory_order_acquire);
+    });
 }
 
 Result<void> tryInParallel(std::size_t count,
