@@ -81,14 +81,15 @@ bool TableCellPainter::helpEvent(QHelpEvent* event, QAbstractItemView* view,
     return true;
 }
 
-bool TableCellPainter::eventFilter(QObject*, QEvent* event) {
+bool TableCellPainter::eventFilter(QObject* viewport, QEvent* event) {
     int row = hoveredRow_;
     if (event->type() == QEvent::MouseMove)
         row = table_.rowAt(static_cast<QMouseEvent*>(event)->position().toPoint().y());
     else if (event->type() == QEvent::Leave)
         row = -1;
+    // Not through `table_`: a table under the pointer gets its Leave while it is being destroyed.
     if (std::exchange(hoveredRow_, row) != row)
-        table_.viewport()->update();
+        static_cast<QWidget*>(viewport)->update();
     return false;
 }
 
