@@ -10,6 +10,7 @@
 #include "views/receiver/receiver_settings_dialog.h"
 #include "views/receiver/receiver_summary.h"
 #include "views/start/start_page.h"
+#include "views/state/handover.h"
 #include "views/widgets/labels.h"
 
 #include <QSettings>
@@ -71,7 +72,7 @@ ReceiverControl::ReceiverControl(MainWindow& window)
 }
 
 ReceiverControl::~ReceiverControl() {
-    serial_.waitForDone();
+    views::waitFor(serial_);
     if (running_)
         running_->receiver.reset();
 }

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/base/units.h"
+#include "views/state/handover.h"
 #include "views/widgets/labels.h"
 
 #include <QElapsedTimer>
@@ -46,8 +47,8 @@ Session::Session(views::AppState& state) : state_(state) {
 
 Session::~Session() {
     stop_.request_stop();
-    serial_.waitForDone(); // A save that was asked for is finished.
-    poller_.waitForDone();
+    views::waitFor(serial_); // A save that was asked for is finished.
+    views::waitFor(poller_);
 }
 
 template <class Task, class Done>
@@ -103,7 +104,7 @@ ingest::ImportOptions Session::watched(ingest::ImportOptions options) {
         since.start();
         const auto text = "Reading " + qs(baseName(at.name));
         const auto share = at.totalBytes == 0 ? -1 : double(at.doneBytes) / double(at.totalBytes);
-        QMetaObject::invokeMethod(this, [=, this] { emit progressed(text, share); });
+        views::postToUiThread(*this, [=, this] { emit progressed(text, share); });
     };
     return options;
 }
@@ -219,12 +220,12 @@ void Session::poll() {
     if (!status_.workspace || status_.workspace->path().empty() || isBusy() || viewsBusy)
         return pollTimer_.start(kPollMs);
     skippedPolls_ = 0;
-    poller_.start([this, workspace = status_.workspace, known = state_.data()] {
+    views::startOn(poller_, [this, workspace = status_.workspace, known = state_.data()] {
         views::yieldToUiThread();
         QElapsedTimer work;
         work.start();
         const auto data = latestDataset(*workspace, known);
-        QMetaObject::invokeMethod(this, [this, data, known, ms = static_cast<int>(work.elapsed())] {
+        views::postToUiThread(*this, [this, data, known, ms = static_cast<int>(work.elapsed())] {
             pollTimer_.start(std::max(kPollMs, kRestPerWork * ms));
             if (known != state_.data())
                 return;

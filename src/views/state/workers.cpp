@@ -1,6 +1,7 @@
 #include "views/state/workers.h"
 
 #include "model/base/out_of_memory.h"
+#include "views/state/handover.h"
 
 #include <QCoreApplication>
 #include <QThread>
@@ -28,7 +29,7 @@ void offUiThread(std::function<void()> function) {
     const auto* application = QCoreApplication::instance();
     auto* pool = QThreadPool::globalInstance();
     if (application && pool && QThread::currentThread() == application->thread())
-        pool->start(std::move(function));
+        startOn(*pool, std::move(function));
     else
         function();
 }
@@ -40,30 +41,29 @@ Workers::Workers() {
 
 Workers::~Workers() {
     pool_.clear();
-    pool_.waitForDone();
+    waitFor(pool_);
 }
 
 void Workers::post(QObject* context, QThreadPool* pool, const Delivery& abandoned,
                    std::function<Delivery()> job) {
     ++pending_;
-    (pool ? pool : &pool_)
-        ->start([this, abandoned, job = std::move(job), alive = QPointer(context)] {
-            yieldToUiThread();
-            const auto deliver =
-                [this, abandoned, alive,
-                 delivery = catchOutOfMemory([&]() -> Result<Delivery> { return job(); })] {
-                    const auto delivered = catchOutOfMemory([&] {
-                        if (const auto& next = delivery ? *delivery : abandoned; alive && next)
-                            next();
-                        return Result<void>();
-                    });
-                    if (!delivery || !delivered)
-                        emit outOfMemory();
-                    if (--pending_ == 0)
-                        emit idle();
-                };
-            QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
-        });
+    startOn(pool ? *pool : pool_, [this, abandoned, job = std::move(job),
+                                   alive = QPointer(context)] {
+        yieldToUiThread();
+        auto deliver = [this, abandoned, alive,
+                        delivery = catchOutOfMemory([&]() -> Result<Delivery> { return job(); })] {
+            const auto delivered = catchOutOfMemory([&] {
+                if (const auto& next = delivery ? *delivery : abandoned; alive && next)
+                    next();
+                return Result<void>();
+            });
+            if (!delivery || !delivered)
+                emit outOfMemory();
+            if (--pending_ == 0)
+                emit idle();
+        };
+        postToUiThread(*this, std::move(deliver));
+    });
 }
 
 } // namespace spanfire::views
