@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/request_means.h"
+#include "model/analysis/compare/request_means.h"
 #include "model/query/dataset.h"
 #include "model/query/selection/selection.h"
 

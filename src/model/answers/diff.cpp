@@ -1,7 +1,7 @@
 #include "model/answers/diff.h"
 
-#include "model/analysis/diff_text.h"
-#include "model/analysis/side_choice.h"
+#include "model/analysis/compare/diff_text.h"
+#include "model/analysis/compare/side_choice.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/diff.h"
+#include "model/analysis/compare/diff.h"
 #include "model/answers/function_ref.h"
 
 namespace spanfire::answers {

@@ -1,6 +1,6 @@
 #include "model/answers/explain.h"
 
-#include "model/analysis/report.h"
+#include "model/analysis/explain/report.h"
 
 #include <set>
 #include <sstream>

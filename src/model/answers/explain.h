@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/findings.h"
+#include "model/analysis/explain/findings.h"
 #include "model/answers/answer.h"
 
 namespace spanfire::answers {

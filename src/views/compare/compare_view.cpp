@@ -1,7 +1,7 @@
 #include "views/compare/compare_view.h"
 
-#include "model/analysis/diff_text.h"
-#include "model/analysis/report.h"
+#include "model/analysis/compare/diff_text.h"
+#include "model/analysis/explain/report.h"
 #include "model/base/units.h"
 #include "views/compare/diff_summary.h"
 #include "views/findings/finding_page.h"

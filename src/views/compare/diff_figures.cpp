@@ -1,6 +1,6 @@
 #include "views/compare/diff_figures.h"
 
-#include "model/analysis/diff_text.h"
+#include "model/analysis/compare/diff_text.h"
 #include "model/base/units.h"
 #include "views/widgets/labels.h"
 #include "views/widgets/theme.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/diff.h"
+#include "model/analysis/compare/diff.h"
 #include "views/flame/flame_canvas.h"
 #include "views/widgets/table_view.h"
 

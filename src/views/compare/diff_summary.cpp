@@ -1,7 +1,7 @@
 #include "views/compare/diff_summary.h"
 
-#include "model/analysis/diff_text.h"
-#include "model/analysis/report.h"
+#include "model/analysis/compare/diff_text.h"
+#include "model/analysis/explain/report.h"
 #include "model/base/units.h"
 #include "model/layout/frame_names.h"
 #include "views/compare/start_comparison.h"

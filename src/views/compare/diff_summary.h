@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/diff.h"
+#include "model/analysis/compare/diff.h"
 #include "views/state/app_state.h"
 #include "views/widgets/statement_list.h"
 

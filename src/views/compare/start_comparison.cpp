@@ -1,6 +1,6 @@
 #include "views/compare/start_comparison.h"
 
-#include "model/analysis/side_choice.h"
+#include "model/analysis/compare/side_choice.h"
 #include "model/base/text.h"
 #include "views/widgets/labels.h"
 

@@ -1,6 +1,6 @@
 #include "views/entities/entities_view.h"
 
-#include "model/analysis/sides.h"
+#include "model/analysis/compare/sides.h"
 #include "views/entities/entity_page.h"
 #include "views/entities/entity_painter.h"
 #include "views/widgets/labels.h"

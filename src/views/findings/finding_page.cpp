@@ -1,6 +1,6 @@
 #include "views/findings/finding_page.h"
 
-#include "model/analysis/report.h"
+#include "model/analysis/explain/report.h"
 #include "views/widgets/labels.h"
 
 #include <QVariant>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/findings.h"
+#include "model/analysis/explain/findings.h"
 #include "views/state/app_state.h"
 
 namespace spanfire::views {

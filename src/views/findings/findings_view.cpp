@@ -1,6 +1,6 @@
 #include "views/findings/findings_view.h"
 
-#include "model/analysis/report.h"
+#include "model/analysis/explain/report.h"
 #include "views/compare/start_comparison.h"
 #include "views/findings/finding_page.h"
 #include "views/widgets/labels.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/findings.h"
+#include "model/analysis/explain/findings.h"
 #include "views/state/query_runner.h"
 #include "views/widgets/empty_state.h"
 #include "views/widgets/statement_list.h"

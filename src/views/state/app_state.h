@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/sides.h"
+#include "model/analysis/compare/sides.h"
 #include "model/query/dataset.h"
 #include "model/query/selection/selection.h"
 #include "model/query/selection/trace_scope.h"

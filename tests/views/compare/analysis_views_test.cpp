@@ -1,4 +1,4 @@
-#include "model/analysis/diff.h"
+#include "model/analysis/compare/diff.h"
 #include "support/output.h"
 #include "support/results.h"
 #include "support/story.h"

@@ -1,0 +1,164 @@
+#include "model/analysis/compare/diff_text.h"
+
+#include "model/base/units.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace spanfire::analysis {
+namespace {
+
+std::string countText(std::size_t count, std::string_view noun) {
+    return countOf(static_cast<std::int64_t>(count), noun);
+}
+
+std::string listValues(const std::vector<std::string>& values) {
+    if (values.empty())
+        return "(none)";
+    if (values.size() > 2)
+        return fmt::format("{} and {} more", values[0], values.size() - 1);
+    return values.size() == 1 ? values[0] : values[0] + ", " + values[1];
+}
+
+std::string describeNoChange(const Diff& diff) {
+    const auto& unit = diff.type.type.unit;
+    const bool small = diff.total.significant() ||
+                       (!diff.functions.empty() && diff.functions[0].cost.significant());
+    return fmt::format("{}: {} is {} against {} ({}).",
+                       small ? "No significant change of 2% or more" : "No significant change",
+                       quantityOf(diff), formatValue(diff.total.next, unit),
+                       formatValue(diff.total.base, unit), formatChange(diff.total, unit));
+}
+
+std::string describeNoSamples(const Diff& diff) {
+    const auto& [base, next] = diff.summary;
+    if (base.total == query::Cost{} && next.total == query::Cost{})
+        return "Neither side has samples, so only their spans are compared.";
+    return fmt::format("The {} side has no {} samples, so costs cannot be compared.",
+                       base.total == query::Cost{} ? "base" : "new", measureName(diff.type));
+}
+
+} // namespace
+
+std::string formatSigned(double value, std::string_view unit) {
+    return (value > 0 ? "+" : "") + formatValue(value, unit);
+}
+
+std::string formatChange(const Change& change, std::string_view unit) {
+    const auto text = formatSigned(change.change, unit);
+    return change.tested && change.margin > 0 ? text + " ± " + formatValue(change.margin, unit)
+                                              : text;
+}
+
+std::string formatRatio(const Change& change) {
+    if (change.base == 0 || change.next == 0)
+        return change.base != 0 ? "removed" : change.next != 0 ? "added" : "";
+    const double growth = change.change / std::abs(change.base);
+    if (growth == 0)
+        return "0%";
+    if (growth >= 1)
+        return fmt::format("{:.{}f}×", growth + 1, growth < 9 ? 1 : 0);
+    return fmt::format("{:+.{}f}%", 100 * growth, std::abs(growth) < 0.1 ? 1 : 0);
+}
+
+std::string describeChange(const Change& change, std::string_view unit) {
+    const auto range =
+        fmt::format("{} to {}", formatValue(change.base, unit), formatValue(change.next, unit));
+    if (!change.tested)
+        return "went from " + range;
+    if (!change.significant())
+        return fmt::format("did not change significantly ({})", range);
+    // After reweighing, the unweighted means may even move in the opposite direction.
+    const bool reweighed =
+        std::abs(change.next - change.base - change.change) > 0.25 * std::abs(change.change);
+    if (reweighed)
+        return fmt::format("{} by {} at the same mix of requests",
+                           change.change > 0 ? "rose" : "fell",
+                           formatValue(std::abs(change.change), unit));
+    const bool hasRatio = change.base != 0 && change.next != 0;
+    return fmt::format("{} from {}{}", change.change > 0 ? "rose" : "fell", range,
+                       hasRatio ? " (" + formatRatio(change) + ")" : "");
+}
+
+std::string measureName(const query::TypeEntry& type) {
+    return type.isCpu && nanosecondsPer(type.type.unit) ? "CPU" : type.type.name;
+}
+
+std::string_view basisWords(Basis basis) {
+    constexpr std::string_view kWords[] = {"per request", "per second", "in total"};
+    return kWords[raw(basis)];
+}
+
+std::string quantityOf(const Diff& diff) {
+    return fmt::format("{} {}", measureName(diff.type), basisWords(diff.basis));
+}
+
+std::string describeSide(const Diff& diff, std::size_t side) {
+    const auto& summary = diff.summary[side];
+    std::string text = summary.requests > 0 ? countText(summary.requests, "request") + ", " : "";
+    if (summary.total == query::Cost{})
+        return text + "no samples";
+    text += fmt::format("{} {}",
+                        formatValue(static_cast<double>(summary.total.value), diff.type.type.unit),
+                        measureName(diff.type));
+    if (nanosecondsPer(diff.type.type.unit))
+        text += " in " + countOf(summary.total.samples, "sample");
+    if (diff.basis == Basis::Second)
+        text += " over " + formatDuration(summary.seconds * kSecondNs);
+    return text;
+}
+
+std::string describeVerdict(const Diff& diff) {
+    if (diff.verdict == Verdict::NoSamples)
+        return describeNoSamples(diff);
+    if (diff.verdict == Verdict::NoChange)
+        return describeNoChange(diff);
+    if (diff.verdict == Verdict::TooFewRequests)
+        return fmt::format("Too few requests to tell a change from noise: {} and {}, where each "
+                           "side needs {}.",
+                           diff.summary[kBase].requests, diff.summary[kNext].requests,
+                           kMinRequests);
+    const bool grew = diff.verdict == Verdict::Increase;
+    const auto total =
+        fmt::format("{} {}", quantityOf(diff), describeChange(diff.total, diff.type.type.unit));
+    if (!(grew ? diff.total.increased() : diff.total.decreased()))
+        return fmt::format("{}, but some functions cost {}.", total, grew ? "more" : "less");
+    return total + (grew && !diff.cause ? ", spread over all of the code." : ".");
+}
+
+std::string describeCause(const Diff& diff) {
+    const auto& cause = *diff.cause;
+    const bool isNew = cause.cost.base == 0 && !diff.sides.base.hasBand();
+    return fmt::format("{}{}{}: {} {}{}", cause.label, isNew ? " (new)" : "",
+                       cause.operation.empty() ? "" : " in " + cause.operation,
+                       formatSigned(cause.change, diff.type.type.unit), basisWords(diff.basis),
+                       cause.spentIn.empty() ? "" : ", spent in " + cause.spentIn);
+}
+
+std::vector<std::string> notesOn(const Diff& diff) {
+    std::vector<std::string> notes;
+    if (diff.latencyNs)
+        notes.push_back(fmt::format("Mean latency {}.", describeChange(*diff.latencyNs, "ns")));
+    if (diff.unlinked)
+        notes.push_back(fmt::format("Outside requests, {} {} {}.", measureName(diff.type),
+                                    basisWords(diff.unlinkedBasis),
+                                    describeChange(*diff.unlinked, diff.type.type.unit)));
+    if (diff.cause && diff.cause->offset)
+        notes.emplace_back("Other code shrank by about as much: the work may only have moved.");
+    if (diff.reweighed)
+        notes.emplace_back("The sides serve a different mix of operations, so each change is given "
+                           "at the new side's mix, over the operations that both serve.");
+    const auto& [base, next] = diff.summary;
+    if (const auto left = base.unprofiledRequests + next.unprofiledRequests; left > 0)
+        notes.push_back(
+            fmt::format("Left out: {} that no profile covers.", countText(left, "request")));
+    notes.insert(notes.end(), diff.caveats.begin(), diff.caveats.end());
+    return notes;
+}
+
+std::string describeValues(const query::AttributeChange& change) {
+    return change.changed() ? listValues(change.before) + " → " + listValues(change.after)
+                            : listValues(change.after);
+}
+
+} // namespace spanfire::analysis

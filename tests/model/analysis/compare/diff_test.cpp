@@ -1,0 +1,291 @@
+#include "model/analysis/compare/diff_text.h"
+#include "support/datasets.h"
+#include "support/story.h"
+
+#include <gmock/gmock.h>
+
+namespace spanfire::analysis {
+namespace {
+
+using query::Selection;
+using test::kMs;
+using test::must;
+using test::Story;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// Stacks with their numbers of 10 ms samples.
+using Counts = std::vector<std::pair<std::string, std::int64_t>>;
+
+data::Batch fileOf(const std::string& name, const Counts& counts, std::int64_t seconds = 10) {
+    std::vector<test::SampleSpec> samples;
+    for (const auto& [stack, count] : counts)
+        samples.push_back({stack, count * 10 * kMs});
+    Story story(name);
+    story.profile(samples, {.durationNs = seconds * kSecondNs});
+    return story.batch();
+}
+
+struct Compared {
+    std::shared_ptr<const query::Dataset> data;
+    Diff diff;
+
+    FunctionChange row(std::string_view name) const {
+        for (const auto& each : diff.functions)
+            if (data->frames().name(each.frame) == name)
+                return each;
+        throw std::runtime_error("no such row");
+    }
+    std::string cause() const { return diff.cause ? diff.cause->function : "(none)"; }
+};
+
+Compared compareBatches(std::vector<data::Batch> batches, const Sides& sides,
+                        const DiffOptions& options = {}) {
+    const auto data = test::datasetOf(std::move(batches));
+    return {data, must(diff(*data, sides, options))};
+}
+
+Compared compareFiles(const Counts& base, const Counts& next, const DiffOptions& options = {}) {
+    return compareBatches({fileOf("a", base), fileOf("b", next)}, sourceSides("a", "b"), options);
+}
+
+/// Requests of one version, 100 ms apart, that each spend `costMs` in `work`.
+struct Run {
+    std::string version;
+    int requests = 50;
+    int costMs = 10;
+    int profiled = 1000; ///< How many of the first requests the profile covers.
+    int backgroundMs = 0;
+    int startS = 0;
+};
+
+data::Batch batchOf(const Run& run) {
+    Story story(run.version);
+    story.resource({{"service.name", "shop"}, {"service.version", run.version}});
+    const auto startNs = run.startS * kSecondNs;
+    std::vector<test::SampleSpec> samples{{"gc", run.backgroundMs * kMs}};
+    for (int at = 0; at < run.requests; ++at) {
+        const std::uint64_t id = 1 + at + 10'000 * run.startS;
+        story.span({.id = id,
+                    .name = "GET /",
+                    .startNs = startNs + 100 * kMs * at,
+                    .durationNs = 90 * kMs,
+                    .trace = id,
+                    .kind = data::SpanKind::Server});
+        if (at < run.profiled)
+            samples.push_back({"main;work", (run.costMs + at % 2) * kMs, id, id});
+    }
+    story.profile(samples, {.startNs = startNs,
+                            .durationNs = 100 * kMs * std::min(run.requests, run.profiled) - 1});
+    return story.batch();
+}
+
+Compared compareRuns(Run base, Run next, const DiffOptions& options = {}) {
+    base.version = "1";
+    next.version = "2";
+    next.startS = 100;
+    const auto data = test::datasetOf({batchOf(base), batchOf(next)});
+    return {data, must(diff(*data, versionSides(must(lastDeploy(*data, {}))), options))};
+}
+
+TEST(DiffCause, IsTheMostSpecificCallerThatAccountsForTheIncrease) {
+    const struct {
+        std::string name;
+        Counts base, next;
+        std::string cause;
+    } cases[] = {
+        {"not main", {{"main;a", 900}, {"main;b", 900}}, {{"main;a", 900}, {"main;b", 1500}}, "b"},
+        {"down a chain",
+         {{"main;a", 900}, {"main;b;c;d", 900}},
+         {{"main;a", 900}, {"main;b;c;d", 1500}},
+         "d"},
+        {"not one of several callees that grew alike",
+         {{"main;a", 5000}, {"main;b;x", 700}, {"main;b;y", 300}},
+         {{"main;a", 5000}, {"main;b;x", 1400}, {"main;b;y", 600}},
+         "b"},
+        {"not a leaf that is unchanged for others",
+         {{"main;a;copy", 300}, {"main;b", 2000}, {"main;b;copy", 100}},
+         {{"main;a;copy", 300}, {"main;b", 2000}, {"main;b;copy", 900}},
+         "b"},
+        {"nor a shared chain of library calls",
+         {{"main;a;json;encode;copy", 500}, {"main;b", 2000}},
+         {{"main;a;json;encode;copy", 500}, {"main;b", 2000}, {"main;b;json;encode;copy", 900}},
+         "b"},
+        {"a leaf that grew for all its callers",
+         {{"main;a;copy", 800}, {"main;b;copy", 200}, {"main;a", 900}, {"main;b", 900}},
+         {{"main;a;copy", 1600}, {"main;b;copy", 400}, {"main;a", 900}, {"main;b", 900}},
+         "copy"},
+        {"the larger of two, though the smaller is new",
+         {{"main;a", 30'000}, {"main;b", 70'000}},
+         {{"main;a", 45'000}, {"main;b", 70'000}, {"main;fresh", 8000}},
+         "a"},
+        {"through recursion",
+         {{"main;a", 900}, {"main;fib;fib", 100}},
+         {{"main;a", 900}, {"main;fib;fib", 300}, {"main;fib;fib;fib", 500}},
+         "fib"},
+        {"nothing when all grew alike",
+         {{"main;a", 900}, {"main;b", 900}},
+         {{"main;a", 1800}, {"main;b", 1800}},
+         "(none)"},
+        {"nothing under 2% of the base",
+         {{"main;a", 1'000'000}, {"main;b", 1000}},
+         {{"main;a", 1'000'000}, {"main;b", 11'000}},
+         "(none)"},
+        {"nothing within the noise", {{"main;a", 100}}, {{"main;a", 115}}, "(none)"},
+    };
+    for (const auto& each : cases)
+        EXPECT_EQ(compareFiles(each.base, each.next).cause(), each.cause) << each.name;
+}
+
+TEST(DiffCause, ARenamedFunctionIsMarkedAsOffset) {
+    const auto renamed =
+        compareFiles({{"main;old", 900}, {"main;b", 900}}, {{"main;new", 900}, {"main;b", 900}});
+    ASSERT_EQ(renamed.cause(), "new");
+    EXPECT_TRUE(renamed.diff.cause->offset);
+    EXPECT_THAT(renamed.diff.cause->path, ElementsAre("main", "new"));
+}
+
+TEST(Diff, AFunctionIsUnchangedWhenOnlyItsShareGrew) {
+    const auto compared = compareFiles({{"a", 1000}, {"b", 1000}}, {{"a", 1000}, {"b", 200}});
+    EXPECT_EQ(compared.row("a").cost.change, 0);
+    EXPECT_TRUE(compared.row("b").cost.decreased());
+    EXPECT_EQ(compared.diff.verdict, Verdict::Decrease);
+    EXPECT_FALSE(compared.diff.regressed());
+}
+
+TEST(Diff, OneSidedFunctionsAreAddedOrRemoved) {
+    const auto compared = compareFiles({{"gone", 50}}, {{"added", 125}}, {.basis = Basis::Total});
+    EXPECT_TRUE(compared.row("gone").removed());
+    EXPECT_TRUE(compared.row("added").added());
+    EXPECT_EQ(compared.row("added").cost.next, 1250 * kMs);
+}
+
+TEST(Diff, RecursionCountsOnce) {
+    const auto compared = compareFiles({{"main;fib;fib;fib", 10}, {"main;fib", 5}}, {{"main", 1}},
+                                       {.basis = Basis::Total});
+    EXPECT_EQ(compared.row("fib").cost.base, 150 * kMs);
+}
+
+TEST(Diff, ALongerRecordingIsNoRegression) {
+    const auto batches = {fileOf("a", {{"work", 500}}, 10), fileOf("b", {{"work", 1500}}, 30)};
+    const auto perSecond = compareBatches(batches, sourceSides("a", "b"));
+    EXPECT_EQ(perSecond.diff.basis, Basis::Second);
+    EXPECT_THAT(describeVerdict(perSecond.diff),
+                HasSubstr("No significant change: CPU per second"));
+    EXPECT_TRUE(
+        compareBatches(batches, sourceSides("a", "b"), {.basis = Basis::Total}).diff.regressed());
+}
+
+TEST(Diff, SaysWhatASideLacks) {
+    const auto data = test::datasetOf({fileOf("a", {{"x", 1}}, 0), fileOf("b", {{"x", 2}}, 0)});
+    const auto sides = sourceSides("a", "b");
+    EXPECT_EQ(must(diff(*data, sides)).basis, Basis::Total);
+    EXPECT_THAT(test::errorOf(diff(*data, sides, {.basis = Basis::Second})),
+                HasSubstr("no duration"));
+    EXPECT_THAT(test::errorOf(diff(*data, sides, {.basis = Basis::Request})),
+                HasSubstr("no request"));
+    EXPECT_THAT(test::errorOf(diff(*data, sourceSides("a", "c"))), HasSubstr("the new side, c,"));
+    EXPECT_THAT(test::errorOf(lastDeploy(*data, {})), HasSubstr("no deploy"));
+}
+
+TEST(Diff, LessTrafficDoesNotHideARegression) {
+    const auto compared = compareRuns({.requests = 200}, {.requests = 20, .costMs = 30});
+    EXPECT_EQ(compared.diff.basis, Basis::Request);
+    EXPECT_LT(compared.diff.summary[kNext].total.value, compared.diff.summary[kBase].total.value);
+    EXPECT_DOUBLE_EQ(compared.row("work").cost.change, 20 * kMs);
+    EXPECT_EQ(compared.diff.cause->operation, "GET /");
+}
+
+TEST(Diff, TooFewRequests) {
+    const auto compared = compareRuns({}, {.requests = 4, .costMs = 80});
+    EXPECT_THAT(describeVerdict(compared.diff), HasSubstr("Too few requests"));
+    EXPECT_EQ(compared.cause(), "(none)");
+    EXPECT_FALSE(compared.diff.regressed());
+}
+
+TEST(Diff, UnlinkedWorkStandsBesideTheRequests) {
+    const auto compared = compareRuns({.backgroundMs = 500}, {.backgroundMs = 3000});
+    EXPECT_EQ(compared.diff.verdict, Verdict::NoChange);
+    EXPECT_EQ(compared.diff.summary[kNext].total.value, 525 * kMs);
+    EXPECT_TRUE(compared.diff.unlinked->increased());
+}
+
+TEST(Diff, RequestsThatNoProfileCoversAreLeftOut) {
+    const auto compared = compareRuns({.requests = 200, .profiled = 40}, {.requests = 40});
+    EXPECT_EQ(compared.diff.summary[kBase].requests, 40U);
+    EXPECT_EQ(compared.diff.summary[kBase].unprofiledRequests, 160U);
+    EXPECT_EQ(compared.diff.verdict, Verdict::NoChange);
+}
+
+TEST(Diff, ASideWithNoProfileDidNotCostNothing) {
+    const auto compared = compareRuns({.profiled = 0}, {});
+    EXPECT_EQ(compared.diff.verdict, Verdict::NoSamples);
+    EXPECT_EQ(compared.cause(), "(none)");
+    EXPECT_TRUE(compared.diff.latencyNs->tested);
+}
+
+TEST(Diff, NeighbouringTimeRangesShareNoRequest) {
+    const auto cutNs = test::kEpochNs + 2050 * kMs; // In the middle of the 21st request.
+    const auto compared =
+        compareBatches({batchOf({"1"})}, {{.toNs = cutNs - 1}, {.fromNs = cutNs}});
+    EXPECT_EQ(compared.diff.summary[kBase].requests, 21U);
+    EXPECT_EQ(compared.diff.summary[kNext].requests, 29U);
+}
+
+TEST(Diff, ARequestsOwnValueOfAKeyIsItsTrait) {
+    Story story;
+    story.service("shop");
+    for (std::uint64_t id = 1; id <= 60; ++id) {
+        const bool slow = id % 2 == 0;
+        story.span({.id = id,
+                    .durationNs = slow ? 900 * kMs : kMs,
+                    .trace = id,
+                    .attributes = {{"http.route", "/"}}});
+        if (slow)
+            story.span({.id = 100 + id,
+                        .parent = id,
+                        .trace = id,
+                        .attributes = {{"http.route", "/inner"}, {"query", "scan"}}});
+    }
+    const auto traits = compareBatches({story.batch()}, bandSides({.maxDurationNs = kMs},
+                                                                  {.minDurationNs = 2 * kMs}))
+                            .diff.traits;
+    ASSERT_EQ(traits.size(), 1U);
+    EXPECT_EQ(toText(traits[0].matcher), "query=scan");
+}
+
+TEST(Diff, TellsNamesakesApartInBuildsFromDifferentFolders) {
+    const auto build = [](const std::string& folder, std::int64_t inUi) {
+        test::Story story(folder);
+        auto& rows = story.profile({{.value = 10'000 * kMs}, {.value = inUi}}).samples;
+        for (std::size_t row = 0; const auto* file : {"/db/util.c", "/ui/util.c"})
+            rows.stack[row++] = story.builder().intern(
+                data::StackNode{{}, story.builder().frame("init", folder + file)});
+        return story.batch();
+    };
+    const auto data = test::datasetOf({build("/ci", 1000 * kMs), build("/home", 9000 * kMs)});
+    const auto result = must(diff(*data, sourceSides("/ci", "/home")));
+    EXPECT_EQ(result.functions.size(), 2U);
+    ASSERT_TRUE(result.cause);
+    EXPECT_EQ(result.cause->function, "init");
+    EXPECT_EQ(result.cause->label, "init (ui/util.c)");
+}
+
+TEST(Diff, SidesBecomeFlags) {
+    const Selection shared{.type = "wall", .where = {{"service.name", {}, "shop"}}};
+    const auto sides = narrowed(shared, Sides{{.maxDurationNs = 5 * kMs, .where = {{"v", {}, "1"}}},
+                                              {.where = {{"v", {}, "--2"}}}});
+    EXPECT_THAT(diffArguments(sides),
+                ElementsAre("--type", "wall", "--where", "service.name=shop", "--base-max-duration",
+                            "5ms", "--base", "v=1", "--new", "v=--2"));
+}
+
+TEST(Diff, IsCancelled) {
+    std::stop_source stop;
+    stop.request_stop();
+    const auto data = test::datasetOf({batchOf({"1"})});
+    EXPECT_EQ(diff(*data, {}, {}, stop.get_token()).error().code, Errc::Cancelled);
+}
+
+} // namespace
+} // namespace spanfire::analysis
