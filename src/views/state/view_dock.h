@@ -17,6 +17,12 @@ enum class ViewId {
     Findings,
     Details,
     Query,
+    Breakdown,
+    Threads,
+    Tree,
+    Source,
+    Map,
+    Notes,
 };
 
 /// The dock that holds a view. Qt calls a dock visible even while it is behind another tab.
