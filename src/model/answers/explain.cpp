@@ -63,9 +63,10 @@ Parameters parametersOf(ExplainQuestion& question) {
 
 Result<ExplainAnswer> ask(const query::Dataset& data, const ExplainQuestion& question,
                           const Context& context) {
-    auto findings = analysis::explain(data, question.selection, question.endpoint, context.stop);
+    auto findings =
+        analysis::explain(data, question.selection, {.endpoint = question.endpoint}, context.stop);
     SPANFIRE_TRY(findings);
-    return ExplainAnswer{{}, std::move(*findings), context.sources, question.selection};
+    return ExplainAnswer{{}, std::move(findings->findings), context.sources, question.selection};
 }
 
 void writeJson(JsonWriter& json, const ExplainAnswer& answer) {

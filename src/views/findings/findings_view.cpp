@@ -18,7 +18,8 @@ using Findings = Result<std::vector<analysis::Finding>>;
 auto explainJob(const AppState& state, const query::Selection& scope) {
     return [scope, endpoint = adviceEndpoint(state)](const query::Dataset& data,
                                                      std::stop_token stop) {
-        return analysis::explain(data, scope, endpoint, stop);
+        return analysis::explain(data, scope, {.endpoint = endpoint}, stop)
+            .map([](analysis::Explanation all) { return std::move(all.findings); });
     };
 }
 

@@ -1,6 +1,8 @@
 #include "model/analysis/explain/findings.h"
 
+#include "model/analysis/compare/diff_text.h"
 #include "model/analysis/explain/explain_context.h"
+#include "model/base/units.h"
 #include "model/data/attributes.h"
 
 #include <algorithm>
@@ -80,10 +82,48 @@ std::string_view nameOf(Finding::Kind kind) {
     return kNames[raw(kind)];
 }
 
-Result<std::vector<Finding>> explain(const query::Dataset& data, const query::Selection& selection,
-                                     std::string_view endpoint, std::stop_token stop) {
+std::string_view nameOf(Mechanism mechanism) {
+    constexpr std::string_view kNames[] = {"",
+                                           "cpu",
+                                           "event_loop",
+                                           "gc",
+                                           "allocation",
+                                           "leak",
+                                           "waiting",
+                                           "stall",
+                                           "host",
+                                           "network",
+                                           "queue",
+                                           "slow_call",
+                                           "extra_calls",
+                                           "repeated_calls",
+                                           "serial_calls",
+                                           "retries",
+                                           "timeout",
+                                           "errors"};
+    static_assert(std::size(kNames) == raw(Mechanism::Errors) + 1);
+    return kNames[raw(mechanism)];
+}
+
+std::string formatFigure(const Figure& figure) {
+    const auto text = [&](double value) {
+        return figure.unit == "%" ? formatShare(value, 100) : formatValue(value, figure.unit);
+    };
+    return figure.before ? text(*figure.before) + " to " + text(figure.after) : text(figure.after);
+}
+
+std::string formatFactor(const Figure& figure) {
+    const double before = figure.before.value_or(0);
+    if (before == 0 || figure.after == 0)
+        return {};
+    return formatRatio({.base = before, .next = figure.after, .change = figure.after - before});
+}
+
+Result<Explanation> explain(const query::Dataset& data, const query::Selection& selection,
+                            const ExplainOptions& options, std::stop_token stop) {
     SPANFIRE_TRY(data.types().find(selection.type));
-    ExplainContext context{data, selection, endpoint, std::move(stop), query::activities(data)};
+    ExplainContext context{data, selection, options.endpoint, std::move(stop),
+                           query::activities(data)};
     SPANFIRE_TRY(scopeServices(context));
     std::vector<Finding> findings;
     for (const auto search : {findRegressions, findErrors, findSlowRequests, findBlindSpots}) {
@@ -94,7 +134,11 @@ Result<std::vector<Finding>> explain(const query::Dataset& data, const query::Se
     rankCallersAfterCallees(findings);
     std::ranges::stable_sort(
         findings, {}, [](const Finding& each) { return std::pair(each.rank, -each.costNs); });
-    return findings;
+    const auto shown =
+        options.limit == 0 ? findings.size() : std::min(options.limit, findings.size());
+    const auto omitted = findings.size() - shown;
+    findings.resize(shown);
+    return Explanation{std::move(findings), omitted};
 }
 
 } // namespace spanfire::analysis

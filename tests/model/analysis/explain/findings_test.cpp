@@ -29,7 +29,7 @@ protected:
     std::vector<std::string> explained(Incident incident) {
         incident.seed = GetParam();
         data_ = test::datasetOf({record(incident)});
-        found_ = must(explain(*data_, {}));
+        found_ = must(explain(*data_, {})).findings;
         std::vector<std::string> lines;
         for (const auto& each : found_) {
             auto& line = lines.emplace_back(nameOf(each.kind));
@@ -182,7 +182,7 @@ TEST(Report, HoldsNoControlCharacterAndItsCommandsStillSayThem) {
 }
 
 TEST(Report, SaysThatNothingStandsOut) {
-    const auto findings = must(explain(*test::datasetOf({}), {}));
+    const auto findings = must(explain(*test::datasetOf({}), {})).findings;
     EXPECT_THAT(markdownReport(findings, {}, {}), HasSubstr("Nothing stands out"));
 }
 
