@@ -1,6 +1,7 @@
 #include "cli/receiver_log.h"
 
 #include "cli/command.h"
+#include "model/base/units.h"
 #include "model/reception/wording.h"
 
 #include <algorithm>
@@ -20,19 +21,36 @@ void announceListening(const reception::Settings& settings) {
 ReceiverLog::ReceiverLog(const core::Serving& serving)
     : serving_(serving), dropped_(serving.workspace().dropped()) {}
 
-void ReceiverLog::update() {
+void ReceiverLog::tellRefusals(const reception::Status& status) {
     constexpr std::size_t kMaxLinesPerMinute = 60;
-    const auto now = std::chrono::steady_clock::now();
+    const auto now = Clock::now();
     std::erase_if(toldAt_,
                   [&](const auto& told) { return now - told.second > std::chrono::minutes(1); });
-    const auto status = serving_.receiver().status();
-    const auto fresh = static_cast<std::size_t>(status.refused - refused_);
-    refused_ = status.refused;
-    for (auto at = std::min(fresh, status.refusals.size()); at-- > 0;) {
+    if (untold_ == 0)
+        firstUntold_ = now;
+    const auto fresh = status.refused + status.partlyRefused - refused_;
+    refused_ += fresh;
+    untold_ += fresh;
+    for (auto at = std::min<std::size_t>(fresh, status.refusals.size()); at-- > 0;) {
         const auto& refusal = status.refusals[at];
-        if (toldAt_.size() < kMaxLinesPerMinute && toldAt_.emplace(refusal.reason, now).second)
+        if (toldAt_.size() < kMaxLinesPerMinute && toldAt_.emplace(refusal.reason, now).second) {
             warn(reception::describeRefusal(refusal));
+            --untold_;
+        }
     }
+    if (now - firstUntold_ > std::chrono::minutes(1))
+        tellRepeats();
+}
+
+void ReceiverLog::tellRepeats() {
+    if (untold_ > 0)
+        warn(fmt::format("refused {}, wholly or in part",
+                         countOf(std::exchange(untold_, 0), "more request")));
+}
+
+void ReceiverLog::update() {
+    const auto status = serving_.receiver().status();
+    tellRefusals(status);
     if (const auto failure = serving_.workspace().writeFailure();
         std::exchange(couldStore_, !failure) != !failure)
         warn(failure ? "refusing all data: " + failure->message : "storing data again");
@@ -44,6 +62,7 @@ void ReceiverLog::update() {
 
 void ReceiverLog::close() {
     update();
+    tellRepeats();
     forwarding_.close(serving_.receiver().status().forwarded);
 }
 

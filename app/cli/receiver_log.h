@@ -14,7 +14,7 @@ namespace spanfire::cli {
 void announceListening(const reception::Settings& settings);
 
 /// Reports on standard error what a receiver refused and dropped. A failure that keeps recurring
-/// for one reason is printed at most once a minute.
+/// for one reason is printed once a minute, and its repeats are counted.
 class ReceiverLog {
 public:
     explicit ReceiverLog(const core::Serving& serving);
@@ -25,12 +25,19 @@ public:
     void close();
 
 private:
+    using Clock = std::chrono::steady_clock;
+
+    void tellRefusals(const reception::Status& status);
+    void tellRepeats();
+
     const core::Serving& serving_;
-    std::int64_t refused_ = 0;
+    std::int64_t refused_ = 0; ///< Wholly or partly.
+    std::int64_t untold_ = 0;
+    Clock::time_point firstUntold_;
     store::Dropped dropped_;
     bool couldStore_ = true;
     ForwardingLog forwarding_;
-    std::map<std::string, std::chrono::steady_clock::time_point> toldAt_; ///< By reason.
+    std::map<std::string, Clock::time_point> toldAt_; ///< By reason.
 };
 
 } // namespace spanfire::cli

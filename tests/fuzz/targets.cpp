@@ -13,6 +13,7 @@
 #include "model/formats/perf_script/perf_script.h"
 #include "model/formats/pprof/pprof.h"
 #include "model/formats/pprof_legacy/pprof_legacy.h"
+#include "model/formats/pyroscope/push.h"
 #include "model/formats/pyroscope/upload.h"
 #include "model/formats/speedscope/speedscope.h"
 #include "model/formats/zipkin/zipkin.h"
@@ -124,7 +125,7 @@ void fuzzOtherJson(std::string_view bytes) {
     readJsonWith(bytes, zipkin::read);
 }
 
-/// The input is taken as a URL's query, as a whole form, and as each part of one.
+/// The input is taken as a URL's query, as a whole form, as each part of one, and as a push.
 void fuzzPyroscope(std::string_view bytes) {
     const auto decode = [](const pyroscope::Upload& upload, std::string_view body) {
         if (const auto batch = pyroscope::decodeUpload(upload, body, 1 << 20))
@@ -141,6 +142,9 @@ void fuzzPyroscope(std::string_view bytes) {
     decode(form, part("profile", "main 1") + part("sample_type_config", bytes) + "--b--");
     decode({"name=a&format=jfr", form.contentType},
            part("jfr", "") + part("labels", bytes) + "--b--");
+    for (const auto encoding : {otlp::Encoding::Protobuf, otlp::Encoding::Json})
+        if (const auto batch = pyroscope::decodePush(encoding, bytes, 1 << 20))
+            checkBatch(*batch);
 }
 
 /// Sniffing, compression, archives and text encodings.

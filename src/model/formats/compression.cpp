@@ -3,6 +3,7 @@
 #include "model/formats/io/inflater.h"
 #include "model/formats/io/refusal.h"
 
+#include <lz4frame.h>
 #include <snappy.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -45,6 +46,16 @@ std::string zstdAll(std::string_view bytes) {
     return packed;
 }
 
+std::string lz4All(std::string_view bytes) {
+    std::string packed(LZ4F_compressFrameBound(bytes.size(), nullptr), '\0');
+    const auto size =
+        LZ4F_compressFrame(packed.data(), packed.size(), bytes.data(), bytes.size(), nullptr);
+    if (LZ4F_isError(size))
+        throw std::bad_alloc();
+    packed.resize(size);
+    return packed;
+}
+
 /// The second byte completes a checksum, and says that there is no preset dictionary.
 bool hasZlibHeader(std::string_view head) {
     return head.size() >= 2 && head[0] == '\x78' &&
@@ -64,6 +75,8 @@ Compression sniffCompression(std::string_view head) {
         return Compression::Gzip;
     if (hasZstdHeader(head))
         return Compression::Zstd;
+    if (head.starts_with("\x04\x22\x4d\x18"))
+        return Compression::Lz4;
     if (head.starts_with(kSnappyMagic))
         return Compression::SnappyFramed;
     return hasZlibHeader(head) ? Compression::Zlib : Compression::None;
@@ -83,6 +96,8 @@ std::string compress(Compression compression, std::string_view bytes) {
         return deflateAll(bytes, MAX_WBITS);
     case Compression::Zstd:
         return zstdAll(bytes);
+    case Compression::Lz4:
+        return lz4All(bytes);
     case Compression::SnappyFramed:
         return snappyFrames(bytes);
     case Compression::SnappyBlock: {

@@ -8,7 +8,7 @@
 
 namespace spanfire::formats {
 
-enum class Compression { None, Gzip, Zlib, Zstd, SnappyFramed, SnappyBlock };
+enum class Compression { None, Gzip, Zlib, Zstd, SnappyFramed, SnappyBlock, Lz4 };
 
 /// Told by the first bytes. A snappy block has no magic, so it reads as `None`.
 Compression sniffCompression(std::string_view head);

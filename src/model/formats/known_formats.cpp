@@ -83,12 +83,10 @@ void refuseWithAdvice(std::string_view head, const ReadContext& context) {
                "a raw perf recording, which only perf can symbolize; run `perf script -i {} > "
                "perf.txt` where it was recorded, and open perf.txt",
                file);
-    constexpr std::pair<std::string_view, std::string_view> kPackers[] = {
-        {"\xfd"
-         "7zXZ",
-         "xz"},
-        {"BZh91AY", "bzip2"},
-        {"\x04\x22\x4d\x18", "lz4"}};
+    constexpr std::pair<std::string_view, std::string_view> kPackers[] = {{"\xfd"
+                                                                           "7zXZ",
+                                                                           "xz"},
+                                                                          {"BZh91AY", "bzip2"}};
     for (const auto& [magic, tool] : kPackers)
         if (head.starts_with(magic))
             refuse(Errc::Unsupported, "compressed with {0}; unpack it with `{0} -d {1}`", tool,

@@ -3,6 +3,7 @@
 #include "model/base/result.h"
 #include "model/reception/address.h"
 #include "model/reception/destination.h"
+#include "model/reception/scrape_target.h"
 
 #include <chrono>
 #include <cstdint>
@@ -28,6 +29,10 @@ struct Settings {
     std::uint64_t maxWorkspaceBytes = 0;                     ///< Zero keeps everything.
     std::size_t maxConnections = 256;                        ///< For each transport.
     Destination forward; ///< Without a URL, nothing is forwarded.
+    std::vector<ScrapeTarget> scrape;
+    std::chrono::seconds scrapeInterval{10};
+    /// Binaries and debug files for native frames, besides the system's build-id tree.
+    std::vector<std::string> symbolFolders;
 
     /// Longer than Go's HTTP client keeps an idle connection, so that the sender closes first.
     std::chrono::milliseconds idleTimeout = std::chrono::seconds(120);
@@ -51,6 +56,7 @@ struct Option {
     std::function<std::string(const Settings&)> text;
 
     bool isForForwarding() const { return flag.starts_with("--forward"); }
+    bool isForScraping() const { return flag.starts_with("--scrape"); }
 };
 
 std::span<const Option> options();

@@ -2,6 +2,7 @@
 
 #include "model/formats/otlp/request.h"
 #include "model/reception/delivery.h"
+#include "model/reception/scrape_target.h"
 
 #include <array>
 #include <cstdint>
@@ -10,6 +11,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace spanfire::reception {
 
@@ -61,11 +63,16 @@ struct Arrivals {
 /// What a receiver has seen since it started.
 struct Status {
     std::array<Arrivals, kSignals.size()> arrivals;
-    std::int64_t refused = 0; ///< Includes requests that named no signal.
+    std::int64_t refused = 0;       ///< Includes requests that named no signal.
+    std::int64_t partlyRefused = 0; ///< Accepted requests that had invalid records.
     /// The latest, newest first. Refusals are apart, so that good traffic does not push them out.
+    /// A request that was partly refused is in both.
     std::deque<Exchange> accepted;
     std::deque<Exchange> refusals;
     Deliveries forwarded; ///< Empty unless it forwards.
+    std::vector<ScrapeStatus> scraped;
+    /// Why changed certificate files are not in use; empty if they are.
+    std::string tlsObstacle;
 
     Arrivals& of(Signal signal) { return arrivals[static_cast<std::size_t>(signal)]; }
     const Arrivals& of(Signal signal) const { return arrivals[static_cast<std::size_t>(signal)]; }

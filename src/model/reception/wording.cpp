@@ -20,7 +20,8 @@ std::string describe(const Sender& sender) {
 }
 
 std::string describeRefusal(const Exchange& refusal) {
-    return fmt::format("refused {} over {} from {}: {}",
+    const auto part = refusal.refused ? "" : countOf(refusal.rejected, "record") + " of ";
+    return fmt::format("refused {}{} over {} from {}: {}", part,
                        refusal.signal ? nameOf(*refusal.signal) : "a request",
                        nameOf(refusal.sender.transport), describe(refusal.sender), refusal.reason);
 }

@@ -18,7 +18,8 @@ std::string_view recordNoun(Signal signal);
 /// "127.0.0.1:50212 (OTel-OTLP-Exporter-Java/1.40.0)".
 std::string describe(const Sender& sender);
 
-/// "refused traces over HTTP from 127.0.0.1:50212: no bearer token".
+/// "refused traces over HTTP from 127.0.0.1:50212: no bearer token", or
+/// "refused 2 records of traces over ...".
 std::string describeRefusal(const Exchange& refusal);
 
 /// Empty if nothing was dropped.

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "net/auth/secret_file.h"
 
+#include <absl/strings/escaping.h>
 #include <openssl/crypto.h>
 #include <openssl/sha.h>
 
@@ -20,6 +21,20 @@ Result<std::string> readToken(const std::string& path) {
     if (std::ranges::any_of(token, [](unsigned char each) { return each < ' ' || each > '~'; }))
         return fail(Errc::Malformed, "{}: a token must be one line of printable ASCII", path);
     return std::string(token);
+}
+
+/// Most of Pyroscope's SDKs know only basic authentication, whose password is taken as the token.
+std::optional<std::string> tokenIn(std::string_view authorization) {
+    const auto space = std::min(authorization.find(' '), authorization.size());
+    const auto scheme = lowerCase(authorization.substr(0, space));
+    const auto given = trim(authorization.substr(space));
+    if (scheme == "bearer" && !given.empty())
+        return std::string(given);
+    if (std::string login; scheme == "basic" &&
+                           absl::Base64Unescape({given.data(), given.size()}, &login) &&
+                           login.find(':') != login.npos)
+        return login.substr(login.find(':') + 1);
+    return std::nullopt;
 }
 
 } // namespace
@@ -48,16 +63,17 @@ Authenticator::Digest Authenticator::digestOf(std::string_view token) {
 void Authenticator::check(std::string_view authorization, Oidc::Decided decided) {
     if (!token_ && !oidc_)
         return decided({});
-    constexpr std::string_view kScheme = "bearer ";
-    if (lowerCase(authorization.substr(0, kScheme.size())) != kScheme)
+    const auto given = tokenIn(authorization);
+    if (!given)
         return decided({Verdict::Unauthenticated,
-                        "no bearer token; send the header 'Authorization: Bearer TOKEN'"});
-    const auto token = trim(authorization.substr(kScheme.size()));
+                        "no bearer token; send the header 'Authorization: Bearer TOKEN', or the "
+                        "token as the password of basic authentication"});
+    const auto& token = *given;
     if (token_ && CRYPTO_memcmp(digestOf(token).data(), token_->data(), token_->size()) == 0)
         return decided({});
     if (oidc_)
         return oidc_->check(token, std::move(decided));
-    decided({Verdict::Unauthenticated, "wrong bearer token"});
+    decided({Verdict::Unauthenticated, "wrong bearer token or password"});
 }
 
 void Authenticator::cancelWaiting() {

@@ -131,7 +131,7 @@ private:
         const auto encoded =
             encode(reply, envelope_.signal.value_or(reception::Signal{}), envelope_.encoding);
         if (reply.accepted())
-            return succeed(encoded);
+            return succeed(envelope_.isPush ? "" : encoded);
         markHandover(this);
         Finish({static_cast<grpc::StatusCode>(grpcStatus(reply.verdict)), reply.message, encoded});
     }
@@ -249,6 +249,7 @@ private:
         Envelope envelope{
             {Transport::Grpc, peerOf(*context), std::string(metadataAt(*context, "user-agent"))},
             signalAt(Transport::Grpc, context->method())};
+        envelope.isPush = context->method() == kPushPath;
         if (settings_.usesTls()) {
             const std::scoped_lock lock(mutex_);
             unproven_.erase(envelope.sender.address);

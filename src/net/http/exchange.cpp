@@ -15,13 +15,14 @@ using formats::otlp::Encoding;
 
 constexpr std::string_view kJsonType = "application/json";
 constexpr std::string_view kProtobufType = "application/x-protobuf";
+constexpr std::string_view kConnectProtobufType = "application/proto";
 constexpr std::string_view kPyroscopePath = "/ingest";
 
 std::optional<Encoding> encodingNamed(std::string_view contentType) {
     const auto type = lowerCase(trim(contentType.substr(0, contentType.find(';'))));
     if (type == kJsonType)
         return Encoding::Json;
-    if (type == kProtobufType || type == "application/protobuf")
+    if (type == kProtobufType || type == kConnectProtobufType || type == "application/protobuf")
         return Encoding::Protobuf;
     return std::nullopt;
 }
@@ -35,6 +36,7 @@ std::optional<Compression> compressionNamed(std::string_view contentEncoding) {
         {"deflate", Compression::Zlib},
         {"zlib", Compression::Zlib},
         {"zstd", Compression::Zstd},
+        {"lz4", Compression::Lz4},
         {"snappy", Compression::SnappyBlock},
         {"x-snappy-framed", Compression::SnappyFramed},
     };
@@ -109,6 +111,7 @@ HttpExchange::HttpExchange(const std::string& peer, const HttpHead& head,
         envelope_.upload = {std::string(queryOf(head)), std::string(head.header("content-type"))};
     } else {
         envelope_.signal = signalAt(reception::Transport::Http, pathOf(head));
+        envelope_.isPush = pathOf(head) == kPushPath;
         envelope_.encoding = encodingNamed(head.header("content-type")).value_or(Encoding::Json);
     }
     headOnly_ = head.method == "HEAD";
@@ -135,8 +138,8 @@ std::optional<Reply> HttpExchange::route(const HttpHead& head) {
     if (!envelope_.signal)
         return Reply{Verdict::NotFound,
                      fmt::format("nothing at {}; send to /v1/traces, /v1/logs, /v1/metrics, "
-                                 "/v1development/profiles or {}",
-                                 pathOf(head), kPyroscopePath)};
+                                 "/v1development/profiles, {} or {}",
+                                 pathOf(head), kPyroscopePath, kPushPath)};
     if (head.method == "OPTIONS" && !corsHeaders_.empty()) {
         kind_ = Kind::Preflight;
         return Reply{};
@@ -149,11 +152,24 @@ std::optional<Reply> HttpExchange::route(const HttpHead& head) {
                                  head.header("content-type"), kProtobufType, kJsonType)};
     const auto compression = compressionNamed(head.header("content-encoding"));
     if (!compression)
-        return Reply{Verdict::UnsupportedType,
-                     fmt::format("Content-Encoding is '{}'; expected gzip, zstd, snappy or deflate",
-                                 head.header("content-encoding"))};
+        return Reply{
+            Verdict::UnsupportedType,
+            fmt::format("Content-Encoding is '{}'; expected gzip, zstd, snappy, lz4 or deflate",
+                        head.header("content-encoding"))};
     envelope_.compression = *compression;
     return std::nullopt;
+}
+
+HttpExchange::Body HttpExchange::bodyOf(const Reply& reply) const {
+    const bool isJson = envelope_.encoding == Encoding::Json;
+    if (isHealthCheck())
+        return {kJsonType,
+                fmt::format(R"({{"status":"{}"}})", reply.accepted() ? "SERVING" : "NOT_SERVING")};
+    if (envelope_.isPush)
+        return {isJson || !reply.accepted() ? kJsonType : kConnectProtobufType,
+                encodeForConnect(reply, envelope_.encoding)};
+    return {isJson ? kJsonType : kProtobufType,
+            encode(reply, envelope_.signal.value_or(reception::Signal{}), envelope_.encoding)};
 }
 
 std::string HttpExchange::response(const Reply& reply, bool keepAlive) const {
@@ -165,13 +181,9 @@ std::string HttpExchange::response(const Reply& reply, bool keepAlive) const {
                     keepAlive ? "keep-alive" : "close", headerFor(reply.verdict), corsHeaders_);
     if (kind_ == Kind::Preflight)
         return head + "\r\n";
-    const bool health = isHealthCheck();
-    const auto body =
-        health ? fmt::format(R"({{"status":"{}"}})", reply.accepted() ? "SERVING" : "NOT_SERVING")
-               : encode(reply, envelope_.signal.value_or(reception::Signal{}), envelope_.encoding);
-    return fmt::format("{}Content-Type: {}\r\nContent-Length: {}\r\n\r\n{}", head,
-                       health || envelope_.encoding == Encoding::Json ? kJsonType : kProtobufType,
-                       body.size(), headOnly_ ? "" : body);
+    const auto body = bodyOf(reply);
+    return fmt::format("{}Content-Type: {}\r\nContent-Length: {}\r\n\r\n{}", head, body.type,
+                       body.bytes.size(), headOnly_ ? "" : body.bytes);
 }
 
 } // namespace spanfire::net

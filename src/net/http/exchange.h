@@ -39,7 +39,13 @@ public:
 private:
     enum class Kind { Export, Health, Preflight };
 
+    struct Body {
+        std::string_view type;
+        std::string bytes;
+    };
+
     std::optional<Reply> route(const HttpHead& head);
+    Body bodyOf(const Reply& reply) const;
 
     Envelope envelope_;
     Kind kind_ = Kind::Export;

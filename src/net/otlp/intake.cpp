@@ -1,10 +1,11 @@
 #include "net/otlp/intake.h"
 
+#include "model/base/out_of_memory.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
+#include "model/formats/pyroscope/push.h"
 
 #include <algorithm>
-#include <new>
 
 namespace spanfire::net {
 namespace {
@@ -32,8 +33,10 @@ reception::Exchange exchangeOf(const Envelope& envelope) {
     return exchange;
 }
 
-std::int64_t recordsIn(const store::Counts& counts) {
-    return counts.samples + counts.spans + counts.logs + counts.metricPoints;
+std::int64_t recordsIn(const store::Counts& counts, reception::Signal signal) {
+    const std::int64_t bySignal[] = {counts.spans, counts.samples, counts.logs,
+                                     counts.metricPoints};
+    return bySignal[static_cast<std::size_t>(signal)];
 }
 
 bool isEmpty(const data::Batch& batch) {
@@ -136,13 +139,7 @@ void Intake::work(const std::stop_token& stop) {
         queuedBytes_ -= job.body.size();
         lock.unlock();
 
-        Result<void> taken;
-        try {
-            taken = store(job);
-        } catch (const std::bad_alloc&) {
-            taken = fail(Errc::Busy, "the receiver is out of memory");
-        }
-        if (!taken)
+        if (const auto taken = catchOutOfMemory([&] { return store(job); }); !taken)
             job.answer(refuse(job.envelope, replyTo(taken.error())));
     }
 }
@@ -158,18 +155,36 @@ Result<void> Intake::store(Job& job) {
     exchange.reason = joined(batch->warnings);
 
     auto done = [this, exchange, envelope = job.envelope,
-                 answer = job.answer](const Result<store::Receipt>& receipt) mutable {
+                 answer = job.answer](const Result<store::Receipt>& receipt) {
         if (!receipt) // Not the request's fault, even if the workspace is "malformed".
             return answer(refuse(envelope, {Verdict::Unavailable, receipt.error().message}));
-        exchange.added = recordsIn(receipt->added);
-        exchange.repeated = recordsIn(receipt->repeated);
-        statistics_.record(exchange);
+        count(exchange, *receipt);
         answer({Verdict::Accepted, exchange.reason, exchange.rejected});
     };
     if (!isEmpty(*batch))
         return ingest_.offer(*std::move(batch), std::move(done));
     done(store::Receipt{});
     return {};
+}
+
+void Intake::count(reception::Exchange exchange, const store::Receipt& receipt) {
+    using reception::Signal;
+    const auto holds = [&](Signal signal) {
+        return recordsIn(receipt.added, signal) + recordsIn(receipt.repeated, signal) > 0;
+    };
+    const auto record = [&](reception::Exchange part, Signal signal) {
+        part.signal = signal;
+        part.added = recordsIn(receipt.added, signal);
+        part.repeated = recordsIn(receipt.repeated, signal);
+        statistics_.record(std::move(part));
+    };
+    // Splunk's profiles travel as log records, and perhaps among real ones.
+    if (exchange.signal == Signal::Logs && holds(Signal::Profiles)) {
+        if (holds(Signal::Logs))
+            record({.sender = exchange.sender}, Signal::Logs);
+        exchange.signal = Signal::Profiles;
+    }
+    record(exchange, exchange.signal.value());
 }
 
 Result<data::Batch> Intake::decode(const Envelope& envelope, std::string body) const {
@@ -190,6 +205,8 @@ Result<data::Batch> Intake::decode(const Envelope& envelope, std::string body) c
     }
     if (envelope.upload)
         return formats::pyroscope::decodeUpload(*envelope.upload, body, maxRequestBytes_);
+    if (envelope.isPush)
+        return formats::pyroscope::decodePush(envelope.encoding, body, maxRequestBytes_);
     return formats::otlp::decodeRequest(envelope.signal.value(), envelope.encoding, body);
 }
 

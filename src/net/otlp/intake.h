@@ -32,6 +32,8 @@ struct Envelope {
     formats::Compression compression = formats::Compression::None;
     /// Set if the body is one of Pyroscope's uploads instead of OTLP.
     std::optional<formats::pyroscope::Upload> upload;
+    /// The body is a request to Pyroscope's push service instead of OTLP.
+    bool isPush = false;
 };
 
 /// Takes requests from either transport into a workspace, and keeps count. No call waits, bar
@@ -74,6 +76,7 @@ private:
     std::optional<Answer> trackReply(Answer& answer);
     void work(const std::stop_token& stop);
     Result<void> store(Job& job);
+    void count(reception::Exchange exchange, const store::Receipt& receipt);
     Result<data::Batch> decode(const Envelope& envelope, std::string body) const;
 
     ingest::Ingest& ingest_;

@@ -14,19 +14,20 @@ using formats::otlp::Signal;
 struct Statuses {
     int http;
     int grpc;
+    std::string_view connect; ///< The name of the gRPC status, as Connect spells it.
 };
 
 /// In the order of `Verdict`.
 constexpr std::array<Statuses, 9> kStatuses{{
-    {200, 0},  // OK
-    {400, 3},  // INVALID_ARGUMENT
-    {401, 16}, // UNAUTHENTICATED
-    {403, 7},  // PERMISSION_DENIED
-    {404, 12}, // UNIMPLEMENTED
-    {405, 12},
-    {413, 8}, // RESOURCE_EXHAUSTED, which is final as long as it has no RetryInfo.
-    {415, 3},
-    {503, 14}, // UNAVAILABLE
+    {200, 0, "ok"},
+    {400, 3, "invalid_argument"},
+    {401, 16, "unauthenticated"},
+    {403, 7, "permission_denied"},
+    {404, 12, "unimplemented"},
+    {405, 12, "unimplemented"},
+    {413, 8, "resource_exhausted"}, // Final as long as it has no RetryInfo.
+    {415, 3, "invalid_argument"},
+    {503, 14, "unavailable"},
 }};
 
 bool isPartial(const Reply& reply) {
@@ -98,6 +99,17 @@ std::string encode(const Reply& reply, Signal signal, formats::otlp::Encoding en
     if (encoding == formats::otlp::Encoding::Json)
         return asJson(reply, signal);
     return reply.accepted() ? asResponse(reply) : asRpcStatus(reply);
+}
+
+std::string encodeForConnect(const Reply& reply, formats::otlp::Encoding encoding) {
+    if (reply.accepted())
+        return encoding == formats::otlp::Encoding::Json ? "{}" : "";
+    return JsonWriter()
+        .beginObject()
+        .field("code", kStatuses[static_cast<std::size_t>(reply.verdict)].connect)
+        .field("message", reply.message)
+        .endObject()
+        .text();
 }
 
 } // namespace spanfire::net

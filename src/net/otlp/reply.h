@@ -41,4 +41,7 @@ int grpcStatus(Verdict verdict);
 std::string encode(const Reply& reply, formats::otlp::Signal signal,
                    formats::otlp::Encoding encoding);
 
+/// The body of the push service's reply over Connect, where a refusal is always JSON.
+std::string encodeForConnect(const Reply& reply, formats::otlp::Encoding encoding);
+
 } // namespace spanfire::net

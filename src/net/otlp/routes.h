@@ -28,6 +28,9 @@ inline constexpr std::array<Route, 5> kRoutes{{
      "/opentelemetry.proto.collector.profiles.v1experimental.ProfilesService/Export"},
 }};
 
+/// Pyroscope's push service, which has this path over both gRPC and Connect.
+inline constexpr std::string_view kPushPath = "/push.v1.PusherService/Push";
+
 /// The one to send to: the first four are in the order of the signals.
 inline const Route& routeOf(reception::Signal signal) {
     return kRoutes[static_cast<std::size_t>(signal)];
@@ -35,6 +38,8 @@ inline const Route& routeOf(reception::Signal signal) {
 
 inline std::optional<reception::Signal> signalAt(reception::Transport transport,
                                                  std::string_view path) {
+    if (path == kPushPath)
+        return reception::Signal::Profiles;
     for (const auto& route : kRoutes)
         if (path == (transport == reception::Transport::Grpc ? route.grpcMethod : route.httpPath))
             return route.signal;

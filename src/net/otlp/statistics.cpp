@@ -41,6 +41,10 @@ void Statistics::record(reception::Exchange exchange, Clock::time_point now) {
         remember(status_.refusals, std::move(exchange));
         return;
     }
+    if (exchange.rejected > 0) {
+        ++status_.partlyRefused;
+        remember(status_.refusals, exchange);
+    }
     if (seconds_.empty() || now - seconds_.back().start >= std::chrono::seconds(1))
         seconds_.push_back({now});
     if (seconds_.size() > kRateSeconds + 1)

@@ -45,6 +45,10 @@ const char* strokesOf(Icon which) {
         {Icon::Silent, "M2 8a6 6 0 0 0 12 0a6 6 0 0 0-12 0zM3.8 12.2l8.4-8.4"},
         {Icon::Follow, "M2 8h8.5M7 4.5L10.5 8 7 11.5M13.5 3v10"},
         {Icon::Play, "M4.5 2.8L13 8l-8.5 5.2z"},
+        {Icon::Pause, "M5.5 3v10M10.5 3v10"},
+        {Icon::Terminal, "M1.8 3h12.4v10H1.8zM4.5 6l2 2-2 2M8.5 10h3"},
+        {Icon::Download, "M8 2.5v7.5M4.8 7L8 10.2 11.2 7M2.5 11v2.5h11V11"},
+        {Icon::Trash, "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.7 9h6.6l.7-9"},
         {Icon::More, "M3 8h.6M7.7 8h.6M12.4 8h.6"},
     };
     return strokes.at(which);

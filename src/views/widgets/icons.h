@@ -38,6 +38,10 @@ enum class Icon {
     Silent,
     Follow,
     Play,
+    Pause,
+    Terminal,
+    Download,
+    Trash,
     More,
 };
 

@@ -134,7 +134,7 @@ TEST_F(RealCollector, ForwardsOverGrpcWithEachCompression) {
 TEST_F(RealCollector, ForwardsOverHttpWithEachCompressionAndEncoding) {
     for (const auto* encoding : {"proto", "json"})
         for (const auto* name :
-             {"none", "gzip", "zstd", "snappy", "x-snappy-framed", "deflate", "zlib"})
+             {"none", "gzip", "zstd", "snappy", "x-snappy-framed", "deflate", "zlib", "lz4"})
             expectForwarding(Transport::Http, fmt::format("    compression: {}\n    encoding: {}\n",
                                                           name, encoding));
 }

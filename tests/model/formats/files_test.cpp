@@ -246,9 +246,9 @@ TEST(Compressing, RoundTripsAndHoldsItsLimit) {
         std::string plain = "x";
         for (int count = 0; count < repeats % 3000; ++count)
             plain += piece;
-        const auto compression =
-            *rc::gen::element(Compression::Gzip, Compression::Zlib, Compression::Zstd,
-                              Compression::SnappyFramed, Compression::SnappyBlock);
+        const auto compression = *rc::gen::element(Compression::Gzip, Compression::Zlib,
+                                                   Compression::Zstd, Compression::SnappyFramed,
+                                                   Compression::SnappyBlock, Compression::Lz4);
         const auto packed = compress(compression, plain);
         RC_ASSERT(compression == Compression::SnappyBlock ||
                   formats::sniffCompression(packed) == compression);

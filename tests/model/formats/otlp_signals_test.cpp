@@ -202,6 +202,33 @@ TEST(OtlpLogs, MayCarryAPprofFile) {
     }
 }
 
+TEST(OtlpLogs, SplunksPythonProfilesStartWithAKeyAndDropLeadingZeros) {
+    const auto sample = Wire()
+                            .packed(1, {1})
+                            .message(3, Wire().varint(3, kTodayNs / 1'000'000))
+                            .message(3, Wire().varint(1, 1).varint(2, 4))
+                            .message(3, Wire().varint(1, 2).varint(2, 5));
+    const auto profile = Wire()
+                             .message(2, sample)
+                             .message(4, Wire().varint(1, 1).message(4, Wire().varint(1, 1)))
+                             .message(5, Wire().varint(1, 1).varint(2, 3))
+                             .texts(6, {"source.event.time", "trace_id", "span_id", "main",
+                                        std::string(31, 'b'), "a00000000000001"});
+    const auto record = Wire()
+                            .message(5, Wire().text(7, profile.binary()))
+                            .message(6, keyValue("profiling.data.format", "pprof-gzip-base64"));
+    const auto bytes = otlpRequest("Logs", "logRecords[]", {record}).binary();
+    const Loaded loaded{{must(formats::otlp::decodeRequest(
+        formats::otlp::Signal::Logs, formats::otlp::Encoding::Protobuf, bytes))}};
+    const auto& samples = loaded.profile().samples;
+    EXPECT_EQ(loaded.stacks(), (Stacks{{"main", 1}}));
+    EXPECT_EQ(loaded.bySpan(), (Stacks{{"0a00000000000001", 1}}));
+    EXPECT_EQ(toHex(loaded.profile().links[samples.link[0]].trace), "0" + std::string(31, 'b'));
+    EXPECT_EQ(samples.timeOf(0), kTodayNs);
+    for (const auto& function : loaded.batch().dictionary.table<data::FunctionId>().items)
+        EXPECT_EQ(loaded.text(function.file), "");
+}
+
 Wire metricOf(Wire::Key kind, const Wire& point, const Wire& more = {}) {
     return Wire()
         .text({1, "name"}, "latency")

@@ -30,6 +30,16 @@ TEST_P(Token, OnlyTheWholeTokenAdmits) {
     EXPECT_EQ(sendSpan(client().header("Authorization: bearer s3cret")), status.ok);
 }
 
+TEST_P(Token, ItMayBeThePasswordOfAnyUser) {
+    settings.tokenFile = folder.write("token", "s3:cret");
+    listen();
+    const auto basic = [&](const char* login) {
+        return sendSpan(client().header("Authorization: Basic "s + login));
+    };
+    EXPECT_EQ(basic("YW5uOnMzOmNyZXQ="), status.ok);          // ann:s3:cret
+    EXPECT_EQ(basic("czM6Y3JldA=="), status.unauthenticated); // s3:cret
+}
+
 TEST_P(Token, ALongTokenAdmits) {
     const std::string token(20'000, 't');
     settings.tokenFile = folder.write("token", token);

@@ -77,6 +77,7 @@ TEST_P(Export, EachCompressionIsRead) {
         {"gzip", Compression::Gzip},
         {"deflate", Compression::Zlib},
         {"zstd", Compression::Zstd},
+        {"lz4", Compression::Lz4},
         {"snappy", Compression::SnappyFramed}};
     if (GetParam() == Transport::Http)
         encodings.insert(encodings.end(), {{"snappy", Compression::SnappyBlock},

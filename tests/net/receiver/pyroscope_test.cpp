@@ -1,3 +1,4 @@
+#include "model/reception/wording.h"
 #include "net/receiver/receiver_fixture.h"
 #include "support/form.h"
 
@@ -68,6 +69,62 @@ TEST_F(PyroscopeRoute, TheSizeLimitHoldsForTheBodyAndForAPartOnceInflated) {
     EXPECT_EQ(client("text/plain").request(target, gzipped(large)).status, 413);
     EXPECT_EQ(client().request(target, formOf({{"profile", gzipped(large)}})).status, 413);
     EXPECT_EQ(totals()[1], 0);
+}
+
+class PushRoute : public TransportFixture {
+protected:
+    Answered push(const std::string& body, const std::string& type = "application/proto") const {
+        auto sender = client();
+        if (GetParam() == Transport::Http)
+            sender.header("Content-Type: " + type);
+        return sender.request("/push.v1.PusherService/Push", body);
+    }
+
+    /// A request of one series with these profiles, each under 100 bytes.
+    static std::string pushOf(const std::vector<std::string>& profiles) {
+        const auto field = [](char tag, const std::string& bytes) {
+            return std::string{tag, static_cast<char>(bytes.size())} + bytes;
+        };
+        std::string series;
+        for (const auto& profile : profiles)
+            series += field(0x12, field(0x0a, profile));
+        return field(0x0a, series);
+    }
+
+    /// The type a:b, a sample of 7, and a time.
+    const std::string pprof{"\n\4\10\1\20\2\22\2\20\7\62\0\62\1a\62\1b\110\1", 20};
+};
+ON_BOTH_TRANSPORTS(PushRoute);
+
+TEST_P(PushRoute, AProfileIsStoredOnceAndTheReplyIsEmpty) {
+    listen();
+    for (int times = 0; times < 2; ++times) {
+        auto answered = push(pushOf({pprof}));
+        EXPECT_EQ(answered.status, status.ok);
+        EXPECT_EQ(answered.body, "");
+        EXPECT_EQ(answered.headers["content-type"],
+                  GetParam() == Transport::Http ? "application/proto" : "application/grpc");
+    }
+    EXPECT_EQ(totals()[1], 1);
+    EXPECT_EQ(receiver->status().of(Signal::Profiles).repeated, 1);
+}
+
+TEST_P(PushRoute, ABadProfileIsListedAmongTheRefusals) {
+    listen();
+    EXPECT_EQ(push(pushOf({"", pprof})).status, status.ok);
+    EXPECT_EQ(totals()[1], 1);
+    EXPECT_THAT(reception::describeRefusal(receiver->status().refusals.at(0)),
+                testing::MatchesRegex("refused 1 record of profiles .*: profile 1: .*"));
+    EXPECT_EQ(push(pushOf({""})).status, status.invalid);
+}
+
+TEST_F(PyroscopeRoute, ConnectGetsItsRepliesInJson) {
+    listen();
+    const auto* path = "/push.v1.PusherService/Push";
+    EXPECT_EQ(client("application/json").request(path, R"({"series":[]})").body, "{}");
+    auto refused = client("application/proto").request(path, "\n\5a");
+    EXPECT_EQ(refused.headers["content-type"], "application/json");
+    EXPECT_THAT(refused.body, HasSubstr(R"({"code":"invalid_argument","message":")"));
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "model/formats/io/refusal.h"
 #include "model/formats/io/sources.h"
 
+#include <lz4frame.h>
 #include <snappy.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -96,6 +97,43 @@ public:
 private:
     Input& packed_;
     std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> stream_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+    bool betweenFrames_ = false;
+};
+
+class Lz4Inflater {
+public:
+    explicit Lz4Inflater(Input& packed) : packed_(packed) {
+        if (LZ4F_isError(LZ4F_createDecompressionContext(&stream_, LZ4F_VERSION)))
+            throw std::bad_alloc();
+    }
+    Lz4Inflater(const Lz4Inflater&) = delete;
+    Lz4Inflater& operator=(const Lz4Inflater&) = delete;
+    ~Lz4Inflater() { LZ4F_freeDecompressionContext(stream_); }
+
+    std::size_t read(std::span<char> into) {
+        std::size_t made = 0;
+        while (made == 0 && !(betweenFrames_ && packed_.atEnd())) {
+            const auto bytes = packed_.peek(1);
+            auto used = bytes.size();
+            made = into.size();
+            const auto status =
+                LZ4F_decompress(stream_, into.data(), &made, bytes.data(), &used, nullptr);
+            if (LZ4F_isError(status))
+                malformed("the lz4 data is damaged after byte {}: {}", packed_.offset(),
+                          LZ4F_getErrorName(status));
+            packed_.skip(used);
+            betweenFrames_ = status == 0;
+            if (made == 0 && !betweenFrames_ && bytes.empty()) {
+                packed_.checkSource();
+                cutShort("cut short at byte {}: the lz4 data does not end", packed_.offset());
+            }
+        }
+        return made;
+    }
+
+private:
+    Input& packed_;
+    LZ4F_dctx* stream_ = nullptr;
     bool betweenFrames_ = false;
 };
 
@@ -204,6 +242,8 @@ ByteSource inflater(Compression compression, Input& packed) {
         return sourceOf<ZlibInflater>(packed);
     if (compression == Compression::Zstd)
         return sourceOf<ZstdInflater>(packed);
+    if (compression == Compression::Lz4)
+        return sourceOf<Lz4Inflater>(packed);
     if (compression == Compression::SnappyFramed)
         return sourceOf<SnappyInflater>(packed);
     return [&packed](std::span<char> into) { return packed.read(into); };

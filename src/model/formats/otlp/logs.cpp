@@ -67,8 +67,10 @@ Profile carriedProfile(Decoder& decoder, const LogRecord& log) {
     const auto bytes = log.body.kind == ValueKind::Bytes ? std::string(body) : fromBase64(body);
     if (!bytes)
         invalidRecord("its body should be a pprof file in base64");
-    auto profile = guarded(
-        [&] { return pprof::decodeEmbedded(*bytes, decoder.builder, decoder.embeddedAllowance); });
+    auto profile = guarded([&] {
+        return pprof::decodeEmbedded(*bytes, pprof::Dialect::Splunk, decoder.builder,
+                                     decoder.embeddedAllowance);
+    });
     if (!profile)
         invalidRecord("the pprof file in its body: {}", profile.error().message);
     profile->resource = log.resource;

@@ -154,8 +154,8 @@ private:
 
     Profile fromPayload() {
         auto carried = guarded([&] {
-            return pprof::decodeEmbedded(profile_.payload, decoder_.builder,
-                                         decoder_.embeddedAllowance);
+            return pprof::decodeEmbedded(profile_.payload, pprof::Dialect::ValuesOptional,
+                                         decoder_.builder, decoder_.embeddedAllowance);
         });
         if (!carried)
             invalidRecord("its original payload: {}", carried.error().message);

@@ -114,9 +114,9 @@ std::array<std::uint64_t, Last + 1> numbersOf(std::string_view message) {
 /// small tables wait as bytes until the strings are known.
 class ProfileDecoder {
 public:
-    /// `countsEvents`: a profile without types is sound, and each sample counts once.
-    ProfileDecoder(DictionaryBuilder& builder, bool countsEvents)
-        : builder_(builder), countsEvents_(countsEvents) {}
+    ProfileDecoder(DictionaryBuilder& builder, Dialect dialect)
+        : builder_(builder), countsEvents_(dialect != Dialect::Standard),
+          isSplunk_(dialect == Dialect::Splunk) {}
 
     Profile decode(Input& input) {
         while (!input.atEnd()) {
@@ -126,7 +126,9 @@ public:
         }
         if (strings_.empty())
             malformed("it has no string table; is the file cut short?");
-        if (strings_[0] != StringId{})
+        // Index 0 also stands for a field that is not set, so only a label's key can mean it.
+        keyAtZero_ = std::exchange(strings_[0], {});
+        if (keyAtZero_ != StringId{} && !isSplunk_)
             malformed("the first entry of the string table must be empty");
         // Each refers to those before it.
         forEachWaiting(field::kMapping, [&](const Fields& f) { addMapping(f.text()); });
@@ -136,7 +138,8 @@ public:
             addToHeader(f);
         checkTypes();
         resolveSamples();
-        applySampleLabels(builder_.dictionary(), profile_);
+        applySampleLabels(builder_.dictionary(), profile_,
+                          isSplunk_ ? HexIds::Unpadded : HexIds::Whole);
         return std::move(profile_);
     }
 
@@ -328,12 +331,13 @@ private:
     AttributesId decodeLabels(std::string_view labels) {
         attributes_.clear();
         for (Fields f(labels); f.next();) {
-            const auto [unused, key, text, number, unit] = numbersOf<4>(f.text());
+            const auto [unused, index, text, number, unit] = numbersOf<4>(f.text());
+            const auto key = [this, at = index] { return at == 0 ? keyAtZero_ : string(at); };
             if (text != 0)
-                attributes_.push_back({string(key), Value::ofString(string(text))});
+                attributes_.push_back({key(), Value::ofString(string(text))});
             else if (number != 0 || unit != 0)
                 attributes_.push_back(
-                    {string(key), Value::ofInt(static_cast<std::int64_t>(number)), string(unit)});
+                    {key(), Value::ofInt(static_cast<std::int64_t>(number)), string(unit)});
         }
         return builder_.attributes(attributes_);
     }
@@ -357,8 +361,10 @@ private:
 
     DictionaryBuilder& builder_;
     bool countsEvents_;
+    bool isSplunk_;
     Profile profile_;
     std::vector<StringId> strings_;
+    StringId keyAtZero_{};
     std::array<std::string, field::kFunction + 1> waiting_; ///< By field; 0 holds the header's.
     DistinctBytes stacks_;
     DistinctBytes labels_;
@@ -432,14 +438,14 @@ bool recognize(std::string_view head) {
 void read(Input& input, ReadContext& context) {
     DictionaryBuilder builder;
     Batch batch;
-    batch.profiles.push_back(ProfileDecoder(builder, false).decode(input));
+    batch.profiles.push_back(ProfileDecoder(builder, Dialect::Standard).decode(input));
     batch.dictionary = builder.dictionary();
     batch.usesAllLocations = stacksUseAllLocations(batch.dictionary);
     builder = {}; // Its indexes are large, and the sink is about to need the memory.
     context.emit("pprof", std::move(batch));
 }
 
-Profile decodeEmbedded(std::string_view bytes, DictionaryBuilder& builder,
+Profile decodeEmbedded(std::string_view bytes, Dialect dialect, DictionaryBuilder& builder,
                        std::size_t& allowanceBytes) {
     // A failure uses up the allowance, or each of many records could unpack that much.
     const auto allowed = std::exchange(allowanceBytes, 0);
@@ -454,7 +460,7 @@ Profile decodeEmbedded(std::string_view bytes, DictionaryBuilder& builder,
     }
     allowanceBytes = allowed - plain.size();
     Input input(memorySource(plain));
-    return ProfileDecoder(builder, true).decode(input);
+    return ProfileDecoder(builder, dialect).decode(input);
 }
 
 } // namespace spanfire::formats::pprof

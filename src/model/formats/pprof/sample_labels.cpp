@@ -1,8 +1,10 @@
 #include "model/formats/pprof/sample_labels.h"
 
 #include "model/base/text.h"
+#include "model/data/attributes.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <fmt/core.h>
 
 #include <limits>
 
@@ -15,6 +17,17 @@ struct Spelled {
     data::Link link;
     std::int64_t timeNs = 0;
 };
+
+/// The link that the labels give once their ids have their leading zeros back.
+data::Link unpaddedLink(const data::Dictionary& dictionary, data::AttributesId labels) {
+    const auto padded = [&](std::string_view key, int digits) {
+        const auto* label = data::findAttribute(dictionary, labels, key);
+        const bool isText = label && label->value.kind == ValueKind::String;
+        return fmt::format("{:0>{}}", isText ? dictionary[label->value.text] : "", digits);
+    };
+    return {.span = spanIdFromHex(padded("span_id", 16)).value_or(SpanId{}),
+            .trace = traceIdFromHex(padded("trace_id", 32)).value_or(TraceId{})};
+}
 
 /// The key decides between hex and decimal, since 16 decimal digits are also valid hex.
 SpanId spanOf(const data::Dictionary& dictionary, const data::Value& value, bool decimal) {
@@ -85,7 +98,7 @@ data::Link completed(data::Link stated, const data::Link& spelled) {
 
 } // namespace
 
-void applySampleLabels(const data::Dictionary& dictionary, data::Profile& profile) {
+void applySampleLabels(const data::Dictionary& dictionary, data::Profile& profile, HexIds ids) {
     struct Outcome {
         std::uint32_t link = 0;
         std::int64_t timeNs = 0;
@@ -101,7 +114,9 @@ void applySampleLabels(const data::Dictionary& dictionary, data::Profile& profil
         const auto [found, isNew] = known.try_emplace(std::uint64_t{raw(labels)} << 32 | link);
         auto& outcome = found->second;
         if (isNew) {
-            const auto spelled = spelledBy(dictionary, labels);
+            auto spelled = spelledBy(dictionary, labels);
+            if (ids == HexIds::Unpadded)
+                spelled.link = completed(spelled.link, unpaddedLink(dictionary, labels));
             const auto whole = completed(profile.links[link], spelled.link);
             outcome = {link, spelled.timeNs};
             if (whole != profile.links[link]) {

@@ -9,6 +9,7 @@
 #include "model/formats/pprof/pprof.h"
 #include "model/formats/pyroscope/java_labels.h"
 #include "model/formats/pyroscope/multipart.h"
+#include "model/formats/pyroscope/origin.h"
 #include "model/formats/pyroscope/parameters.h"
 #include "model/formats/pyroscope/sample_types.h"
 
@@ -83,36 +84,6 @@ std::vector<Profile> readProfiles(std::string_view format, const Parts& parts,
     return profiles;
 }
 
-/// Pyroscope's labels were long confined to letters, digits and underscores.
-std::string_view conventionalKey(std::string_view label) {
-    constexpr std::pair<std::string_view, std::string_view> kKeys[] = {
-        {"service_name", "service.name"},
-        {"service_namespace", "service.namespace"},
-        {"service_version", "service.version"},
-        {"service_instance_id", "service.instance.id"}};
-    for (const auto& [spelled, key] : kKeys)
-        if (label == spelled)
-            return key;
-    return label;
-}
-
-std::pair<ResourceId, ScopeId> originOf(const Parameters& parameters, DictionaryBuilder& builder) {
-    std::map<std::string_view, std::string_view> labels{{"service.name", parameters.application}};
-    for (const auto& [label, value] : parameters.labels)
-        labels[conventionalKey(label)] = value;
-    Scope scope;
-    std::vector<Attribute> attributes;
-    for (const auto& [key, value] : labels)
-        if (key == "otel.scope.name")
-            scope.name = builder.intern(value);
-        else if (key == "otel.scope.version")
-            scope.version = builder.intern(value);
-        else
-            attributes.push_back(builder.attribute(key, value));
-    return {builder.intern(Resource{.attributes = builder.attributes(attributes)}),
-            builder.intern(scope)};
-}
-
 /// A profile knows its time better than the URL, which some SDKs round. But Go's differences of
 /// the heap and of locks state only when they ended.
 void fillInTime(Profile& profile, const Parameters& parameters) {
@@ -141,7 +112,9 @@ Result<Batch> decodeUpload(const Upload& upload, std::string_view body, std::siz
                           parameters.sampleRate, builder);
         if (batch.source.format == "pprof")
             applyTypeConfig(batch.profiles.front(), parts.typeConfig, builder);
-        const auto [resource, scope] = originOf(parameters, builder);
+        parameters.labels.emplace(parameters.labels.begin(), "service.name",
+                                  parameters.application);
+        const auto [resource, scope] = originOf(parameters.labels, builder);
         for (auto& profile : batch.profiles) {
             fillInTime(profile, parameters);
             profile.resource = resource;
