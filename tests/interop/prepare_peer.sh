@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# prepare_peer.sh FOLDER: installs the Go, Node or Maven project in FOLDER and prints where.
+# prepare_peer.sh FOLDER: installs the Go, Node, Python or Maven project in FOLDER and prints where.
 #
 # The result is kept in the user's cache under a hash of the folder's files, so that it outlives
 # build folders and clones: the Collector takes minutes to compile.
@@ -22,10 +22,13 @@ if [[ ! -f $target/ready ]]; then
         go build -buildvcs=false -trimpath -ldflags='-s -w' -o peer .
     elif [[ -f package-lock.json ]]; then
         npm ci --ignore-scripts --no-audit --no-fund
+    elif [[ -f requirements.txt ]]; then
+        python3 -m venv venv
+        venv/bin/pip install --quiet --disable-pip-version-check --requirement requirements.txt
     elif [[ -f pom.xml ]]; then
         mvn --batch-mode --quiet dependency:copy-dependencies -DoutputDirectory=lib
     else
-        echo "$source_dir: no go.mod, package-lock.json or pom.xml"
+        echo "$source_dir: no go.mod, package-lock.json, requirements.txt or pom.xml"
         exit 1
     fi >&2
     touch ready
