@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "model/query/samples/quantity.h"
+#include "model/query/samples/resource_adoption.h"
 #include "model/query/selection/empty_reason.h"
 
 #include <set>
@@ -105,6 +106,19 @@ void addLockCaveats(std::vector<Caveat>& caveats, const Dataset& data, const Sam
                                        count)});
 }
 
+void addAdoptionCaveat(std::vector<Caveat>& caveats, const Dataset& data,
+                       const SampleSet& samples) {
+    const auto count = std::ranges::count_if(samples.groups, [&](const SampleGroup& group) {
+        const auto& profile = *data.snapshot().profiles[group.run.profile].profile;
+        return group.resource != profile.resource && needsCpuProfile(data.dictionary(), profile);
+    });
+    if (count > 0)
+        caveats.push_back({"process inferred",
+                           fmt::format("The process of {} is inferred from CPU profiles of the "
+                                       "same binary and time; import with --resource to state it",
+                                       countOf(count, "profile"))});
+}
+
 } // namespace
 
 Result<std::vector<Caveat>> caveatsOn(const Dataset& data, const Selection& selection,
@@ -115,6 +129,7 @@ Result<std::vector<Caveat>> caveatsOn(const Dataset& data, const Selection& sele
     addTimeCaveats(caveats, samples);
     SPANFIRE_TRY(addLeftOutTypes(caveats, data, selection, *samples.type, stop));
     addLockCaveats(caveats, data, samples);
+    addAdoptionCaveat(caveats, data, samples);
     return caveats;
 }
 

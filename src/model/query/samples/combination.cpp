@@ -4,8 +4,34 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace spanfire::query {
+namespace {
+
+/// Files of one binary are one series, until the resources that they adopt show several processes.
+/// Where only some adopt one, the others stay with them, unless a matcher may leave those out.
+std::vector<std::uint32_t> seriesByProcess(const Dataset& data, const TypeEntry& type,
+                                           bool hasMatchers) {
+    const auto resourceOf = [&](const Column& column) {
+        return data.links().resourceOf({column.profile, 0});
+    };
+    std::map<std::uint32_t, std::set<data::ResourceId>> resources;
+    for (const auto& column : type.columns)
+        if (resourceOf(column) != data::ResourceId{})
+            resources[column.series].insert(resourceOf(column));
+    std::map<std::pair<std::uint32_t, data::ResourceId>, std::uint32_t> numbers;
+    std::vector<std::uint32_t> series;
+    for (const auto& column : type.columns) {
+        const bool splits = hasMatchers || resources[column.series].size() > 1;
+        const std::pair process(column.series, splits ? resourceOf(column) : data::ResourceId{});
+        series.push_back(
+            numbers.try_emplace(process, static_cast<std::uint32_t>(numbers.size())).first->second);
+    }
+    return series;
+}
+
+} // namespace
 
 Combination::Combination(const Dataset& data, const TypeEntry& type, const Selection& selection,
                          Filter& filter)
@@ -14,6 +40,7 @@ Combination::Combination(const Dataset& data, const TypeEntry& type, const Selec
         return;
     signs_.resize(type.columns.size());
     readings_.resize(type.columns.size());
+    series_ = seriesByProcess(data, type, !selection.where.empty());
     std::map<std::pair<std::uint32_t, Kind>, std::vector<const Column*>> series;
     for (std::size_t at = 0; at < type.columns.size(); ++at) {
         const auto& column = type.columns[at];
@@ -22,7 +49,7 @@ Combination::Combination(const Dataset& data, const TypeEntry& type, const Selec
         else if (filter.acceptsSources(data.snapshot().profiles[column.profile].sources) &&
                  (!selection.hasTimeRange() ||
                   selection.timeRange().overlaps(data.types().facts(column.profile).time)))
-            series[{column.series, kindOf(column)}].push_back(&column);
+            series[{series_[at], kindOf(column)}].push_back(&column);
     }
     for (auto& [identity, columns] : series)
         combineSeries(data, columns);
@@ -79,11 +106,11 @@ std::string Combination::describe(const std::vector<std::uint32_t>& profiles) co
     std::map<Kind, std::map<std::uint32_t, std::int64_t>> readingsBySeries;
     for (const auto profile : profiles) {
         const auto& column = *termOf(profile).column;
+        const auto at = &column - type_->columns.data();
         if (kindOf(column) == Kind::Delta)
             ++deltas;
         else
-            readingsBySeries[kindOf(column)][column.series] =
-                readings_[&column - type_->columns.data()];
+            readingsBySeries[kindOf(column)][series_[at]] = readings_[at];
     }
     std::string text;
     if (deltas > 0)

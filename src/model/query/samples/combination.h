@@ -34,8 +34,9 @@ private:
 
     const TypeEntry* type_;
     std::optional<Kind> corrected_;
-    /// By column; both are empty where every profile is simply added.
+    /// By column; all are empty where every profile is simply added.
     std::vector<std::int8_t> signs_;
+    std::vector<std::uint32_t> series_;  ///< `Column::series`, split by adopted resource.
     std::vector<std::int64_t> readings_; ///< How many selected readings the column's series has.
 };
 

@@ -2,6 +2,7 @@
 
 #include "model/base/parallel.h"
 #include "model/data/attributes.h"
+#include "model/query/samples/resource_adoption.h"
 #include "model/query/samples/sample_types.h"
 
 #include <algorithm>
@@ -45,6 +46,10 @@ Links::Links(const store::Snapshot& snapshot, const SpanTree& spans)
         resolve(profile, spans, snapshot.dictionary,
                 std::span(targets_).subspan(profileStarts_[at], profile.links.size()));
     });
+    const auto adopted = resourcesFromCpuProfiles(snapshot, *this);
+    for (std::size_t at = 0; at < adopted.size(); ++at)
+        if (adopted[at] != data::ResourceId{})
+            targets_[profileStarts_[at]].resource = adopted[at];
     for (const auto& each : targets_)
         if (each.span != kNoSpan)
             ++spanStarts_[raw(each.span) + 2];
