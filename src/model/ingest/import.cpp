@@ -58,7 +58,7 @@ public:
         const bool isWorkspace = !input.bytes && store::Workspace::isWorkspace(input.name);
         const auto report = input.bytes
                                 ? formats::readBytes(input.name, *input.bytes, reading, sink)
-                            : isWorkspace ? readWorkspace(input.name, sink)
+                            : isWorkspace ? readWorkspace(input.name, sink, ingest_->workspace())
                                           : formats::readFile(input.name, reading, sink);
         if (!report) {
             outcome_->readError = isWorkspace ? report.error() : within(input.name, report.error());

@@ -1,15 +1,15 @@
 #include "model/ingest/workspace_source.h"
 
-#include "model/store/workspace.h"
+#include "model/store/notes.h"
 
 namespace spanfire::ingest {
 
 Result<formats::ReadReport> readWorkspace(const std::filesystem::path& path,
-                                          const formats::BatchSink& sink) {
-    const auto loaded =
-        store::Workspace::open(path, store::Access::Read).and_then([](const auto& opened) {
-            return opened->snapshot();
-        });
+                                          const formats::BatchSink& sink,
+                                          store::Workspace& target) {
+    const auto opened = store::Workspace::open(path, store::Access::Read);
+    SPANFIRE_TRY(opened);
+    const auto loaded = (*opened)->snapshot();
     SPANFIRE_TRY(loaded);
     const auto& snapshot = **loaded;
 
@@ -30,6 +30,7 @@ Result<formats::ReadReport> readWorkspace(const std::filesystem::path& path,
     distribute(snapshot.symbols, &data::Batch::symbols);
     for (auto& batch : batches)
         SPANFIRE_TRY(sink(std::move(batch)));
+    SPANFIRE_TRY(store::copyNotes(**opened, target));
     return {};
 }
 

@@ -107,6 +107,18 @@ public:
     Result<Database*> forWriting() override {
         return fail(Errc::Io, "it is open for reading only");
     }
+    Result<void> writeWithoutLock(const std::function<Result<void>(Database&)>& work) override {
+        SPANFIRE_TRY(forReading());
+        SPANFIRE_TRY(checkIsInPlace());
+        if (mode_ != Mode::Write || !isWritable(path_) || !isWritable(path_.parent_path()))
+            return fail(Errc::Io, "the file or its folder is read-only");
+        database_->script("PRAGMA query_only = OFF; PRAGMA synchronous = FULL");
+        const auto done = database_->transaction(Mode::Write, [&] { return work(*database_); });
+        database_->checkpoint(Database::Checkpoint::Passive);
+        database_->script("PRAGMA query_only = ON");
+        stamp_ = stamp(); // Our own change is no reason to read all the data again.
+        return done.and_then([&] { return checkIsInPlace(); });
+    }
     bool isAt(const fs::path& path) const override {
         return file_ && fileIdOf(path) == file_->id();
     }
@@ -117,6 +129,10 @@ private:
     Stamp stamp() const {
         std::error_code ignored;
         return {fs::last_write_time(path_, ignored), fs::last_write_time(walOf(path_), ignored)};
+    }
+
+    Result<void> checkIsInPlace() const {
+        return isAt(path_) ? Result<void>() : fail(Errc::NotFound, "it was moved or deleted");
     }
 
     bool usesWal() const {
@@ -266,6 +282,12 @@ Result<std::unique_ptr<Connection>> Connection::temporary() {
     auto connection = std::make_unique<TemporaryConnection>();
     SPANFIRE_TRY(connection->open());
     return connection;
+}
+
+Result<void> Connection::writeWithoutLock(const std::function<Result<void>(Database&)>& work) {
+    return forWriting().and_then([&](Database* database) {
+        return database->transaction(Mode::Write, [&] { return work(*database); });
+    });
 }
 
 Result<void> Connection::connect(const fs::path& path, Mode mode) {

@@ -25,6 +25,9 @@ public:
     virtual Result<Database*> forReading() = 0;
     /// Fails if a commit would not be found under the workspace's name.
     virtual Result<Database*> forWriting() = 0;
+    /// One transaction by a reader, for tables of which the writer keeps nothing in memory.
+    /// SQLite's own lock orders it among the writer's commits.
+    virtual Result<void> writeWithoutLock(const std::function<Result<void>(Database&)>& work);
     /// Whether the name still stands for this file.
     virtual bool isAt(const std::filesystem::path& path) const = 0;
 

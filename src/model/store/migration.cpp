@@ -53,6 +53,22 @@ PRAGMA user_version = 2;
     return {};
 }
 
+void fromFormat2(Database& database) {
+    database.script(R"sql(
+CREATE TABLE note (
+    id INTEGER PRIMARY KEY,
+    written_ns INTEGER NOT NULL,
+    text BLOB NOT NULL,
+    view BLOB NOT NULL
+) STRICT;
+CREATE TABLE last_view (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    view BLOB NOT NULL
+) STRICT;
+PRAGMA user_version = 3;
+)sql");
+}
+
 } // namespace
 
 Result<void> migrate(Database& database) {
@@ -61,6 +77,8 @@ Result<void> migrate(Database& database) {
         SPANFIRE_TRY(checkVersion(format));
         if (format == 1)
             SPANFIRE_TRY(fromFormat1(database));
+        if (format <= 2)
+            fromFormat2(database);
         return {};
     });
 }

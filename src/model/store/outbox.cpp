@@ -214,7 +214,7 @@ Outbox::Outbox(Workspace& workspace)
 Outbox::~Outbox() = default;
 
 Result<std::unique_ptr<Outbox>> Outbox::open(Workspace& workspace) {
-    const auto opened = workspace.transact(Purpose::Note, [](Database& database) {
+    const auto opened = workspace.transact(Purpose::Bookkeeping, [](Database& database) {
         openBacklog(database);
         return Result<void>();
     });
@@ -245,7 +245,7 @@ Result<std::optional<ForwardBatch>> Outbox::next(RecordKind kind) {
 }
 
 Result<void> Outbox::settle(const ForwardBatch& pending) {
-    return workspace_.transact(Purpose::Note, [&](Database& database) {
+    return workspace_.transact(Purpose::Bookkeeping, [&](Database& database) {
         settleBacklog(database, pending.kind, pending.segment, pending.lastId, pending.records);
         return Result<void>();
     });

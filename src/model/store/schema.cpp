@@ -96,6 +96,18 @@ CREATE TABLE forwarding (
     waiting INTEGER NOT NULL,
     dropped INTEGER NOT NULL -- By retention, while they waited.
 ) STRICT;
+
+CREATE TABLE note (
+    id INTEGER PRIMARY KEY, -- Random.
+    written_ns INTEGER NOT NULL,
+    text BLOB NOT NULL,
+    view BLOB NOT NULL -- The window's flags.
+) STRICT;
+
+CREATE TABLE last_view (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    view BLOB NOT NULL
+) STRICT;
 )sql";
 
 } // namespace

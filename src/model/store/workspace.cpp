@@ -40,10 +40,13 @@ struct Workspace::State {
     /// One transaction. It counts as done only if the file still has its name afterwards.
     Result<void> write(Purpose purpose, const std::function<Result<void>(Database&)>& work) {
         const std::scoped_lock lock(connectionMutex);
+        if (purpose == Purpose::Notes && !writable)
+            return connection->writeWithoutLock(work).map_error(
+                [&](const Error& error) { return named(error); });
         const auto commit = [&](Database* database) -> Result<void> {
             if (purpose == Purpose::Append)
                 SPANFIRE_TRY(health.admit(*database));
-            const bool skipsSync = purpose == Purpose::Note && !path.empty();
+            const bool skipsSync = purpose == Purpose::Bookkeeping && !path.empty();
             if (skipsSync)
                 database->script("PRAGMA synchronous = NORMAL");
             auto done =

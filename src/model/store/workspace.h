@@ -26,9 +26,10 @@ class Database;
 /// What a transaction is for.
 enum class Purpose {
     Read,
-    Note,    ///< Bookkeeping that a power failure may undo, so it does not wait for the disk.
-    Append,  ///< New records, which only `Workspace::append` adds.
-    Rewrite, ///< Changes to what is stored.
+    Bookkeeping, ///< What a power failure may undo, so it does not wait for the disk.
+    Append,      ///< New records, which only `Workspace::append` adds.
+    Rewrite,     ///< Changes to what is stored.
+    Notes,       ///< What `notes.h` keeps, which a reader may write too.
 };
 
 /// One SQLite file. Any thread may call it; no call belongs on a UI thread.

@@ -1,3 +1,4 @@
+#include "model/store/notes.h"
 #include "model/store/workspace_file.h"
 #include "support/process.h"
 #include "support/waiting.h"
@@ -98,6 +99,8 @@ TEST_F(MovedFile, AReadOnlyFolderIsReadWholeWithOrWithoutALog) {
     const ReadOnlyFolder readOnly(folder.path());
     EXPECT_EQ(spansIn(path), 2U);
     EXPECT_EQ(spansIn(crashed), 2U);
+    EXPECT_THAT(errorOf(store::writeNotes(*open(Access::Read), {.lastView = store::ViewFlags{}})),
+                HasSubstr("read-only"));
 }
 
 TEST_F(MovedFile, ARenamedWorkspaceIsWholeLockedAndTakesNothingUntilItIsBack) {

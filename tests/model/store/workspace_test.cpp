@@ -1,3 +1,4 @@
+#include "model/store/notes.h"
 #include "model/store/replay.h"
 #include "model/store/workspace_file.h"
 
@@ -113,15 +114,19 @@ TEST_F(WorkspaceFile, AFlippedBitInAnyBlobIsReported) {
     const std::pair<const char*, const char*> blobs[] = {
         {"block", "keys"},    {"block", "data"},       {"profile", "header"},
         {"profile", "links"}, {"chunk", "stacks"},     {"chunk", "attributes"},
-        {"chunk", "times"},   {"chunk", "\"values\""}, {"original", "data"}};
+        {"chunk", "times"},   {"chunk", "\"values\""}, {"original", "data"},
+        {"note", "text"},     {"note", "view"},        {"last_view", "view"}};
     auto batch = everySignal();
     batch.original = "as it arrived";
     storeBatches(open(Access::Write), {batch});
+    const auto note = store::newNote("words", {"--frame", "main"});
+    must(store::writeNotes(*open(Access::Read), {{{note.id, note}}, note.view}));
     const auto database = must(store::Database::open(path, store::Database::Mode::Write));
     ASSERT_EQ(database->integer("SELECT count(*) FROM sqlite_schema AS s, "
                                 "pragma_table_info(s.name) AS c WHERE c.type = 'BLOB'"),
               std::ssize(blobs));
-    const auto readEverything = [&] {
+    const auto readEverything = [&]() -> Result<store::Replayed> {
+        SPANFIRE_TRY(store::readNotes(*open(Access::Read)));
         return open(Access::Read)->snapshot().and_then([&](const auto& /*snapshot*/) {
             return store::replayOriginals(*open(Access::Write), [](const auto& /*original*/) {
                 return std::optional<store::Entry>();
