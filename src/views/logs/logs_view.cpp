@@ -86,7 +86,7 @@ DetailsPage logPage(const data::Dictionary& dictionary, const data::LogRecord& l
     std::vector<DetailsRow> about{
         {.value = qs(query::logBody(dictionary, log)), .style = DetailsRow::Style::Paragraph}};
     if (log.trace)
-        about.push_back({"trace", qs(toHex(log.trace))});
+        about.push_back({"trace", traceIdText(log.trace)});
     if (log.span != SpanId{})
         about.push_back({"span", qs(toHex(log.span))});
     page.sections = {{"Message", std::move(about)},

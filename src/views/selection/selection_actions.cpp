@@ -45,7 +45,7 @@ void stepOut(AppState& state) {
     if (!state.search().isEmpty())
         state.setSearch({});
     else if (auto* area = zoomedArea())
-        area->showAll();
+        area->zoomOut();
     else if (const auto chips = chipsOf(state); !chips.empty())
         chips.back().remove();
 }

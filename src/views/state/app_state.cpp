@@ -1,5 +1,7 @@
 #include "views/state/app_state.h"
 
+#include "views/notes/notebook.h"
+
 #include <QClipboard>
 #include <QGuiApplication>
 
@@ -27,7 +29,8 @@ bool contradicts(const query::Matcher& old, const query::Matcher& added) {
 
 } // namespace
 
-AppState::AppState() : data_(emptyDataset()) {
+AppState::AppState() : data_(emptyDataset()), notebook_(std::make_unique<Notebook>()) {
+    event_.setSingleShot(true);
     connect(&workers(), &Workers::outOfMemory, this, [this] {
         notify({.level = Notice::Level::Error,
                 .text = "Out of memory: the last action was not finished. What is stored is safe. "
@@ -35,6 +38,8 @@ AppState::AppState() : data_(emptyDataset()) {
                 .id = "memory"});
     });
 }
+
+AppState::~AppState() = default;
 
 void AppState::setData(DatasetPtr data) {
     if (!data)
@@ -48,6 +53,8 @@ void AppState::reset() {
     history_.assign(1, {});
     at_ = 0;
     restoring_ = false;
+    event_.stop();
+    movingOn_ = nullptr;
     setSearch({});
     announceChangesSince(before);
     emit restored();
@@ -108,14 +115,16 @@ void AppState::openSpan(query::SpanRef span) {
     raise(ViewId::Flame);
 }
 
-void AppState::selectFrame(FrameRef frame) {
+void AppState::selectFrame(FrameRef frame, Move move) {
     auto next = step();
     if (!frame.name.empty())
         next.inspected = frame;
     else if (std::holds_alternative<FrameRef>(next.inspected))
         next.inspected = next.span.id == SpanId{} ? Inspected{} : next.span;
-    next.frame = std::move(frame);
-    replace(std::move(next));
+    if (std::exchange(next.frame, frame) == frame)
+        replace(std::move(next));
+    else
+        push(std::move(next), this, move);
 }
 
 void AppState::inspect(Inspected item) {
@@ -156,6 +165,17 @@ void AppState::remember(const std::string& key, std::any value) {
     history_[at_].viewStates[key] = std::move(value);
 }
 
+void AppState::beginZoom(const QObject* view, Move move) {
+    push(step(), view, move);
+}
+
+void AppState::setTabs(std::vector<std::string> tabs) {
+    if (tabs == tabs_)
+        return;
+    tabs_ = std::move(tabs);
+    emit tabsChanged();
+}
+
 void AppState::setSearch(const QString& text) {
     if (std::exchange(search_, text) != text)
         emit searchChanged();
@@ -183,7 +203,15 @@ void AppState::copy(const QString& text) {
     tell("Copied to the clipboard");
 }
 
-void AppState::push(Step next) {
+void AppState::push(Step next, const QObject* moved, Move move) {
+    const bool sameEvent = event_.isActive() && (moved || !eventSelected_);
+    const bool sameRun = move == Move::Gradual && moved == movingOn_;
+    eventSelected_ = !moved || (sameEvent && eventSelected_);
+    if (!sameEvent || !moved)
+        movingOn_ = move == Move::Gradual ? moved : nullptr;
+    event_.start(0);
+    if (sameEvent || sameRun)
+        return replace(std::move(next));
     const auto before = step();
     restoring_ = false;
     history_.resize(at_ + 1);
@@ -202,6 +230,8 @@ void AppState::moveTo(std::size_t at) {
     const auto before = step();
     at_ = at;
     restoring_ = true;
+    event_.stop();
+    movingOn_ = nullptr;
     announceChangesSince(before);
     emit restored();
 }

@@ -11,6 +11,7 @@
 #include "views/state/workers.h"
 
 #include <QObject>
+#include <QTimer>
 
 #include <any>
 #include <map>
@@ -21,6 +22,8 @@
 #include <vector>
 
 namespace spanfire::views {
+
+class Notebook;
 
 using DatasetPtr = std::shared_ptr<const query::Dataset>;
 
@@ -36,15 +39,24 @@ struct FrameRef {
 using Inspected =
     std::variant<std::monostate, query::SpanRef, FrameRef, std::shared_ptr<const DetailsPage>>;
 
+/// A click or a command is a `Jump`, with a step of history of its own. The wheel, a drag and the
+/// arrow keys are `Gradual`: a run of such moves of one thing is one step.
+enum class Move { Jump, Gradual };
+
 /// All that the views share. They never call each other: one changes this, the others follow.
 /// It belongs to the UI thread.
+///
+/// A change of the selection, the comparison, the frame or a zoom is a step of history. Where one
+/// event changes several of them, they share a step, so one Back undoes one click.
 class AppState : public QObject {
     Q_OBJECT
 public:
     AppState();
+    ~AppState() override;
 
     Workers& workers() { return workers_; }
     Actions& actions() { return actions_; }
+    Notebook& notebook() const { return *notebook_; }
 
     /// Never null, and its indexes are built: looking up a span or a name in it does not block.
     const DatasetPtr& data() const { return data_; }
@@ -76,7 +88,7 @@ public:
     /// The selected function. It filters nothing: views mark it, Details describes it and Spans
     /// ranks by it.
     const FrameRef& frame() const { return step().frame; }
-    void selectFrame(FrameRef frame);
+    void selectFrame(FrameRef frame, Move move = Move::Jump);
 
     const Inspected& inspected() const { return step().inspected; }
     void inspect(Inspected item);
@@ -99,12 +111,16 @@ public:
     /// A view's zoom, scroll or expansion. It is kept with the current step and handed on to new
     /// ones; read it again on `restored`.
     void remember(const std::string& key, std::any value);
+    /// Call it when the user zooms or pans this view, before `remember`: Back then returns to what
+    /// was remembered until now. A `ZoomArea` does so by itself.
+    void beginZoom(const QObject* view, Move move);
     template <class T>
     T remembered(const std::string& key) const {
         const auto found = step().viewStates.find(key);
         return found == step().viewStates.end() ? T{} : std::any_cast<T>(found->second);
     }
 
+    /// As typed; `query::Search` and `query::SpanSearch` say what it finds.
     const QString& search() const { return search_; }
     void setSearch(const QString& text);
 
@@ -119,6 +135,11 @@ public:
     /// The URL of the OTLP/HTTP port of this window's receiver; empty while it has none.
     const std::string& receiverUrl() const { return receiverUrl_; }
     void setReceiverUrl(std::string url);
+
+    /// The views that are in front of other tabs, by their names for `--view`.
+    const std::vector<std::string>& tabs() const { return tabs_; }
+    /// For the docks, which report them.
+    void setTabs(std::vector<std::string> tabs);
 
     void raise(ViewId view) { emit raiseRequested(view); }
     void notify(const Notice& notice) { emit noticePosted(notice); }
@@ -146,6 +167,8 @@ signals:
     void followsChanged();
     void receiverUrlChanged();
     void raiseRequested(spanfire::views::ViewId view);
+    void tabsRequested(const std::vector<std::string>& tabs);
+    void tabsChanged();
     /// A dock was raised, covered, opened or closed.
     void viewsRearranged();
     void noticePosted(const spanfire::views::Notice& notice);
@@ -164,7 +187,8 @@ private:
 
     const Step& step() const { return history_[at_]; }
     Step stepWith(query::Selection selection) const;
-    void push(Step next);
+    /// `moved` is null for a change of the selection or the comparison.
+    void push(Step next, const QObject* moved = nullptr, Move move = Move::Jump);
     void replace(Step next);
     void moveTo(std::size_t at);
     void announceChangesSince(const Step& before);
@@ -173,11 +197,16 @@ private:
     std::vector<std::string> sources_;
     std::vector<Step> history_{1};
     std::size_t at_ = 0;
+    QTimer event_;                      ///< Active until the event that made the step is over.
+    bool eventSelected_ = false;        ///< That event has changed the selection or the comparison.
+    const QObject* movingOn_ = nullptr; ///< What the current step moves gradually, if anything.
+    std::vector<std::string> tabs_;
     QString search_;
     std::string sourceFolder_;
     std::string receiverUrl_;
     bool follows_ = false;
     bool restoring_ = false;
+    std::unique_ptr<Notebook> notebook_;
     Actions actions_;
     Workers workers_;
 };

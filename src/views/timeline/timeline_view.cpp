@@ -134,7 +134,7 @@ void TimelineView::showWaterfall(Result<query::Waterfall> waterfall, const Datas
     if (!waterfall)
         return showNothing(qs(waterfall.error().message));
     if (waterfall->rows.empty())
-        return showNothing("No span of trace " + qs(toHex(trace_)) + " is here.");
+        return showNothing("No span of trace " + traceIdText(trace_) + " is here.");
     canvas_->setWaterfall(
         data, makeSharedFreedOffUiThread<const query::Waterfall>(std::move(*waterfall)));
     panel_->showContent();
@@ -157,8 +157,7 @@ void TimelineView::showHeader() {
         title_->setText("No trace");
         return note_->clear();
     }
-    constexpr int kShortId = 8;
-    title_->setText(role_.isEmpty() ? "Trace " + qs(toHex(shown->trace)).left(kShortId) : role_);
+    title_->setText(role_.isEmpty() ? "Trace " + shortTraceId(shown->trace) : role_);
     QStringList facts{qs(formatDuration(static_cast<double>(shown->time.lengthNs()))),
                       qs(countOf(shown->spans, "span"))};
     if (shown->errors > 0)

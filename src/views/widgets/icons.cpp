@@ -50,6 +50,9 @@ const char* strokesOf(Icon which) {
         {Icon::Download, "M8 2.5v7.5M4.8 7L8 10.2 11.2 7M2.5 11v2.5h11V11"},
         {Icon::Trash, "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.7 9h6.6l.7-9"},
         {Icon::More, "M3 8h.6M7.7 8h.6M12.4 8h.6"},
+        {Icon::Note, "M2.5 2.5h11v7l-4 4h-7zM13.5 9.5h-4v4M5.5 6h5"},
+        {Icon::Maximise, "M9.5 2.5h4v4M13.5 2.5l-4 4M6.5 13.5h-4v-4M2.5 13.5l4-4"},
+        {Icon::Restore, "M13.5 6.5h-4v-4M9.5 6.5l4-4M2.5 9.5h4v4M6.5 9.5l-4 4"},
     };
     return strokes.at(which);
 }

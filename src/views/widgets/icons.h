@@ -43,6 +43,9 @@ enum class Icon {
     Download,
     Trash,
     More,
+    Note,
+    Maximise,
+    Restore,
 };
 
 /// Vectors, drawn in the current theme's colours.

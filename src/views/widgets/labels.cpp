@@ -71,6 +71,14 @@ QString clockText(std::int64_t timeNs, bool withDate) {
         .toString(withDate ? "yyyy-MM-dd HH:mm:ss.zzz" : "HH:mm:ss.zzz");
 }
 
+QString traceIdText(TraceId id) {
+    return qs(id.high == 0 ? toHex(SpanId{id.low}) : toHex(id));
+}
+
+QString shortTraceId(TraceId id) {
+    return traceIdText(id).left(8);
+}
+
 QLabel* plainLabel(const QString& text, Tone tone) {
     auto* label = new QLabel;
     label->setTextFormat(Qt::PlainText);

@@ -30,6 +30,11 @@ QString costText(const query::Cost& cost, std::string_view unit);
 /// In local time: "14:05:09.120", with the date before it if asked.
 QString clockText(std::int64_t timeNs, bool withDate = false);
 
+/// All of its digits; 16 of them for the 64-bit ids of Jaeger and Zipkin, as those show them.
+QString traceIdText(TraceId id);
+/// The first eight digits of `traceIdText`, for a title.
+QString shortTraceId(TraceId id);
+
 enum class Tone { Normal, Muted, Strong, Warning, Error };
 
 /// Plain text that wraps.

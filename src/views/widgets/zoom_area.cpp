@@ -5,6 +5,7 @@
 #include <QApplication>
 #include <QMouseEvent>
 #include <QPainter>
+#include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QToolTip>
 
@@ -20,7 +21,8 @@ constexpr double kNotch = 120;
 
 } // namespace
 
-ZoomArea::ZoomArea(AppState& state, QWidget* parent) : QAbstractScrollArea(parent) {
+ZoomArea::ZoomArea(AppState& state, QWidget* parent)
+    : QAbstractScrollArea(parent), history_(state) {
     setFrameShape(NoFrame);
     setFocusPolicy(Qt::StrongFocus);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -29,8 +31,8 @@ ZoomArea::ZoomArea(AppState& state, QWidget* parent) : QAbstractScrollArea(paren
     addZoomActions(state.actions(), this,
                    {.zoom = [this](double factor) { zoom(factor, pointer_); },
                     .pan = [this](double widths) { pan(widths); },
-                    .fitSelected = [this] { fitSelected(); },
-                    .showAll = [this] { showAll(); }});
+                    .fitSelected = [this] { asStep(Move::Jump, [this] { fitSelected(); }); },
+                    .showAll = [this] { zoomOut(); }});
 }
 
 QRectF ZoomArea::plotRect() const {
@@ -44,8 +46,20 @@ void ZoomArea::setRange(double from, double to) {
     viewport()->update();
 }
 
+void ZoomArea::asStep(Move move, const std::function<void()>& action) {
+    const QScopedValueRollback<std::optional<Move>> byUser(userMove_, move);
+    action();
+}
+
+void ZoomArea::zoomOut() {
+    asStep(Move::Jump, [this] { showAll(); });
+}
+
 void ZoomArea::moveView(double from, double to) {
+    const std::pair before(from_, to_);
     setRange(from, to);
+    if (userMove_ && before != std::pair(from_, to_))
+        history_.beginZoom(this, *userMove_);
     viewMoved();
 }
 
@@ -107,12 +121,13 @@ void ZoomArea::announce(const QString& text) {
 void ZoomArea::zoom(double factor, std::optional<QPointF> around) {
     const auto pivot = around ? std::clamp(positionAt(around->x()), from_, to_) : (from_ + to_) / 2;
     factor = std::min(factor, (to_ - from_) / kNarrowest);
-    moveView(pivot - (pivot - from_) / factor, pivot + (to_ - pivot) / factor);
+    asStep(Move::Gradual,
+           [&] { moveView(pivot - (pivot - from_) / factor, pivot + (to_ - pivot) / factor); });
 }
 
 void ZoomArea::pan(double widths) {
     const auto shift = widths * (to_ - from_);
-    moveView(from_ + shift, to_ + shift);
+    asStep(Move::Gradual, [&] { moveView(from_ + shift, to_ + shift); });
 }
 
 bool ZoomArea::viewportEvent(QEvent* event) {
@@ -181,7 +196,7 @@ void ZoomArea::mouseReleaseEvent(QMouseEvent* event) {
 
 void ZoomArea::mouseDoubleClickEvent(QMouseEvent* event) {
     if (event->button() == Qt::LeftButton)
-        doubleClicked(event->position());
+        asStep(Move::Jump, [&] { doubleClicked(event->position()); });
 }
 
 void ZoomArea::focusInEvent(QFocusEvent* event) {

@@ -17,6 +17,8 @@ public:
     double to() const { return to_; }
     bool isZoomed() const { return from_ > 0 || to_ < 1; }
     void showAll() { moveView(0, 1); }
+    /// `showAll` as a step of history.
+    void zoomOut();
 
 protected:
     ZoomArea(AppState& state, QWidget* parent);
@@ -34,6 +36,7 @@ protected:
     virtual void viewMoved() = 0;
 
     /// Moves the view as if the user had. The range is shifted and clamped to lie within the axis.
+    /// It is a step of history if a zoom key, the wheel, a drag or a double click led to it.
     void moveView(double from, double to);
     /// Sets the view without calling `viewMoved`.
     void restoreView(double from, double to, int scroll);
@@ -62,10 +65,13 @@ protected:
     void scrollContentsBy(int dx, int dy) override;
 
 private:
+    void asStep(Move move, const std::function<void()>& action);
     void setRange(double from, double to);
     void zoom(double factor, std::optional<QPointF> around);
     void pan(double widths);
 
+    AppState& history_;
+    std::optional<Move> userMove_; ///< Set while the user's input is being acted on.
     double from_ = 0;
     double to_ = 1;
     std::optional<QPointF> pointer_;

@@ -23,16 +23,6 @@ std::string printableShellWord(std::string_view text) {
     return word + "'";
 }
 
-std::string commandLine(std::string_view command, std::span<const std::string> sources,
-                        const std::vector<std::string>& arguments) {
-    auto line = fmt::format("spanfire {}", command);
-    for (const auto& word : sources)
-        line += " " + printableShellWord(word);
-    for (const auto& word : arguments)
-        line += " " + printableShellWord(word);
-    return line;
-}
-
 std::string sectionOn(const Finding& finding, std::span<const std::string> sources) {
     auto text = "\n" + escapeMarkdown(finding.text) + "\n";
     if (!finding.path.empty())
@@ -48,6 +38,16 @@ std::string sectionOn(const Finding& finding, std::span<const std::string> sourc
 }
 
 } // namespace
+
+std::string commandLine(std::string_view command, std::span<const std::string> sources,
+                        const std::vector<std::string>& arguments) {
+    auto line = fmt::format("spanfire{}{}", command.empty() ? "" : " ", command);
+    for (const auto& word : sources)
+        line += " " + printableShellWord(word);
+    for (const auto& word : arguments)
+        line += " " + printableShellWord(word);
+    return line;
+}
 
 std::string diffCommand(std::span<const std::string> sources, const Sides& sides,
                         const DiffOptions& options) {

@@ -12,6 +12,10 @@ inline constexpr std::string_view kNothingStandsOut =
     "Nothing stands out: no regression at a deploy, no change in errors, no group of slow requests "
     "and no blind spot.";
 
+/// "spanfire COMMAND SOURCES ARGUMENTS", quoted for a shell. The window's command is empty.
+std::string commandLine(std::string_view command, std::span<const std::string> sources,
+                        const std::vector<std::string>& arguments);
+
 /// The shell command that makes this comparison of these sources.
 std::string diffCommand(std::span<const std::string> sources, const Sides& sides,
                         const DiffOptions& options);
