@@ -1,16 +1,12 @@
 #include "model/answers/source_folder.h"
 
 #include "model/base/text.h"
-#include "model/formats/io/encoding.h"
-#include "model/formats/io/refusal.h"
+#include "model/formats/io/text_file.h"
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <map>
 #include <optional>
 #include <set>
-#include <sstream>
 
 namespace spanfire::answers {
 namespace {
@@ -78,18 +74,6 @@ std::set<fs::path> findByName(const fs::path& folder, const std::vector<std::str
     return byPartsInCommon.empty() ? std::set<fs::path>() : byPartsInCommon.rbegin()->second;
 }
 
-/// As UTF-8, without a byte order mark.
-std::string decodedText(std::istream& file) {
-    formats::Input bytes([&](std::span<char> into) {
-        return static_cast<std::size_t>(file.read(into.data(), std::ssize(into)).gcount());
-    });
-    const auto wide = formats::sniffWideEncoding(bytes.peek(4));
-    const auto text = wide ? std::string(formats::Input(narrowed(*wide, bytes)).takeRest())
-                           : std::string(bytes.takeRest());
-    return text.substr(text.starts_with(formats::kByteOrderMark) ? formats::kByteOrderMark.size()
-                                                                 : 0);
-}
-
 } // namespace
 
 Result<SourceText> readSource(const fs::path& folder, std::string_view recorded,
@@ -105,17 +89,10 @@ Result<SourceText> readSource(const fs::path& folder, std::string_view recorded,
         path = *named.begin();
     if (!path)
         return fail(Errc::NotFound, "{} is not in {}", baseName(recorded), folder.string());
-    if (fs::file_size(*path, error) > kLargestSource && !error)
-        return fail(Errc::TooLarge, "{} is too large for a source file", path->string());
-    std::ifstream file(*path, std::ios::binary);
-    if (!file)
-        return fail(Errc::Io, "{}: {}", path->string(), std::strerror(errno));
-    const auto text = formats::guarded([&] { return decodedText(file); });
-    SPANFIRE_TRY(text);
+    auto lines = formats::readLines(*path, kLargestSource);
+    SPANFIRE_TRY(lines);
     SourceText source{.path = path->lexically_relative(root), .ambiguous = named.size() > 1};
-    std::istringstream lines(*text);
-    for (std::string line; std::getline(lines, line);)
-        source.lines.push_back(line.ends_with('\r') ? line.substr(0, line.size() - 1) : line);
+    source.lines = *std::move(lines);
     return source;
 }
 

@@ -41,7 +41,7 @@ ActionId basisActionId(analysis::Basis basis) {
         return ActionId::ComparePerRequest;
     case analysis::Basis::Second:
         return ActionId::ComparePerSecond;
-    case analysis::Basis::Total:
+    default:
         break;
     }
     return ActionId::ComparePerTotal;

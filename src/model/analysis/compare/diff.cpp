@@ -140,6 +140,8 @@ private:
         sampled_ = empty == 0 || (empty == 1 && (linked || filtered));
 
         const bool perRequest = linked || (traced && (!sampled_ || diff_.approximate));
+        if (diff_.sides.scaling.basis)
+            options_.basis = diff_.sides.scaling.basis;
         diff_.basis = options_.basis.value_or(perRequest ? Basis::Request
                                               : timed    ? Basis::Second
                                                          : Basis::Total);
@@ -333,18 +335,6 @@ private:
 };
 
 } // namespace
-
-std::string_view nameOf(Basis basis) {
-    constexpr std::string_view kNames[] = {"request", "second", "total"};
-    return kNames[raw(basis)];
-}
-
-std::optional<Basis> basisNamed(std::string_view name) {
-    for (const auto basis : {Basis::Request, Basis::Second, Basis::Total})
-        if (name == nameOf(basis))
-            return basis;
-    return std::nullopt;
-}
 
 std::string_view nameOf(Verdict verdict) {
     constexpr std::string_view kNames[] = {"increase", "decrease", "no_change", "too_few_requests",

@@ -10,13 +10,6 @@
 
 namespace spanfire::analysis {
 
-/// What the figures of a diff are divided by.
-enum class Basis { Request, Second, Total };
-
-/// "request", "second", "total".
-std::string_view nameOf(Basis basis);
-std::optional<Basis> basisNamed(std::string_view name);
-
 struct DiffOptions {
     /// By default per request if both sides link samples to spans, else per second if both have a
     /// duration, else raw.

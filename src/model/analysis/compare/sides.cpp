@@ -196,6 +196,7 @@ std::vector<std::string> diffArguments(const Sides& sides) {
         if (words.size() == before)
             words.insert(words.end(), {prefix, "source=~.*"});
     }
+    std::ranges::move(scalingArguments(sides.scaling), std::back_inserter(words));
     return words;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/analysis/compare/basis.h"
 #include "model/query/entities/entity_services.h"
 
 #include <set>
@@ -15,6 +16,7 @@ struct Sides {
     query::Selection next;
     std::string baseLabel;
     std::string nextLabel;
+    Scaling scaling;
 
     bool operator==(const Sides&) const = default;
 };
