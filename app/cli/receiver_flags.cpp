@@ -1,18 +1,33 @@
 #include "cli/receiver_flags.h"
 
 namespace spanfire::cli {
+namespace {
+
+void addReceiverOption(Flags& flags, const reception::Option& option,
+                       reception::Settings& settings) {
+    flags.heading(option.isForForwarding() ? "Forwarding"
+                  : option.isForScraping() ? "Scraping"
+                                           : "Receiver");
+    const auto usual = option.text(settings);
+    flags.parsed(
+        option.flag, option.valueName,
+        [&](std::string_view value) { return option.apply(settings, value); },
+        usual.empty() ? std::string(option.help)
+                      : fmt::format("{} (default {})", option.help, usual));
+    flags.heading("Options");
+}
+
+} // namespace
 
 void addReceiverFlags(Flags& flags, reception::Settings& settings) {
-    for (const auto& option : reception::options()) {
-        flags.heading(option.isForForwarding() ? "Forwarding" : "Receiver");
-        const auto usual = option.text({});
-        flags.parsed(
-            option.flag, option.valueName,
-            [&](std::string_view value) { return option.apply(settings, value); },
-            usual.empty() ? std::string(option.help)
-                          : fmt::format("{} (default {})", option.help, usual));
-    }
-    flags.heading("Options");
+    for (const auto& option : reception::options())
+        addReceiverOption(flags, option, settings);
+}
+
+void addScrapeFlags(Flags& flags, reception::Settings& settings) {
+    for (const auto& option : reception::options())
+        if (option.isForScraping())
+            addReceiverOption(flags, option, settings);
 }
 
 Result<void> checkReceiverFlags(const reception::Settings& settings) {

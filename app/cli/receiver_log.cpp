@@ -57,13 +57,18 @@ void ReceiverLog::update() {
     if (const auto dropped = serving_.workspace().dropped();
         dropped != std::exchange(dropped_, dropped))
         warn(reception::describe(dropped));
+    if (std::exchange(tlsObstacle_, status.tlsObstacle) != status.tlsObstacle)
+        warn(tlsObstacle_.empty() ? "using the changed TLS files" : tlsObstacle_);
     forwarding_.update(status.forwarded);
+    scraping_.update(status.scraped);
 }
 
 void ReceiverLog::close() {
     update();
     tellRepeats();
-    forwarding_.close(serving_.receiver().status().forwarded);
+    const auto status = serving_.receiver().status();
+    forwarding_.close(status.forwarded);
+    ScrapingLog::close(status.scraped);
 }
 
 } // namespace spanfire::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/forwarding_log.h"
+#include "cli/scraping_log.h"
 #include "core/serving.h"
 
 #include <chrono>
@@ -36,7 +37,9 @@ private:
     Clock::time_point firstUntold_;
     store::Dropped dropped_;
     bool couldStore_ = true;
+    std::string tlsObstacle_;
     ForwardingLog forwarding_;
+    ScrapingLog scraping_;
     std::map<std::string, Clock::time_point> toldAt_; ///< By reason.
 };
 

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/receiver_flags.h"
 #include "cli/receiver_log.h"
+#include "cli/source_options.h"
 #include "core/serving.h"
 
 #include <csignal>
@@ -48,11 +49,13 @@ Run defineServe(Flags& flags) {
     const auto arguments = std::make_shared<ServeArguments>();
     flags.text("-w,--workspace", "FILE", arguments->workspace,
                "The workspace to write to, created if needed", Flags::Need::Required);
+    addSymbolsFlag(flags, arguments->settings.symbolFolders);
     addReceiverFlags(flags, arguments->settings);
     return [arguments] { return serve(*arguments); };
 }
 
-const Command kServe(100, "serve", "Receive OTLP into a workspace, without a window", defineServe);
+const Command kServe(100, "serve", "Receive and scrape into a workspace, without a window",
+                     defineServe);
 
 } // namespace
 } // namespace spanfire::cli

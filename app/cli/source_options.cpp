@@ -32,6 +32,15 @@ void addSourceFolderFlag(Flags& flags, std::string& folder) {
     flags.parsed("--source-folder", "FOLDER", set, "Where source files may be read");
 }
 
+void addSymbolsFlag(Flags& flags, std::vector<std::string>& folders) {
+    const auto addFolder = [&](std::string_view folder) {
+        folders.emplace_back(folder);
+        return Result<void>();
+    };
+    flags.parsed("--symbols", "DIR", addFolder,
+                 "Binaries and debug files for native frames; repeatable");
+}
+
 void addImportFlags(Flags& flags, ingest::ImportOptions& options) {
     const auto addAttribute = [&](std::string_view text) -> Result<void> {
         const auto equals = text.find('=');
@@ -47,12 +56,7 @@ void addImportFlags(Flags& flags, ingest::ImportOptions& options) {
     options.progress = showImportProgress;
     flags.parsed("--resource", "KEY=VALUE", addAttribute,
                  "Describe files that carry no resource; repeatable");
-    const auto addFolder = [&](std::string_view folder) {
-        options.symbolFolders.emplace_back(folder);
-        return Result<void>();
-    };
-    flags.parsed("--symbols", "DIR", addFolder,
-                 "Binaries and debug files for native frames; repeatable");
+    addSymbolsFlag(flags, options.symbolFolders);
     flags.parsed("--revision", "1.N", setRevision, "Override the detected OTLP Profiles revision");
 }
 

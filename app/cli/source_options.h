@@ -19,6 +19,7 @@ void addSelectionFlags(Flags& flags, query::Selection& selection, std::string_vi
 void addSourceFolderFlag(Flags& flags, std::string& folder);
 /// `--resource`, `--symbols` and `--revision`.
 void addImportFlags(Flags& flags, ingest::ImportOptions& options);
+void addSymbolsFlag(Flags& flags, std::vector<std::string>& folders);
 
 /// Prints an import's errors and warnings, and returns the exit status for them.
 int reportImport(const ingest::ImportReport& imported);

@@ -67,6 +67,7 @@ Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch,
             return report({Errc::Usage, "the receiver's flags need --listen"});
         if (const auto valid = checkReceiverFlags(launch->receiver); !valid)
             return report(valid.error());
+        launch->receiver.symbolFolders = launch->import.symbolFolders;
         launch->onListening = announceListening;
         int status = kDone;
         launch->onError = [&](const Error& error) { status = report(error); };

@@ -2,6 +2,7 @@
 
 #include "net/grpc/grpc_server.h"
 #include "net/http/http_server.h"
+#include "net/scrape/scraper.h"
 #include "net/sending/forwarder.h"
 
 #include <algorithm>
@@ -59,7 +60,7 @@ void prepareProcess(const reception::Settings& settings) {
 /// Destroyed from the bottom up: the servers use the intake.
 struct Receiver::Parts {
     reception::Settings settings;
-    std::optional<net::Tls> tls;
+    std::unique_ptr<net::ServerTls> tls;
     std::unique_ptr<net::Authenticator> authenticator;
     net::Port grpcPort;
     net::Port httpPort;
@@ -69,6 +70,7 @@ struct Receiver::Parts {
     std::optional<net::Intake> intake;
     std::unique_ptr<net::GrpcServer> grpc;
     std::unique_ptr<net::HttpServer> http;
+    std::optional<net::Scraper> scraper;
 };
 
 Receiver::Receiver(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
@@ -76,6 +78,9 @@ Receiver::Receiver(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 Result<std::unique_ptr<Receiver>> Receiver::open(reception::Settings settings) {
     SPANFIRE_TRY(reception::validate(settings));
     auto parts = std::make_unique<Parts>();
+    for (const auto& folder : settings.symbolFolders)
+        if (std::error_code ignored; !std::filesystem::exists(folder, ignored))
+            return fail(Errc::NotFound, "{}: no such folder of symbols", folder);
     SPANFIRE_TRY(net::loadTls(settings).map([&](auto tls) { parts->tls = std::move(tls); }));
     SPANFIRE_TRY(net::Authenticator::create(settings).map(
         [&](auto created) { parts->authenticator = std::move(created); }));
@@ -89,18 +94,20 @@ Result<std::unique_ptr<Receiver>> Receiver::open(reception::Settings settings) {
 
 Result<void> Receiver::start(ingest::Ingest& ingest) {
     auto& [settings, tls, authenticator, grpcPort, httpPort, targets, limited, forwarder, intake,
-           grpc, http] = *parts_;
+           grpc, http, scraper] = *parts_;
     prepareProcess(settings);
     limited = &ingest.workspace();
     limited->setMaxSize(settings.maxWorkspaceBytes);
-    intake.emplace(ingest, std::move(authenticator), settings.maxRequestBytes);
+    intake.emplace(ingest, std::move(authenticator), settings.maxRequestBytes,
+                   settings.symbolFolders);
     if (grpcPort.socket) {
-        auto started = net::GrpcServer::start(std::move(grpcPort), settings, tls, *intake);
+        auto started = net::GrpcServer::start(std::move(grpcPort), settings, tls.get(), *intake);
         SPANFIRE_TRY(started);
         grpc = *std::move(started);
     }
     if (httpPort.socket)
-        http = net::HttpServer::start(std::move(httpPort), settings, tls, *intake);
+        http = net::HttpServer::start(std::move(httpPort), settings, tls.get(), *intake);
+    scraper.emplace(settings, *intake);
     if (targets.empty())
         return {};
     // Last, so that the threads which gRPC shares do not inherit forwarding's low priority.
@@ -114,6 +121,8 @@ Receiver::~Receiver() {
 }
 
 void Receiver::stop() {
+    if (parts_->scraper)
+        parts_->scraper->finish();
     // gRPC cannot shut down while a call is unanswered, and answers come from the writer.
     if (parts_->intake)
         parts_->intake->close();
@@ -121,6 +130,10 @@ void Receiver::stop() {
         workspace->setMaxSize(0);
     if (parts_->forwarder)
         parts_->forwarder->finish();
+}
+
+void Receiver::addSymbolFolder(std::string folder) {
+    parts_->intake->symbolizer().addFolder(std::move(folder));
 }
 
 const reception::Settings& Receiver::settings() const {
@@ -131,6 +144,10 @@ reception::Status Receiver::status() const {
     auto status = parts_->intake ? parts_->intake->status() : reception::Status{};
     if (parts_->forwarder)
         status.forwarded = parts_->forwarder->status();
+    if (parts_->scraper)
+        status.scraped = parts_->scraper->status();
+    if (const auto failure = parts_->tls ? parts_->tls->failure() : std::nullopt)
+        status.tlsObstacle = "still using the earlier TLS files: " + failure->message;
     return status;
 }
 

@@ -8,8 +8,8 @@
 
 namespace spanfire::core {
 
-/// Both OTLP transports, writing to one workspace, and the forwarding from there. Any thread may
-/// read its status.
+/// Both transports and the scraper, writing to one workspace, and the forwarding from there. Any
+/// thread may read its status.
 ///
 /// It starts in two steps, so that a busy port or a bad key file is found before a workspace is
 /// created or locked for it.
@@ -25,6 +25,9 @@ public:
     /// gets a few seconds more. Destroying the receiver does the same.
     void stop();
     ~Receiver();
+
+    /// For native frames that arrive from now on. Call it after `start`.
+    void addSymbolFolder(std::string folder);
 
     /// As given, but with the addresses that were taken.
     const reception::Settings& settings() const;

@@ -2,6 +2,7 @@
 
 #include "core/sources.h"
 #include "mcp/bounded_answer.h"
+#include "model/base/out_of_memory.h"
 #include "model/base/suggestion.h"
 #include "model/base/text.h"
 
@@ -235,11 +236,10 @@ Result<Tools::Work> Tools::prepare(std::string_view name,
             understood = understood.and_then([&] { return reader.read(member.key, member.value); });
     understood = understood.and_then([&] { return reader.checkComplete(); });
     return [this, request, sources, understood](std::stop_token stop) {
-        try {
+        const auto members = catchOutOfMemory([&]() -> Result<std::string> {
             return resultMembers(understood.and_then([&] { return call(request, sources, stop); }));
-        } catch (const std::bad_alloc&) {
-            return resultMembers(fail(Errc::TooLarge, "out of memory"));
-        }
+        });
+        return members ? *members : resultMembers(fail(members.error()));
     };
 }
 

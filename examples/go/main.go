@@ -1,4 +1,5 @@
-// Serves 20 pretend requests, and sends their spans and CPU samples. See docs/go.md.
+// Given an address, this is a server to scrape. Otherwise it handles 20 pretend requests, and sends
+// their spans and CPU samples. See docs/go.md.
 package main
 
 import (
@@ -30,6 +31,10 @@ func main() {
 	// The link: starting a span now writes its id into the goroutine's pprof labels.
 	otel.SetTracerProvider(otelpyroscope.NewTracerProvider(tracing,
 		otelpyroscope.WithSpanIDLabelScope(otelpyroscope.ScopeAllSpans)))
+
+	if len(os.Args) > 1 {
+		log.Fatal(serve(os.Args[1]))
+	}
 
 	profiler, err := pyroscope.Start(pyroscope.Config{
 		ApplicationName: os.Getenv("OTEL_SERVICE_NAME"),

@@ -12,6 +12,7 @@
 #include "model/formats/otlp/request.h"
 #include "model/formats/perf_script/perf_script.h"
 #include "model/formats/pprof/pprof.h"
+#include "model/formats/pprof/scraped_page.h"
 #include "model/formats/pprof_legacy/pprof_legacy.h"
 #include "model/formats/pyroscope/push.h"
 #include "model/formats/pyroscope/upload.h"
@@ -107,6 +108,17 @@ void fuzzPprof(std::string_view bytes) {
     readWith(bytes, pprof::read);
     readWith(bytes, pprof_legacy::readCpu);
     readWith(bytes, pprof_legacy::readText);
+    // As the pages of a server, and as Splunk carries them.
+    pprof::ScrapedPage page("mutex", "", "host:1");
+    for (int reading = 0; reading < 2; ++reading, page.advance())
+        if (const auto batch = page.decode(bytes, 1 << 20))
+            checkBatch(*batch);
+    data::DictionaryBuilder builder;
+    std::size_t allowance = 1 << 20;
+    if (const auto profile = guarded([&] {
+            return pprof::decodeEmbedded(bytes, pprof::Dialect::Splunk, builder, allowance);
+        }))
+        checkProfile(builder.dictionary(), *profile);
 }
 
 void fuzzJfr(std::string_view bytes) {

@@ -1,5 +1,6 @@
 #include "model/ingest/import.h"
 
+#include "model/base/out_of_memory.h"
 #include "model/base/units.h"
 #include "model/data/dictionary_builder.h"
 #include "model/formats/read.h"
@@ -162,11 +163,12 @@ ImportReport importInputs(Ingest& ingest, std::span<const Input> inputs,
                                   progress.totalBytes});
         };
         tell(0);
-        try {
+        const auto imported = catchOutOfMemory([&] {
             FileImport(ingest, options, outcomes[at]).run(file.input, tell);
-        } catch (const std::bad_alloc&) {
-            outcomes[at].readError = within(file.input.name, {Errc::TooLarge, "out of memory"});
-        }
+            return Result<void>();
+        });
+        if (!imported)
+            outcomes[at].readError = within(file.input.name, imported.error());
         tell(file.bytes);
         progress.doneBytes += file.bytes;
     }

@@ -1,9 +1,11 @@
 #include "model/reception/settings.h"
 
 #include "model/base/text.h"
+#include "model/base/time.h"
 #include "model/base/units.h"
 #include "model/reception/option_values.h"
 
+#include <algorithm>
 #include <ranges>
 
 namespace spanfire::reception {
@@ -102,6 +104,50 @@ std::vector<Option> receivingOptions() {
     };
 }
 
+Result<void> addScrapeTargets(Settings& settings, std::string_view list) {
+    if (list.empty())
+        return fail(Errc::Usage, "the value is empty");
+    for (const auto item : std::views::split(list, ',')) {
+        const auto target = parseScrapeTarget({item.begin(), item.end()});
+        SPANFIRE_TRY(target);
+        // A Go process takes one CPU profile at a time.
+        if (std::ranges::count(settings.scrape, target->url, &ScrapeTarget::url) > 0)
+            return fail(Errc::Usage, "{} is named twice", target->url);
+        settings.scrape.push_back(*target);
+    }
+    return {};
+}
+
+std::string scrapeTargetList(const Settings& settings) {
+    std::string list;
+    for (const auto& target : settings.scrape)
+        list.append(list.empty() ? "" : ", ").append(target.text());
+    return list;
+}
+
+/// Go takes a CPU profile's length in whole seconds.
+Result<void> setScrapeInterval(Settings& settings, std::string_view text) {
+    const auto lengthNs = parseDuration(text).value_or(0);
+    if (lengthNs < kSecondNs || lengthNs > 3600 * kSecondNs || lengthNs % kSecondNs != 0)
+        return fail(Errc::Usage, "'{}' is not a whole number of seconds from 1s to 1h", text);
+    settings.scrapeInterval = std::chrono::seconds(lengthNs / kSecondNs);
+    return {};
+}
+
+std::vector<Option> scrapingOptions() {
+    return {
+        {"--scrape", "[SERVICE=]URL", "Go servers",
+         "Read this Go server's /debug/pprof again and again; repeatable, or comma-separated",
+         addScrapeTargets, scrapeTargetList},
+        {"--scrape-interval", "TIME", "Interval",
+         "The length of each CPU profile, and the time between readings of the others",
+         setScrapeInterval,
+         [](const Settings& settings) {
+             return fmt::format("{}s", settings.scrapeInterval.count());
+         }},
+    };
+}
+
 Option forwardingOption(const DestinationOption& option) {
     return {option.forwardFlag,
             option.valueName,
@@ -118,6 +164,7 @@ Option forwardingOption(const DestinationOption& option) {
 std::span<const Option> options() {
     static const auto all = [] {
         auto list = receivingOptions();
+        std::ranges::move(scrapingOptions(), std::back_inserter(list));
         for (const auto& option : destinationOptions())
             list.push_back(forwardingOption(option));
         return list;
@@ -127,7 +174,7 @@ std::span<const Option> options() {
 
 Result<void> validate(const Settings& settings) {
     const std::pair<bool, std::string_view> conflicts[] = {
-        {!settings.endpoints.grpc && !settings.endpoints.http,
+        {!settings.endpoints.grpc && !settings.endpoints.http && settings.scrape.empty(),
          "--grpc and --http are both off, so nothing could be received"},
         {settings.tlsCert.empty() != settings.tlsKey.empty(),
          "--tls-cert and --tls-key go together"},

@@ -26,6 +26,10 @@ std::string describeRefusal(const Exchange& refusal) {
                        nameOf(refusal.sender.transport), describe(refusal.sender), refusal.reason);
 }
 
+std::string describeObstacle(const ScrapeStatus& target) {
+    return fmt::format("still trying to scrape {}: {}", target.url, target.obstacle);
+}
+
 std::string describe(const store::Dropped& dropped) {
     if (dropped.segments == 0)
         return {};
@@ -50,12 +54,13 @@ Advice adviceOn(const Status& status) {
     if (traces && profiles)
         return {"Traces and profiles arriving"};
     if (traces)
-        return {"Traces arriving, no profiles yet",
-                refusedOr(Signal::Profiles,
-                          "A tracing SDK sends no profiles: check that a profiler runs, and give "
-                          "it a minute to report. A Collector in between needs a profiles "
-                          "pipeline and the feature gate service.profilesSupport. You can also "
-                          "open pprof files; their samples link to these spans.")};
+        return {
+            "Traces arriving, no profiles yet",
+            refusedOr(Signal::Profiles,
+                      "A tracing SDK sends no profiles. For Python, Node.js and Java, 'spanfire "
+                      "setup' installs a profiler and 'spanfire run' starts the program with it. A "
+                      "Go server can be scraped (--scrape). A Collector in between needs a "
+                      "profiles pipeline and the feature gate service.profilesSupport.")};
     if (profiles)
         return {"Profiles arriving, no traces yet",
                 refusedOr(Signal::Traces,
@@ -69,6 +74,9 @@ Advice adviceOn(const Status& status) {
     if (!status.refusals.empty())
         return {"Requests are being refused",
                 fmt::format("The latest: {}", status.refusals.front().reason)};
+    if (!status.scraped.empty())
+        return {"Nothing has arrived yet",
+                "A Go server must import net/http/pprof and serve its pages over HTTP."};
     return {"Nothing has arrived yet",
             "Point a Collector or an SDK here. SDKs send in batches, usually every 5 seconds."};
 }

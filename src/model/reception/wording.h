@@ -22,6 +22,9 @@ std::string describe(const Sender& sender);
 /// "refused 2 records of traces over ...".
 std::string describeRefusal(const Exchange& refusal);
 
+/// "still trying to scrape http://127.0.0.1:6060/debug/pprof: cannot connect".
+std::string describeObstacle(const ScrapeStatus& target);
+
 /// Empty if nothing was dropped.
 std::string describe(const store::Dropped& dropped);
 

@@ -151,6 +151,10 @@ Result<void> Writer::dropOldest(std::int64_t maxBytes) {
             "SELECT min(id) FROM segment WHERE received HAVING min(id) < max(id)");
         if (oldest == 0)
             break;
+        database_->run("UPDATE state SET dropped_segments = dropped_segments + 1,"
+                       " dropped_bytes = dropped_bytes + bytes, dropped_until_ns = written_ns "
+                       "FROM segment WHERE id = ?",
+                       {oldest});
         SPANFIRE_TRY(drop(oldest));
         dropped = true;
     }
@@ -162,12 +166,17 @@ Result<void> Writer::dropOldest(std::int64_t maxBytes) {
     return {};
 }
 
+Result<void> Writer::dropAllReceived() {
+    for (const auto segment : database_->integers("SELECT id FROM segment WHERE received"))
+        SPANFIRE_TRY(drop(segment));
+    database_->run("UPDATE state SET commit_number = commit_number + 1");
+    database_->script("PRAGMA incremental_vacuum");
+    return {};
+}
+
 Result<void> Writer::drop(std::int64_t segment) {
     SPANFIRE_TRY(forEachKey(segment, [&](Key key) { received_.erase(key); }));
-    database_->run("UPDATE state SET epoch = epoch + 1, dropped_segments = dropped_segments + 1,"
-                   " dropped_bytes = dropped_bytes + bytes, dropped_until_ns = written_ns "
-                   "FROM segment WHERE id = ?",
-                   {segment});
+    database_->run("UPDATE state SET epoch = epoch + 1");
     dropFromBacklog(*database_, segment);
     if (anyAlsoImported(*database_)) {
         const auto kept = segmentFor(Arrival::Imported, segmentBytesFor(Arrival::Imported, 0))

@@ -21,6 +21,9 @@ public:
     /// A `maxBytes` of zero keeps everything.
     Result<std::vector<Receipt>> append(std::span<Entry> entries, std::uint64_t maxBytes);
 
+    /// Unlike retention, it leaves no note of dropped data.
+    Result<void> dropAllReceived();
+
 private:
     explicit Writer(Database& database) : database_(&database) {}
 

@@ -7,7 +7,10 @@
 #include "model/symbols/binary_search.h"
 
 #include <algorithm>
+#include <chrono>
+#include <functional>
 #include <map>
+#include <mutex>
 
 namespace spanfire::symbols {
 namespace {
@@ -50,6 +53,34 @@ data::LinesId internLines(data::DictionaryBuilder& builder,
     return builder.intern(lines);
 }
 
+/// A batch of symbols alone. If it has any, its dictionary carries on from the one given.
+data::Batch findSymbols(const data::Dictionary& dictionary,
+                        const std::function<std::shared_ptr<Binary>(const BuildId&)>& binaryOf) {
+    std::map<BuildId, std::vector<data::LocationId>> wanted;
+    for (std::uint32_t at = 0; at < dictionary.count<data::LocationId>(); ++at)
+        if (const auto& location = dictionary[data::LocationId{at}]; isBare(dictionary, location))
+            if (auto id = buildIdOf(dictionary, dictionary[location.mapping]); !id.hex.empty())
+                wanted[id].push_back(data::LocationId{at});
+
+    data::Batch batch{.source = {"symbols", "elf"}};
+    std::optional<data::DictionaryBuilder> builder;
+    for (const auto& [id, locations] : wanted) {
+        const auto binary = binaryOf(id);
+        if (!binary)
+            continue;
+        if (!builder)
+            builder.emplace(dictionary);
+        for (const auto location : locations)
+            if (const auto frames =
+                    binary->framesAt(addressIn(*binary, dictionary, dictionary[location]));
+                !frames.empty())
+                batch.symbols.push_back({location, internLines(*builder, frames)});
+    }
+    if (builder)
+        batch.dictionary = builder->dictionary();
+    return batch;
+}
+
 } // namespace
 
 bool canGainSymbols(const data::Dictionary& dictionary) {
@@ -61,30 +92,77 @@ bool canGainSymbols(const data::Dictionary& dictionary) {
 
 Symbolized symbolize(const data::Dictionary& dictionary, const std::vector<std::string>& folders,
                      std::stop_token stop) {
-    std::map<BuildId, std::vector<data::LocationId>> wanted;
-    for (std::uint32_t at = 0; at < dictionary.count<data::LocationId>(); ++at)
-        if (const auto& location = dictionary[data::LocationId{at}]; isBare(dictionary, location))
-            if (auto id = buildIdOf(dictionary, dictionary[location.mapping]); !id.hex.empty())
-                wanted[id].push_back(data::LocationId{at});
-
-    Symbolized result{{.source = {"symbols", "elf"}}};
+    Symbolized result;
     const BinarySearch search(folders, result.errors, stop);
-    std::optional<data::DictionaryBuilder> builder;
-    for (const auto& [id, locations] : wanted) {
-        const auto binary = stop.stop_requested() ? nullptr : Binary::open(search.find(id));
-        if (!binary)
-            continue;
-        if (!builder)
-            builder.emplace(dictionary);
-        for (const auto location : locations)
-            if (const auto frames =
-                    binary->framesAt(addressIn(*binary, dictionary, dictionary[location]));
-                !frames.empty())
-                result.batch.symbols.push_back({location, internLines(*builder, frames)});
-    }
-    if (builder)
-        result.batch.dictionary = builder->dictionary();
+    result.batch = findSymbols(dictionary, [&](const BuildId& id) -> std::shared_ptr<Binary> {
+        return stop.stop_requested() ? nullptr : Binary::open(search.find(id));
+    });
     return result;
+}
+
+struct Symbolizer::State {
+    using Clock = std::chrono::steady_clock;
+
+    /// Each holds its files open.
+    static constexpr std::size_t kMostOpen = 64;
+    /// Searching the folders takes at most this small a part of the time.
+    static constexpr int kRestPerSearch = 50;
+
+    std::shared_ptr<Binary> binaryOf(const BuildId& id) {
+        if (const auto found = open.find(id); found != open.end())
+            return found->second;
+        searchIfDue();
+        const std::shared_ptr<Binary> binary = Binary::open(search->find(id));
+        if (binary && open.size() == kMostOpen)
+            open.erase(open.begin());
+        return binary ? open[id] = binary : nullptr;
+    }
+
+    void searchIfDue() {
+        const auto start = Clock::now();
+        std::unique_lock lock(foldersMutex);
+        if (search && start < searchDue && searched == folders.size())
+            return;
+        const auto current = folders;
+        lock.unlock();
+        std::vector<Error> unreadable; // A build folder comes and goes.
+        search.emplace(current, unreadable, std::stop_token());
+        searched = current.size();
+        const auto end = Clock::now();
+        searchDue = end + kRestPerSearch * (end - start);
+    }
+
+    std::mutex foldersMutex;
+    std::vector<std::string> folders;
+
+    std::mutex mutex; ///< For the rest.
+    std::optional<BinarySearch> search;
+    std::size_t searched = 0; ///< How many of the folders `search` covers.
+    Clock::time_point searchDue;
+    std::map<BuildId, std::shared_ptr<Binary>> open;
+};
+
+Symbolizer::Symbolizer(std::vector<std::string> folders) : state_(std::make_unique<State>()) {
+    state_->folders = std::move(folders);
+}
+
+Symbolizer::~Symbolizer() = default;
+
+void Symbolizer::addFolder(std::string folder) {
+    const std::scoped_lock lock(state_->foldersMutex);
+    state_->folders.push_back(std::move(folder));
+}
+
+void Symbolizer::addSymbolsTo(data::Batch& batch) {
+    if (!canGainSymbols(batch.dictionary))
+        return;
+    const std::scoped_lock lock(state_->mutex);
+    auto found = findSymbols(batch.dictionary, std::bind_front(&State::binaryOf, state_.get()));
+    if (found.symbols.empty())
+        return;
+    batch.dictionary = std::move(found.dictionary);
+    batch.symbols = std::move(found.symbols);
+    batch.usesAllLocations = false;
 }
 
 std::vector<MissingBinary> missingBinaries(const data::Dictionary& dictionary) {

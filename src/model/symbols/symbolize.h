@@ -4,6 +4,7 @@
 #include "model/data/batch.h"
 
 #include <cstdint>
+#include <memory>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -22,6 +23,23 @@ struct Symbolized {
 /// if its build id matches; its name plays no part, and nothing is downloaded.
 Symbolized symbolize(const data::Dictionary& dictionary, const std::vector<std::string>& folders,
                      std::stop_token stop = {});
+
+/// Symbolizes batches as they arrive, from the same places as `symbolize`. It keeps the binaries
+/// open, and now and then looks again for those that were missing. Any thread may call it.
+class Symbolizer {
+public:
+    explicit Symbolizer(std::vector<std::string> folders);
+    ~Symbolizer();
+
+    /// Never waits for a search.
+    void addFolder(std::string folder);
+    /// Fills in `Batch::symbols`. The batch's ids stay valid.
+    void addSymbolsTo(data::Batch& batch);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
 
 struct MissingBinary {
     std::string file;

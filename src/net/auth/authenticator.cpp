@@ -42,9 +42,11 @@ std::optional<std::string> tokenIn(std::string_view authorization) {
 Result<std::unique_ptr<Authenticator>> Authenticator::create(const reception::Settings& settings) {
     auto created = std::make_unique<Authenticator>();
     if (!settings.tokenFile.empty()) {
-        const auto token = readToken(settings.tokenFile);
+        auto token = Reloading<Digest>::create({settings.tokenFile}, [path = settings.tokenFile] {
+            return readToken(path).map(digestOf);
+        });
         SPANFIRE_TRY(token);
-        created->token_ = digestOf(*token);
+        created->token_ = *std::move(token);
     }
     if (!settings.oidcIssuer.empty()) {
         if (const auto url = Oidc::checkUrl(settings.oidcIssuer); !url)
@@ -69,8 +71,15 @@ void Authenticator::check(std::string_view authorization, Oidc::Decided decided)
                         "no bearer token; send the header 'Authorization: Bearer TOKEN', or the "
                         "token as the password of basic authentication"});
     const auto& token = *given;
-    if (token_ && CRYPTO_memcmp(digestOf(token).data(), token_->data(), token_->size()) == 0)
+    const auto [digest, failure] = token_ ? token_->current() : Reloading<Digest>::Current{};
+    if (digest && !failure &&
+        CRYPTO_memcmp(digestOf(token).data(), digest->data(), digest->size()) == 0)
         return decided({});
+    // The file may be half rewritten, or emptied to revoke its token. Nobody is admitted by it, and
+    // senders keep their data. They are strangers so far, and do not learn the path.
+    if (failure && (!oidc_ || std::ranges::count(token, '.') != 2))
+        return decided(
+            {Verdict::Unavailable, "the receiver's token file is missing, empty or not one line"});
     if (oidc_)
         return oidc_->check(token, std::move(decided));
     decided({Verdict::Unauthenticated, "wrong bearer token or password"});

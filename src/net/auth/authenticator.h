@@ -2,6 +2,7 @@
 
 #include "model/reception/settings.h"
 #include "net/auth/oidc.h"
+#include "net/auth/reloading.h"
 #include "net/otlp/reply.h"
 
 #include <array>
@@ -15,10 +16,11 @@ namespace spanfire::net {
 /// set, either admits; with neither, everyone is admitted.
 class Authenticator {
 public:
-    /// Reads the token file. The issuer is first asked when a token arrives.
+    /// Reads the token file, and later again when it changes. The issuer is first asked when a
+    /// token arrives.
     static Result<std::unique_ptr<Authenticator>> create(const reception::Settings& settings);
 
-    /// Never waits. `decided` is called once, on any thread.
+    /// Never waits for the network. `decided` is called once, on any thread.
     void check(std::string_view authorization, Oidc::Decided decided);
 
     /// Answers "try again" to every check that waits for the issuer, now or later.
@@ -29,7 +31,7 @@ private:
     using Digest = std::array<unsigned char, 32>;
     static Digest digestOf(std::string_view token);
 
-    std::optional<Digest> token_;
+    std::unique_ptr<Reloading<Digest>> token_;
     std::optional<Oidc> oidc_;
 };
 

@@ -85,11 +85,7 @@ Result<void> requireClientCertificates(Tls& tls, const std::string& path) {
     return {};
 }
 
-} // namespace
-
-Result<std::optional<Tls>> loadTls(const reception::Settings& settings) {
-    if (!settings.usesTls())
-        return std::nullopt;
+Result<Tls> readTls(const reception::Settings& settings) {
     Tls tls{.context = {SSL_CTX_new(TLS_server_method()), SSL_CTX_free}};
     if (!tls.context)
         return fail(Errc::Io, "cannot set up TLS: {}", openSslReason());
@@ -99,6 +95,15 @@ Result<std::optional<Tls>> loadTls(const reception::Settings& settings) {
     if (!settings.tlsClientCa.empty())
         SPANFIRE_TRY(requireClientCertificates(tls, settings.tlsClientCa));
     return tls;
+}
+
+} // namespace
+
+Result<std::unique_ptr<ServerTls>> loadTls(const reception::Settings& settings) {
+    if (!settings.usesTls())
+        return nullptr;
+    return ServerTls::create({settings.tlsCert, settings.tlsKey, settings.tlsClientCa},
+                             [settings] { return readTls(settings); });
 }
 
 Result<ClientTls> loadClientTls(const std::string& authoritiesFile,

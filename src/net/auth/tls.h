@@ -2,11 +2,12 @@
 
 #include "model/base/result.h"
 #include "model/reception/settings.h"
+#include "net/auth/reloading.h"
 
 #include <openssl/types.h>
 
 #include <memory>
-#include <optional>
+
 #include <string>
 
 namespace spanfire::net {
@@ -19,8 +20,11 @@ struct Tls {
     std::shared_ptr<SSL_CTX> context; ///< The same, as OpenSSL takes it.
 };
 
-/// Nothing if the settings ask for no TLS. Errors name the file at fault.
-Result<std::optional<Tls>> loadTls(const reception::Settings& settings);
+/// Each connection gets the files as they are then; while they do not fit, the last that did.
+using ServerTls = Reloading<Tls>;
+
+/// Null if the settings ask for no TLS. Errors name the file at fault.
+Result<std::unique_ptr<ServerTls>> loadTls(const reception::Settings& settings);
 
 /// What a client trusts and shows, as PEM. Any may be empty.
 struct ClientTls {

@@ -6,6 +6,10 @@
 
 #include <cstdlib>
 #include <memory>
+#include <set>
+
+#include <sys/socket.h>
+#include <unistd.h>
 
 namespace spanfire::net {
 namespace {
@@ -30,6 +34,10 @@ public:
         easy_.set(CURLOPT_REDIR_PROTOCOLS_STR, url.secure ? "https" : "http,https");
         easy_.set(CURLOPT_WRITEFUNCTION, &Transfer::append);
         easy_.set(CURLOPT_WRITEDATA, this);
+        easy_.set(CURLOPT_SOCKOPTFUNCTION, &Transfer::opened);
+        easy_.set(CURLOPT_SOCKOPTDATA, &sockets_);
+        easy_.set(CURLOPT_CLOSESOCKETFUNCTION, &Transfer::closeSocket);
+        easy_.set(CURLOPT_CLOSESOCKETDATA, &sockets_);
         if (const char* authorities = std::getenv("SSL_CERT_FILE"); authorities && *authorities) {
             easy_.set(CURLOPT_CAINFO, authorities);
             easy_.set(CURLOPT_CAPATH, nullptr);
@@ -49,6 +57,8 @@ public:
             reportProgress();
             if (running == 0)
                 return outcome();
+            if (options_.answerNow.stop_requested())
+                endSending();
             if (Clock::now() - heard_ > options_.patience)
                 return fail(Errc::Io, "the server sent nothing for {}",
                             formatDuration(1e6 * static_cast<double>(options_.patience.count())));
@@ -57,6 +67,8 @@ public:
     }
 
 private:
+    using Sockets = std::set<curl_socket_t>;
+
     static std::size_t append(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
         auto& transfer = *static_cast<Transfer*>(self);
         if (size > transfer.options_.limitBytes - transfer.body_.size())
@@ -64,6 +76,24 @@ private:
         transfer.body_.append(bytes, size);
         transfer.heard_ = Clock::now();
         return size;
+    }
+
+    static int opened(void* sockets, curl_socket_t socket, curlsocktype /*purpose*/) {
+        static_cast<Sockets*>(sockets)->insert(socket);
+        return CURL_SOCKOPT_OK;
+    }
+
+    static int closeSocket(void* sockets, curl_socket_t socket) {
+        static_cast<Sockets*>(sockets)->erase(socket);
+        return ::close(socket);
+    }
+
+    void endSending() const {
+        long sentBytes = 0;
+        curl_easy_getinfo(easy_.get(), CURLINFO_REQUEST_SIZE, &sentBytes);
+        if (sentBytes > 0)
+            for (const auto socket : sockets_)
+                ::shutdown(socket, SHUT_WR);
     }
 
     void reportProgress() const {
@@ -82,6 +112,8 @@ private:
         if (code == CURLE_WRITE_ERROR)
             return fail(Errc::TooLarge, "the answer is larger than {}",
                         formatBytes(static_cast<double>(options_.limitBytes)));
+        if (code == CURLE_COULDNT_CONNECT) // libcurl's text holds a figure that varies.
+            return fail(Errc::Busy, "cannot connect");
         if (code != CURLE_OK)
             return fail(Errc::Io, "{}", easy_.explain(code));
         long status = 0;
@@ -96,6 +128,7 @@ private:
     }
 
     const FetchOptions& options_;
+    Sockets sockets_; ///< libcurl names its socket only once the transfer is over.
     std::string body_;
     Clock::time_point heard_ = Clock::now();
     CurlHandle easy_; ///< First, since it starts libcurl.

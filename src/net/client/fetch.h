@@ -34,13 +34,16 @@ struct FetchOptions {
     std::size_t limitBytes = std::size_t{1} << 30;
     bool followRedirects = true; ///< Never from https to http.
     std::stop_token stop;
+    /// Closes the connection's sending half. A Go server then ends the CPU profile that it is
+    /// taking, and still answers with it.
+    std::stop_token answerNow;
     /// Called several times a second on the fetching thread. The total is 0 while it is unknown.
     std::function<void(std::uint64_t doneBytes, std::uint64_t totalBytes)> progress;
 };
 
 /// The body of a GET that is answered with 2xx. It blocks, and its errors do not name the URL.
-/// Proxies come from the usual variables, except for loopback, and SSL_CERT_FILE replaces the
-/// system's authorities.
+/// `Errc::Busy` means that no connection could be made. Proxies come from the usual variables,
+/// except for loopback, and SSL_CERT_FILE replaces the system's authorities.
 Result<std::string> fetch(const std::string& url, const FetchOptions& options = {});
 
 } // namespace spanfire::net

@@ -2,12 +2,13 @@
 
 #include "model/base/units.h"
 #include "net/grpc/grpc_library.h"
+#include "net/grpc/server_credentials.h"
 #include "net/otlp/routes.h"
 #include "net/socket/listener.h"
 
 #include <grpcpp/alarm.h>
 #include <grpcpp/generic/async_generic_service.h>
-#include <grpcpp/security/server_credentials.h>
+
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
@@ -159,18 +160,6 @@ private:
     std::shared_ptr<Call> self_;
 };
 
-std::shared_ptr<grpc::ServerCredentials> credentialsFor(const std::optional<Tls>& tls) {
-    if (!tls)
-        return grpc::InsecureServerCredentials();
-    grpc::SslServerCredentialsOptions options(
-        tls->clientAuthorities.empty()
-            ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
-            : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-    options.pem_root_certs = tls->clientAuthorities;
-    options.pem_key_cert_pairs.push_back({tls->key, tls->certificates});
-    return grpc::SslServerCredentials(options);
-}
-
 void setLimits(grpc::ServerBuilder& builder, const reception::Settings& settings) {
     const auto set = [&](const char* name, auto value) {
         builder.AddChannelArgument(name, static_cast<int>(value));
@@ -201,7 +190,7 @@ public:
             server_->Shutdown(system_clock::now() + std::chrono::seconds(2));
     }
 
-    Result<void> serve(Port port, const std::optional<Tls>& tls) {
+    Result<void> serve(Port port, ServerTls* tls) {
         grpc::ServerBuilder builder;
         setLimits(builder, settings_);
         builder.RegisterCallbackGenericService(this);
@@ -272,10 +261,8 @@ private:
 
 } // namespace
 
-Result<std::unique_ptr<GrpcServer>> GrpcServer::start(Port port,
-                                                      const reception::Settings& settings,
-                                                      const std::optional<Tls>& tls,
-                                                      Intake& intake) {
+Result<std::unique_ptr<GrpcServer>>
+GrpcServer::start(Port port, const reception::Settings& settings, ServerTls* tls, Intake& intake) {
     silenceGrpcLog();
     auto server = std::make_unique<RunningGrpcServer>(settings, intake);
     SPANFIRE_TRY(server->serve(std::move(port), tls));

@@ -5,15 +5,15 @@
 #include "net/socket/port.h"
 
 #include <memory>
-#include <optional>
 
 namespace spanfire::net {
 
 /// OTLP over gRPC, and the gRPC health check.
 class GrpcServer {
 public:
+    /// `tls` is null for none, and must outlive the server.
     static Result<std::unique_ptr<GrpcServer>> start(Port port, const reception::Settings& settings,
-                                                     const std::optional<Tls>& tls, Intake& intake);
+                                                     ServerTls* tls, Intake& intake);
     /// Waits for every call to be answered, so the intake must be closed first.
     virtual ~GrpcServer() = default;
 };

@@ -27,8 +27,6 @@ namespace http = boost::beast::http;
 using boost::system::error_code;
 using Socket = asio::generic::stream_protocol::socket;
 
-/// For the head, and for any other line that the parser must see whole.
-
 constexpr std::size_t kReadBytes = std::size_t{64} << 10;
 
 std::string_view viewOf(boost::beast::string_view text) {
@@ -41,7 +39,7 @@ class Session;
 struct Site {
     const reception::Settings settings;
     Intake& intake;
-    std::optional<asio::ssl::context> tls;
+    ServerTls* tls;
     std::set<Session*> sessions;
     bool stopping = false;
     asio::io_context io{1};
@@ -70,7 +68,10 @@ public:
         if (!site_.tls)
             return awaitRequest();
         expireAfter(site_.settings.requestTimeout);
-        tls_.emplace(socket_, *site_.tls);
+        const auto current = site_.tls->current().value;
+        SSL_CTX_up_ref(current->context.get()); // Asio frees what it is given.
+        asio::ssl::context context(current->context.get());
+        tls_.emplace(socket_, context);
         tls_->async_handshake(asio::ssl::stream_base::server,
                               [self = shared_from_this()](error_code error) {
                                   if (!error)
@@ -257,13 +258,9 @@ private:
 
 class RunningHttpServer final : public HttpServer {
 public:
-    RunningHttpServer(Port port, const reception::Settings& settings, const std::optional<Tls>& tls,
+    RunningHttpServer(Port port, const reception::Settings& settings, ServerTls* tls,
                       Intake& intake)
-        : site_{settings, intake} {
-        if (tls) {
-            SSL_CTX_up_ref(tls->context.get()); // Asio frees what it is given.
-            site_.tls.emplace(tls->context.get());
-        }
+        : site_{settings, intake, tls} {
         thread_ = std::jthread([this] { run(); });
         listener_.emplace(std::move(port), reception::Transport::Http, settings,
                           Listener::Events{std::bind_front(&RunningHttpServer::opened, this),
@@ -310,7 +307,7 @@ private:
 } // namespace
 
 std::unique_ptr<HttpServer> HttpServer::start(Port port, const reception::Settings& settings,
-                                              const std::optional<Tls>& tls, Intake& intake) {
+                                              ServerTls* tls, Intake& intake) {
     return std::make_unique<RunningHttpServer>(std::move(port), settings, tls, intake);
 }
 

@@ -5,15 +5,15 @@
 #include "net/socket/port.h"
 
 #include <memory>
-#include <optional>
 
 namespace spanfire::net {
 
 /// OTLP over HTTP/1.1, on one thread that only moves bytes.
 class HttpServer {
 public:
+    /// `tls` is null for none, and must outlive the server.
     static std::unique_ptr<HttpServer> start(Port port, const reception::Settings& settings,
-                                             const std::optional<Tls>& tls, Intake& intake);
+                                             ServerTls* tls, Intake& intake);
     /// Sends the replies that are ready, so the intake must be closed first.
     virtual ~HttpServer() = default;
 };

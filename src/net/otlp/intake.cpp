@@ -53,8 +53,9 @@ std::string tooLargeMessage(std::size_t limit) {
 } // namespace
 
 Intake::Intake(ingest::Ingest& ingest, std::unique_ptr<Authenticator> authenticator,
-               std::size_t maxRequestBytes)
-    : ingest_(ingest), maxRequestBytes_(maxRequestBytes), authenticator_(std::move(authenticator)) {
+               std::size_t maxRequestBytes, std::vector<std::string> symbolFolders)
+    : ingest_(ingest), maxRequestBytes_(maxRequestBytes), symbolizer_(std::move(symbolFolders)),
+      authenticator_(std::move(authenticator)) {
     // One writer stores what these decode, so more of them would only hold more memory.
     const auto count = std::clamp(std::thread::hardware_concurrency(), 2U, 4U);
     while (workers_.size() < count)
@@ -145,24 +146,31 @@ void Intake::work(const std::stop_token& stop) {
 }
 
 Result<void> Intake::store(Job& job) {
-    auto exchange = exchangeOf(job.envelope);
-    exchange.bytes = static_cast<std::int64_t>(job.body.size());
+    const auto sentBytes = job.body.size();
     auto batch = decode(job.envelope, std::move(job.body));
     SPANFIRE_TRY(batch);
     batch->source.name = "receiver";
-    exchange.revision = batch->source.revision;
-    exchange.rejected = batch->rejected;
-    exchange.reason = joined(batch->warnings);
+    return offer(job.envelope, sentBytes, *std::move(batch), job.answer);
+}
 
-    auto done = [this, exchange, envelope = job.envelope,
-                 answer = job.answer](const Result<store::Receipt>& receipt) {
+Result<void> Intake::offer(const Envelope& envelope, std::size_t sentBytes, data::Batch batch,
+                           Answer answer) {
+    auto exchange = exchangeOf(envelope);
+    exchange.bytes = static_cast<std::int64_t>(sentBytes);
+    exchange.revision = batch.source.revision;
+    exchange.rejected = batch.rejected;
+    exchange.reason = joined(batch.warnings);
+    symbolizer_.addSymbolsTo(batch);
+
+    auto done = [this, exchange, envelope,
+                 answer = std::move(answer)](const Result<store::Receipt>& receipt) {
         if (!receipt) // Not the request's fault, even if the workspace is "malformed".
             return answer(refuse(envelope, {Verdict::Unavailable, receipt.error().message}));
         count(exchange, *receipt);
         answer({Verdict::Accepted, exchange.reason, exchange.rejected});
     };
-    if (!isEmpty(*batch))
-        return ingest_.offer(*std::move(batch), std::move(done));
+    if (!isEmpty(batch))
+        return ingest_.offer(std::move(batch), std::move(done));
     done(store::Receipt{});
     return {};
 }

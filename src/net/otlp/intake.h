@@ -4,6 +4,7 @@
 #include "model/formats/pyroscope/upload.h"
 #include "model/ingest/ingest.h"
 #include "model/reception/status.h"
+#include "model/symbols/symbolize.h"
 #include "net/auth/authenticator.h"
 #include "net/otlp/reply.h"
 #include "net/otlp/statistics.h"
@@ -37,14 +38,14 @@ struct Envelope {
 };
 
 /// Takes requests from either transport into a workspace, and keeps count. No call waits, bar
-/// `close`, and any thread may make it.
+/// `offer` and `close`, and any thread may make it.
 class Intake {
 public:
     /// Called exactly once, on any thread, perhaps before the call that took it returns.
     using Answer = std::function<void(Reply)>;
 
     Intake(ingest::Ingest& ingest, std::unique_ptr<Authenticator> authenticator,
-           std::size_t maxRequestBytes);
+           std::size_t maxRequestBytes, std::vector<std::string> symbolFolders = {});
     ~Intake();
 
     /// Checks the Authorization header. A transport reads the body only once this accepts.
@@ -52,6 +53,13 @@ public:
 
     /// Inflates, decodes and stores the body. It is accepted only after its commit.
     void submit(Envelope envelope, std::string body, Answer answer);
+
+    /// Symbolizes a decoded batch, which may take a while, and stores it. `answer` is called after
+    /// the commit, and only if this succeeds.
+    Result<void> offer(const Envelope& envelope, std::size_t sentBytes, data::Batch batch,
+                       Answer answer);
+
+    symbols::Symbolizer& symbolizer() { return symbolizer_; }
 
     /// Counts a refusal, and returns it in a form that is fit to send.
     Reply refuse(const Envelope& envelope, Reply reply);
@@ -81,6 +89,7 @@ private:
 
     ingest::Ingest& ingest_;
     std::size_t maxRequestBytes_;
+    symbols::Symbolizer symbolizer_;
     Statistics statistics_;
 
     std::mutex mutex_;

@@ -1,5 +1,6 @@
 #include "net/sending/forwarder.h"
 
+#include "model/base/out_of_memory.h"
 #include "model/exports/link_completion.h"
 #include "net/sending/retrying_exporter.h"
 
@@ -72,11 +73,9 @@ private:
     void run(std::stop_token stop) {
         yieldToReceiving();
         for (bool goesOn = true; goesOn && !stop.stop_requested(); publish()) {
-            try {
-                goesOn = forwardNext(stop);
-            } catch (const std::bad_alloc&) {
-                goesOn = pauseAfter({Errc::TooLarge, "out of memory"});
-            }
+            const auto forwarded =
+                catchOutOfMemory([&] { return Result<bool>(forwardNext(stop)); });
+            goesOn = forwarded ? *forwarded : pauseAfter(forwarded.error());
         }
         const std::scoped_lock lock(mutex_);
         ended_ = true;

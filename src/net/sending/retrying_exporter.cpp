@@ -16,6 +16,11 @@ std::string quotable(std::string message, const Target& target) {
     return printable(text.substr(0, kMostLetters)) + (text.size() > kMostLetters ? "..." : "");
 }
 
+std::unique_ptr<Channel> openChannel(const Target& target) {
+    return target.protocol == reception::Protocol::Grpc ? openGrpcChannel(target)
+                                                        : openHttpChannel(target);
+}
+
 } // namespace
 
 std::chrono::milliseconds retryPause(int failures, std::optional<std::chrono::milliseconds> asked,
@@ -28,13 +33,25 @@ std::chrono::milliseconds retryPause(int failures, std::optional<std::chrono::mi
 }
 
 RetryingExporter::RetryingExporter(Target target)
-    : target_(std::move(target)),
-      channel_(target_.protocol == reception::Protocol::Grpc ? openGrpcChannel(target_)
-                                                             : openHttpChannel(target_)),
-      delivery_{.url = target_.name}, limitBytes_(target_.maxRequestBytes) {}
+    : target_(std::move(target)), channel_(openChannel(target_)), delivery_{.url = target_.name},
+      limitBytes_(target_.maxRequestBytes) {}
+
+Result<void> RetryingExporter::reloadCredentials() {
+    isStale_ |= target_.files.changed();
+    if (!isStale_)
+        return {};
+    return target_.resolveAgain().map([this](const Target& fresh) {
+        target_.headers = fresh.headers;
+        target_.tls = fresh.tls;
+        channel_ = openChannel(target_);
+        isStale_ = false;
+    });
+}
 
 std::optional<ExportFailure> RetryingExporter::attempt(exports::RequestCutter& requests,
                                                        std::stop_token stop) {
+    if (const auto reloaded = reloadCredentials(); !reloaded)
+        return failure({Outcome::Kind::Later, reloaded.error().message});
     const auto front = requests.front(limitBytes_);
     if (!front)
         return failure({Outcome::Kind::Blocked, front.error().message});

@@ -38,6 +38,7 @@ public:
     const reception::Delivery& delivery() const { return delivery_; }
 
 private:
+    Result<void> reloadCredentials();
     std::optional<ExportFailure> tooLarge(exports::RequestCutter& requests,
                                           const exports::OtlpRequest& request,
                                           const Outcome& outcome);
@@ -47,6 +48,7 @@ private:
     Target target_;
     std::unique_ptr<Channel> channel_;
     reception::Delivery delivery_;
+    bool isStale_ = false; ///< The target's files have changed, and could not be read since.
     std::size_t limitBytes_;
     int failures_ = 0;  ///< In a row.
     int oversized_ = 0; ///< Single records in a row that were too large.

@@ -84,6 +84,12 @@ public:
         return target;
     }
 
+    /// The files that the last target was made of.
+    FileWatch files() const {
+        return FileWatch(
+            {given_.tokenFile, given_.headersFile, tlsFiles_[0], tlsFiles_[1], tlsFiles_[2]});
+    }
+
 private:
     Stated variable(Signal signal, std::string_view setting) const {
         const auto own = fmt::format("OTEL_EXPORTER_OTLP_{}_{}",
@@ -138,6 +144,7 @@ private:
         const auto file = [&](const std::string& given, std::string_view setting) {
             return given.empty() ? variable(target.signal, setting).value : given;
         };
+        tlsFiles_ = {};
         if (!target.url.secure) {
             // Variables may be meant for another signal's endpoint, but a flag is not.
             if (given_.tlsCa.empty() && given_.tlsCert.empty() && given_.tlsKey.empty())
@@ -157,6 +164,7 @@ private:
             loaded_[files] = *std::move(tls);
         }
         target.tls = loaded_[files];
+        tlsFiles_ = files;
         return {};
     }
 
@@ -164,6 +172,7 @@ private:
     const Variables& variables_;
     Headers fromFiles_;
     std::map<std::array<std::string, 3>, ClientTls> loaded_;
+    std::array<std::string, 3> tlsFiles_; ///< Of the last target.
 };
 
 } // namespace
@@ -181,8 +190,16 @@ Result<std::vector<Target>> resolveTargets(const reception::Destination& destina
     for (const auto signal : reception::kSignals) {
         auto target = destination.takes(signal) ? resolver.resolve(signal) : std::nullopt;
         SPANFIRE_TRY(target);
-        if (*target)
-            targets.push_back(std::move(**target));
+        if (!*target)
+            continue;
+        auto& added = targets.emplace_back(std::move(**target));
+        added.files = resolver.files();
+        added.resolveAgain = [alone = destination, variables, signal]() mutable {
+            alone.onlySignals = {signal};
+            return resolveTargets(alone, variables).map([](const auto& one) {
+                return one.front();
+            });
+        };
     }
     if (targets.empty())
         return fail(Errc::Usage, "no backend: give --to URL, or set OTEL_EXPORTER_OTLP_ENDPOINT");

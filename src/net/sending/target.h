@@ -24,6 +24,8 @@ struct Target {
     std::chrono::milliseconds timeout{};
     std::size_t maxRequestBytes = 0;
     ClientTls tls;
+    FileWatch files; ///< That `headers` and `tls` came from.
+    std::function<Result<Target>()> resolveAgain;
 
     formats::otlp::Encoding encoding() const {
         return protocol == reception::Protocol::HttpJson ? formats::otlp::Encoding::Json

@@ -31,32 +31,51 @@ TEST(Address, ReadsWhatPeopleWrite) {
 }
 
 TEST(Settings, EveryOptionReadsBackWhatItWrites) {
-    const Settings given{.endpoints = {std::nullopt, Address{"::", 1}},
-                         .tlsCert = "a b.crt",
-                         .tlsKey = "k",
-                         .tlsClientCa = "c",
-                         .tokenFile = "t",
-                         .oidcIssuer = "i",
-                         .oidcAudience = "a",
-                         .corsOrigins = {"http://a", "*"},
-                         .maxRequestBytes = 1234,
-                         .maxWorkspaceBytes = std::uint64_t{3} << 30,
-                         .maxConnections = 7,
-                         .forward = {"https://b",
-                                     Protocol::HttpJson,
-                                     false,
-                                     "t2",
-                                     "h",
-                                     "c2",
-                                     "p",
-                                     "k2",
-                                     std::chrono::milliseconds(1500),
-                                     99,
-                                     {Signal::Logs, Signal::Traces}}};
+    Settings given{.endpoints = {std::nullopt, Address{"::", 1}},
+                   .tlsCert = "a b.crt",
+                   .tlsKey = "k",
+                   .tlsClientCa = "c",
+                   .tokenFile = "t",
+                   .oidcIssuer = "i",
+                   .oidcAudience = "a",
+                   .corsOrigins = {"http://a", "*"},
+                   .maxRequestBytes = 1234,
+                   .maxWorkspaceBytes = std::uint64_t{3} << 30,
+                   .maxConnections = 7,
+                   .forward = {"https://b",
+                               Protocol::HttpJson,
+                               false,
+                               "t2",
+                               "h",
+                               "c2",
+                               "p",
+                               "k2",
+                               std::chrono::milliseconds(1500),
+                               99,
+                               {Signal::Logs, Signal::Traces}}};
+    given.scrape = {{"shop", "http://a:1/debug/pprof"}, {"", "https://b/x/pprof"}};
+    given.scrapeInterval = std::chrono::minutes(2);
     Settings read;
     for (const auto& option : options())
         must(option.apply(read, option.text(given)));
     EXPECT_EQ(read, given);
+}
+
+TEST(Settings, AScrapeTargetMayBeWrittenInManyWays) {
+    const std::pair<std::string_view, std::string_view> cases[] = {
+        {"shop=http://a:6060", "shop=http://a:6060/debug/pprof"},
+        {"a:6060/", "http://a:6060/debug/pprof"},
+        {":6060", "http://127.0.0.1:6060/debug/pprof"},
+        {"my/shop=[::1]:1/debug/pprof/", "my/shop=http://[::1]:1/debug/pprof"},
+        {"HTTPS://a/debug/pprof/profile?seconds=5", "https://a/debug/pprof"},
+        {"http://ann:p=w@a/app", "http://a/app/debug/pprof"},
+        {"http://a/admin/pprof", "http://a/admin/pprof"}};
+    for (const auto& [given, meant] : cases)
+        EXPECT_EQ(must(parseScrapeTarget(given)).text(), meant);
+    EXPECT_EQ(must(parseScrapeTarget("ann:pw@a")).urlOf("heap"),
+              "http://ann:pw@a/debug/pprof/heap");
+    for (const auto* wrong : {"", "shop=", "6060", "ftp://a", "a:port", "a:99999", "a b"})
+        EXPECT_FALSE(parseScrapeTarget(wrong)) << wrong;
 }
 
 TEST(Settings, AnOriginIsTakenAsABrowserShowsIt) {

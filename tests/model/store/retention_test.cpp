@@ -1,3 +1,4 @@
+#include "model/store/clear.h"
 #include "model/store/replay.h"
 #include "model/store/workspace_file.h"
 
@@ -58,6 +59,26 @@ TEST_F(WorkspaceFile, RetentionKeepsWhatWasReceivedAndThenImported) {
         return std::optional<store::Entry>();
     }));
     EXPECT_THAT(originals, testing::ElementsAre("incident"));
+}
+
+TEST_F(WorkspaceFile, ClearingDeletesWhatWasOnlyReceived) {
+    const auto workspace = open(Access::Write);
+    ingest::Ingest ingest(workspace);
+    receiveBatch(ingest, everySignal(0));
+    receiveBatch(ingest, everySignal(1));
+    storeBatches(workspace, {everySignal(1), everySignal(2)});
+    const auto reader = open(Access::Read);
+    ASSERT_EQ(must(reader->snapshot())->profiles.size(), 3U);
+
+    must(store::clearReceived(*workspace));
+    const auto cleared = must(reader->snapshot());
+    EXPECT_EQ(cleared->profiles.size(), 2U);
+    EXPECT_EQ(cleared->spans.size(), 2U);
+    EXPECT_EQ(cleared->dropped, store::Dropped{});
+
+    receiveBatch(ingest, everySignal(0));
+    receiveBatch(ingest, everySignal(1));
+    EXPECT_EQ(must(workspace->snapshot())->spans.size(), 3U);
 }
 
 TEST_F(WorkspaceFile, AnImportDropsNothingEvenPastTheLimit) {

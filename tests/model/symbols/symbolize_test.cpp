@@ -49,7 +49,7 @@ protected:
     }
 
     /// As pprof has it, or with `mappingAttributes` as the eBPF profiler does.
-    void storeSample(const std::string& buildId, const Labels& mappingAttributes = {}) {
+    data::Batch sampleIn(const std::string& buildId, const Labels& mappingAttributes = {}) const {
         Story story;
         auto& builder = story.builder();
         auto mapped = mapping;
@@ -64,7 +64,11 @@ protected:
                         story.attributes({{"profile.frame.type", "native"}})};
         const auto id = builder.intern(location);
         story.profile({{"", 5}}).samples.stack[0] = builder.stack({&id, 1});
-        storeBatches(open(), {story.batch()});
+        return story.batch();
+    }
+
+    void storeSample(const std::string& buildId, const Labels& mappingAttributes = {}) const {
+        storeBatches(open(), {sampleIn(buildId, mappingAttributes)});
     }
 
     std::shared_ptr<store::Workspace> open() const {
@@ -110,6 +114,22 @@ TEST_F(Symbols, InlinedFramesGetTheirNamesAndLines) {
 
     storeSample(kBuildId); // Symbols are no part of a profile's identity.
     EXPECT_EQ(stacksIn(*symbolized()), whole);
+}
+
+TEST_F(Symbols, ABatchGetsThemAsItArrivesOnceAFolderHasItsBinary) {
+    compile();
+    symbols::Symbolizer symbolizer({});
+    auto batch = sampleIn(kBuildId);
+    symbolizer.addSymbolsTo(batch);
+    EXPECT_TRUE(batch.symbols.empty());
+
+    symbolizer.addFolder(folder / "bin");
+    symbolizer.addSymbolsTo(batch);
+    const auto workspace = open();
+    ingest::Ingest ingest(workspace);
+    must(ingest.offer(batch, {}));
+    ingest.drain();
+    EXPECT_EQ(stacksIn(query::Dataset(must(workspace->snapshot()))), whole);
 }
 
 TEST_F(Symbols, AnotherBuildIsNotUsedAndIsReportedMissing) {

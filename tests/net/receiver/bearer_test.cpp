@@ -40,6 +40,17 @@ TEST_P(Token, ItMayBeThePasswordOfAnyUser) {
     EXPECT_EQ(basic("czM6Y3JldA=="), status.unauthenticated); // s3:cret
 }
 
+TEST_P(Token, TheFileIsReadAgainWhenItChanges) {
+    settings.tokenFile = folder.write("token", "one");
+    listen();
+    EXPECT_EQ(sendSpan(client().bearer("one")), status.ok);
+    folder.write("token", "");
+    EXPECT_EQ(sendSpan(client().bearer("one")), status.unavailable);
+    folder.write("token", "two");
+    EXPECT_EQ(sendSpan(client().bearer("one")), status.unauthenticated);
+    EXPECT_EQ(sendSpan(client().bearer("two")), status.ok);
+}
+
 TEST_P(Token, ALongTokenAdmits) {
     const std::string token(20'000, 't');
     settings.tokenFile = folder.write("token", token);

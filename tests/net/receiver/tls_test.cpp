@@ -30,6 +30,29 @@ TEST_P(Tls, ASenderThatTrustsTheCertificateIsServed) {
     EXPECT_THAT(refusalNumber(1), HasSubstr("TLS handshake"));
 }
 
+TEST_P(Tls, ANewCertificateIsServedOnceItsKeyIsThereToo) {
+    listen();
+    const Identity renewed(folder, "renewed", &stranger);
+    std::filesystem::rename(renewed.certificateFile, server.certificateFile);
+    EXPECT_EQ(sendSpan(client().tls(authority.certificateFile)), status.ok);
+    EXPECT_THAT(receiver->status().tlsObstacle, HasSubstr("does not belong to the certificate"));
+
+    std::filesystem::rename(renewed.keyFile, server.keyFile);
+    EXPECT_EQ(sendSpan(client().tls(stranger.certificateFile)), status.ok);
+    EXPECT_EQ(sendSpan(client().tls(authority.certificateFile)), -1);
+    EXPECT_EQ(receiver->status().tlsObstacle, "");
+}
+
+TEST_P(Tls, ANewClientAuthorityReplacesTheOld) {
+    settings.tlsClientCa = folder.write("clients", readAll(authority.certificateFile));
+    listen();
+    const Identity member(folder, "member", &authority);
+    EXPECT_EQ(sendSpan(clientWith(member)), status.ok);
+    folder.write("clients", readAll(stranger.certificateFile));
+    EXPECT_EQ(sendSpan(clientWith(member)), -1);
+    EXPECT_EQ(sendSpan(clientWith({folder, "newcomer", &stranger})), status.ok);
+}
+
 TEST_P(Tls, APlainSenderIsRefused) {
     listen();
     EXPECT_EQ(sendSpan(client()), -1);

@@ -62,6 +62,15 @@ TEST_P(Forward, WhatWasReceivedIsSentBeforeTheEndAndOnlyOnce) {
     }
 }
 
+TEST_P(Forward, ARenewedTokenIsSentWithoutARestart) {
+    const auto behind = startBackend(backend, {"--token-file", folder.write("wanted", "new")});
+    auto front = startRelay({"--forward-token-file", folder.write("sent", "old")});
+    sendEverySignal(front, 1, 2);
+    front.process.waitForLine("wrong bearer token");
+    folder.write("sent", "new");
+    awaitEach(backend, 2);
+}
+
 TEST_P(Forward, ItResumesAfterAKillAndOnceTheBackendIsBack) {
     {
         auto killed = startRelay();

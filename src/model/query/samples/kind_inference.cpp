@@ -1,6 +1,7 @@
 #include "model/query/samples/kind_inference.h"
 
 #include "model/base/text.h"
+#include "model/data/attributes.h"
 
 #include <algorithm>
 #include <map>
@@ -37,7 +38,8 @@ Kind kindByName(const store::Snapshot& snapshot, const TypeEntry& entry, const C
     return profile.durationNs > 0 || namedDelta ? Kind::Delta : Kind::Cumulative;
 }
 
-/// A profile with no resource is told apart by its main binary, which is all it says of itself.
+/// A profile with no resource is told apart by its main binary, which is all it says of itself. An
+/// instance that names itself stays the same through a new build.
 void assignSeries(const store::Snapshot& snapshot, std::span<const ProfileFacts> facts,
                   TypeEntry& entry) {
     const auto& dictionary = snapshot.dictionary;
@@ -46,8 +48,12 @@ void assignSeries(const store::Snapshot& snapshot, std::span<const ProfileFacts>
     std::map<Identity, std::uint32_t> series;
     for (auto& column : entry.columns) {
         const auto& profile = *snapshot.profiles[column.profile].profile;
+        const bool goesByBinary =
+            !profile.mappings.empty() &&
+            !data::findAttribute(dictionary, dictionary[profile.resource].attributes,
+                                 "service.instance.id");
         const auto& binary =
-            dictionary[profile.mappings.empty() ? data::MappingId{} : profile.mappings.front()];
+            dictionary[goesByBinary ? profile.mappings.front() : data::MappingId{}];
         const Identity identity{profile.resource, profile.scope, binary.file, binary.buildId,
                                 facts[column.profile].lock};
         column.series =
