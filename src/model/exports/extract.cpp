@@ -8,6 +8,7 @@
 #include "model/query/memo.h"
 #include "model/query/records.h"
 #include "model/query/samples/caveats.h"
+#include "model/query/samples/code_origin.h"
 #include "model/query/samples/sample_scan.h"
 #include "model/query/samples/stack_folder.h"
 #include "model/query/selection/empty_reason.h"
@@ -123,11 +124,14 @@ void addProfiles(data::Batch& batch, const query::Dataset& data, std::uint32_t a
     }
 }
 
-/// Rebuilds stacks without the frames that `hide` matches.
+/// Rebuilds stacks without the frames that `hide` and `hideLibraries` take out.
 class FrameHider {
 public:
-    FrameHider(const query::Dataset& data, std::vector<query::Pattern> patterns)
-        : data_(data), patterns_(std::move(patterns)), builder_(data.dictionary()) {}
+    FrameHider(const query::Dataset& data, std::vector<query::Pattern> patterns, bool hideLibraries)
+        : data_(data), patterns_(std::move(patterns)), builder_(data.dictionary()) {
+        if (hideLibraries)
+            isOwn_.emplace(data);
+    }
 
     void apply(data::Batch& batch) {
         for (auto& profile : batch.profiles)
@@ -141,23 +145,34 @@ private:
         auto& known = stacks_[raw(stack)];
         if (!known) {
             std::vector<data::LocationId> locations;
-            for (; stack != data::StackId{}; stack = data_.dictionary()[stack].parent)
-                if (const auto kept = rebuilt(data_.dictionary()[stack].location))
+            std::optional<data::LocationId> outermost;
+            for (; stack != data::StackId{}; stack = data_.dictionary()[stack].parent) {
+                outermost = data_.dictionary()[stack].location;
+                if (const auto kept = rebuilt(*outermost, false))
+                    locations.push_back(*kept);
+            }
+            if (isOwn_ && outermost && locations.empty())
+                if (const auto kept = rebuilt(*outermost, true))
                     locations.push_back(*kept);
             known = builder_.stack(locations);
         }
         return *known;
     }
 
-    std::optional<data::LocationId> rebuilt(data::LocationId id) {
+    /// With `keepsOutermost`, the location's outermost frame stays even if it is a library's.
+    std::optional<data::LocationId> rebuilt(data::LocationId id, bool keepsOutermost) {
         const auto frames = data_.frames().of(id);
         auto location = data_.dictionary()[id];
         const auto lines = data_.dictionary()[location.lines];
+        const auto stays = [&](std::size_t position, data::FunctionId entry) {
+            return !isHidden(frames[position], entry) &&
+                   (!isOwn_ || (keepsOutermost && position == 0) || (*isOwn_)(frames[position]));
+        };
         std::vector<data::Line> kept;
         for (std::size_t at = 0; at < lines.size(); ++at)
-            if (!isHidden(frames[lines.size() - 1 - at], lines[at].function))
+            if (stays(lines.size() - 1 - at, lines[at].function))
                 kept.push_back(lines[at]);
-        if (kept.empty() && (!lines.empty() || isHidden(frames[0], {})))
+        if (kept.empty() && (!lines.empty() || !stays(0, {})))
             return std::nullopt;
         location.lines = builder_.intern(kept);
         return builder_.intern(location);
@@ -175,6 +190,7 @@ private:
 
     const query::Dataset& data_;
     std::vector<query::Pattern> patterns_;
+    std::optional<query::OwnCode> isOwn_;
     data::DictionaryBuilder builder_;
     query::Memo<std::optional<data::StackId>> stacks_;
     std::map<std::pair<query::FrameId, data::FunctionId>, std::optional<bool>> hidden_;
@@ -232,8 +248,8 @@ Result<data::Batch> extractProfiles(const Request& request, Readings readings, L
         SPANFIRE_TRY(query::Pattern::compile(expression).map([&](const auto& made) {
             hidden.push_back(made);
         }));
-    if (!hidden.empty())
-        FrameHider(data, std::move(hidden)).apply(batch);
+    if (!hidden.empty() || request.selection.hideLibraries)
+        FrameHider(data, std::move(hidden), request.selection.hideLibraries).apply(batch);
     return batch;
 }
 
@@ -267,8 +283,8 @@ Result<data::Batch> extractEverything(const Request& request, LinkIds links) {
     return batch;
 }
 
-Result<query::SampleSet> extractTree(const Request& request) {
-    auto samples = query::selectSamples(request.data, request.selection, {}, request.stop);
+Result<query::SampleSet> extractTree(const Request& request, const query::SampleOptions& options) {
+    auto samples = query::selectSamples(request.data, request.selection, options, request.stop);
     if (samples && samples->groups.empty())
         return nothingSelected(request);
     return samples;

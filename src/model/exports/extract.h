@@ -28,7 +28,8 @@ Result<std::vector<data::Span>> extractSpans(const Request& request);
 Result<data::Batch> extractEverything(const Request& request, LinkIds links = LinkIds::AsStored);
 
 /// The selected samples with their tree. Fails, with the reason, if there are none.
-Result<query::SampleSet> extractTree(const Request& request);
+Result<query::SampleSet> extractTree(const Request& request,
+                                     const query::SampleOptions& options = {});
 
 /// "cpu: 290 ms in 29 samples", with the selection's flags and its caveats in brief.
 std::string captionOf(const Request& request, const query::SampleSet& samples);

@@ -164,7 +164,8 @@ void EntitiesView::choose(const QModelIndex& index) {
                          .kind = selection.kind,
                          .fromNs = selection.fromNs,
                          .toNs = selection.toNs,
-                         .hide = selection.hide};
+                         .hide = selection.hide,
+                         .hideLibraries = selection.hideLibraries};
         selection.span.reset();
         selection.trace.reset();
         selection.own = selection.byTime = false;

@@ -20,6 +20,20 @@ std::shared_ptr<const query::Dataset> awkwardNames() {
     return datasetOf({story.batch()});
 }
 
+TEST(Documents, HiddenLibraryFramesLeaveTheSameStacksInAQueryAndInAnExport) {
+    Story story;
+    story.profile({{"runtime.main;main.run;encoding/json.Marshal+main.encode;runtime.mallocgc", 5},
+                   {"runtime.main;main.run;runtime.mallocgc", 3},
+                   {"runtime.gcBgMarkWorker+runtime.gcDrain;runtime.scanobject", 2}});
+    const auto data = datasetOf({story.batch()});
+    const std::map<std::string, std::int64_t> expected{
+        {"main.run;main.encode", 5}, {"main.run", 3}, {"runtime.gcBgMarkWorker", 2}};
+    EXPECT_EQ(foldedOf(*data, must(query::selectSamples(*data, flags({"--hide-libraries"}))).tree),
+              expected);
+    const auto read = reread(*data, "pprof", {"--hide-libraries"});
+    EXPECT_EQ(foldedOf(*read, must(query::selectSamples(*read, {})).tree), expected);
+}
+
 TEST(Documents, NamesStayTextInSvgAndHtml) {
     const auto svg = must(exported(*awkwardNames(), "svg")).bytes;
     EXPECT_THAT(

@@ -66,9 +66,11 @@ Result<StackRows> StackRows::create(const Dataset& data, const Selection& select
     StackRows rows;
     rows.data_ = &data;
     rows.keys_ = std::move(keys);
-    if (selection.hide.empty() && (rows.keys_.empty() || pruningOf(rows.keys_.back()) == 0))
+    if (selection.hide.empty() && !selection.hideLibraries &&
+        (rows.keys_.empty() || pruningOf(rows.keys_.back()) == 0))
         return rows;
-    auto folder = StackFolder::create(data, {.hide = selection.hide}, false);
+    auto folder = StackFolder::create(
+        data, {.hide = selection.hide, .hideLibraries = selection.hideLibraries}, false);
     SPANFIRE_TRY(folder);
     const data::Profile unpruned;
     std::vector<std::uint32_t> tallies;

@@ -62,6 +62,8 @@ Result<StackFolder> StackFolder::create(const Dataset& data, const Selection& se
         SPANFIRE_TRY(add(expression, kHideBit));
     folder.filtersNothing_ = selection.focus.empty() && selection.ignore.empty();
     folder.hides_ = !selection.hide.empty();
+    if (selection.hideLibraries)
+        folder.isOwn_.emplace(data);
     return folder;
 }
 
@@ -134,7 +136,7 @@ Result<StackFolder::Folded> StackFolder::finish(const std::stop_token& stop) && 
 }
 
 std::optional<std::vector<StackCost>> StackFolder::unchangedStacks() const {
-    if (hides_ || foldRecursion_ || rules_.size() != 1 || rule_->drop)
+    if (hides_ || isOwn_ || foldRecursion_ || rules_.size() != 1 || rule_->drop)
         return std::nullopt;
     std::vector<StackCost> costs;
     costs.reserve(tallies_.size());
@@ -148,11 +150,23 @@ Node StackFolder::place(data::StackId stack) {
     const auto step = [this](Place& state, FrameId frame, data::LocationId location,
                              std::size_t position) {
         const bool skipped = (hides_ && (bitsOf(location, position) & kHideBit) != 0) ||
+                             (isOwn_ && !(*isOwn_)(frame)) ||
                              (foldRecursion_ && builder_.tree().frame[state.node] == frame);
         if (!skipped)
             state.node = builder_.child(state.node, frame);
     };
-    return descend(rule_->places, stack, step).node;
+    const auto leaf = descend(rule_->places, stack, step).node;
+    return leaf == 0 && isOwn_ && stack != data::StackId{} ? placeLibraryStack(stack) : leaf;
+}
+
+/// Work that the program did not call, such as a garbage collector's, stays in sight as one frame.
+Node StackFolder::placeLibraryStack(data::StackId stack) {
+    while ((*dictionary_)[stack].parent != data::StackId{})
+        stack = (*dictionary_)[stack].parent;
+    const auto location = (*dictionary_)[stack].location;
+    if (hides_ && (bitsOf(location, 0) & kHideBit) != 0)
+        return 0;
+    return builder_.child(0, frames_->of(location).front());
 }
 
 std::span<const FrameId> StackFolder::keptFrames(std::span<const FrameId> frames,

@@ -3,6 +3,7 @@
 #include "model/query/dataset.h"
 #include "model/query/memo.h"
 #include "model/query/samples/call_tree.h"
+#include "model/query/samples/code_origin.h"
 #include "model/query/samples/stack_functions.h"
 #include "model/query/selection/pattern.h"
 
@@ -77,6 +78,7 @@ private:
     bool passesFilters(data::StackId stack);
     std::uint32_t startTally(data::StackId stack);
     Node place(data::StackId stack);
+    Node placeLibraryStack(data::StackId stack);
     template <class State, class Step>
     State descend(Memo<State>& states, data::StackId stack, const Step& step);
     std::span<const FrameId> keptFrames(std::span<const FrameId> frames, Pruning& pruning);
@@ -89,6 +91,7 @@ private:
     bool foldRecursion_;
     bool filtersNothing_ = true;
     bool hides_ = false;
+    std::optional<OwnCode> isOwn_;                            ///< Set if library frames are hidden.
     std::vector<std::pair<Pattern, std::uint32_t>> patterns_; ///< With the bit that each sets.
     std::uint32_t focusBits_ = 0;
     Memo<std::optional<std::uint32_t>> entryBits_;

@@ -41,6 +41,7 @@ std::optional<std::string> filterText(const FlagUse& use) {
     case Part::Own:
     case Part::ByTime:
     case Part::Hide:
+    case Part::HideLibraries:
     case Part::Kind:
         break;
     }

@@ -78,6 +78,9 @@ struct Selection {
     std::vector<std::string> focus;
     std::vector<std::string> ignore;
     std::vector<std::string> hide;
+    /// Takes out every frame that is not `OwnCode`, so that its cost goes to its caller. A stack
+    /// with no such code keeps its outermost frame.
+    bool hideLibraries = false;
 
     bool hasBand() const { return minDurationNs || maxDurationNs; }
     bool picksSpans() const { return span || trace || !operation.empty() || hasBand(); }

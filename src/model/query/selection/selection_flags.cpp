@@ -190,7 +190,10 @@ const std::vector<SelectionFlag>& selectionFlags() {
         MemberFlag<&S::ignore, kAsPattern>(Part::Ignore, "--ignore", "RE",
                                            "No stack with a matching function", "-ignore"),
         MemberFlag<&S::hide, kAsPattern>(Part::Hide, "--hide", "RE",
-                                         "Take matching functions out of the stacks", "-hide"));
+                                         "Take matching functions out of the stacks", "-hide"),
+        MemberFlag<&S::hideLibraries, kAsSwitch>(
+            Part::HideLibraries, "--hide-libraries", "",
+            "Count runtime and dependency code in its callers"));
     return flags;
 }
 

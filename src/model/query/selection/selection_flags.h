@@ -26,6 +26,7 @@ enum class Part {
     Focus,
     Ignore,
     Hide,
+    HideLibraries,
     Kind,
 };
 
