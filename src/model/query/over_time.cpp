@@ -151,7 +151,7 @@ TimeRange fullTimeRange(const Dataset& data) {
         include(log.bestTimeNs());
     for (const auto& point : data.snapshot().metrics)
         include(point.timeNs);
-    return range;
+    return range.empty() ? data.types().undatedTimeRange() : range;
 }
 
 } // namespace spanfire::query

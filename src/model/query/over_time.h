@@ -40,7 +40,8 @@ Result<LatencyHeatmap> latencyHeatmap(const Dataset& data, const Selection& sele
 Result<Chart> samplesOverTime(const Dataset& data, const Selection& selection, const TimeBins& bins,
                               std::stop_token stop = {});
 
-/// From the first to the last dated record of any signal.
+/// From the first to the last dated record of any signal. If nothing has a date, it is the time of
+/// the samples on their own clock.
 TimeRange fullTimeRange(const Dataset& data);
 
 } // namespace spanfire::query

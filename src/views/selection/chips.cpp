@@ -2,6 +2,7 @@
 
 #include "model/base/units.h"
 #include "model/query/selection/selection_flags.h"
+#include "views/widgets/elapsed_time.h"
 #include "views/widgets/labels.h"
 
 #include <QRegularExpression>
@@ -11,11 +12,15 @@ namespace {
 
 using query::Selection;
 
-QString rangeText(const Selection& selection) {
+QString rangeText(const query::Dataset& data, const Selection& selection) {
     constexpr std::int64_t kDayNs = 24 * 3600 * kSecondNs;
     const auto length =
         selection.fromNs && selection.toNs ? *selection.toNs - *selection.fromNs : kDayNs;
     const auto text = [&](std::int64_t timeNs) {
+        if (const auto& undated = data.types().undatedTimeRange();
+            !isDate(timeNs) && !undated.empty())
+            return elapsedText(timeNs - undated.firstNs,
+                               std::min(length, undated.lengthNs()) / 100);
         return clockText(timeNs, length >= kDayNs).chopped(length < 10 * kSecondNs ? 0 : 4);
     };
     if (!selection.toNs)
@@ -65,7 +70,7 @@ std::optional<Chip> chipOf(const AppState& state, const query::FlagUse& use) {
     case Part::Matcher:
         return Chip{{}, value};
     case Part::TimeRange:
-        return Chip{"time", rangeText(selection)};
+        return Chip{"time", rangeText(*state.data(), selection)};
     case Part::DurationBand:
         return Chip{"duration", bandText(selection)};
     case Part::Operation:
@@ -82,6 +87,8 @@ std::optional<Chip> chipOf(const AppState& state, const query::FlagUse& use) {
     case Part::Ignore:
     case Part::Hide:
         return Chip{flag, patternText(use.value)};
+    case Part::HideLibraries:
+        return Chip{"hide", "library frames"};
     case Part::Kind:
         return Chip{"combined as", value};
     default:

@@ -1,6 +1,7 @@
 #include "views/time_strip/strip_marks.h"
 
 #include "model/base/units.h"
+#include "views/widgets/elapsed_time.h"
 #include "views/widgets/labels.h"
 #include "views/widgets/theme.h"
 
@@ -237,7 +238,7 @@ QString StripMarks::linesTooltip(QPointF at) const {
                                             oneLine(qs(line.label)));
     }
     lines << "Drag to select a time range";
-    return plainTooltip(lines.join('\n'), "Near " + clockText(timeNs));
+    return plainTooltip(lines.join('\n'), "Near " + momentText(timeNs, picture_.originNs));
 }
 
 } // namespace spanfire::views

@@ -13,6 +13,8 @@ StripSubject availableSubject(const StripSubject& wanted, const StripPicture& pi
     if ((wanted.kind == Subject::Metric && hasMetric) ||
         (wanted.kind == Subject::Samples && !picture.sampleType.empty()))
         return wanted;
+    if (!picture.sampleType.empty() && !isDate(picture.whole.firstNs))
+        return {Subject::Samples};
     if (picture.hasSpans || (picture.sampleType.empty() && picture.metrics.empty()))
         return {Subject::Latency};
     if (!picture.sampleType.empty())
@@ -57,6 +59,7 @@ Result<StripPicture> stripPicture(const query::Dataset& data, const StripQuestio
     picture.subject = availableSubject(question.subject, picture);
     if (picture.whole.empty())
         return picture;
+    picture.originNs = picture.whole.firstNs;
     if (picture.whole.lengthNs() == 0) // A lone reading.
         picture.whole = {picture.whole.firstNs - kSecondNs, picture.whole.lastNs + kSecondNs};
     picture.view = viewOf(question, picture.whole);

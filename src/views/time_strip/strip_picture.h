@@ -36,8 +36,9 @@ struct StripQuestion {
 /// All that a worker prepares for the strip.
 struct StripPicture {
     StripSubject subject; ///< Never `Automatic`.
-    TimeRange whole;      ///< Empty if nothing has a date, and then there is no content.
+    TimeRange whole;      ///< Empty if nothing has a time, and then there is no content.
     TimeRange view;
+    std::int64_t originNs = 0; ///< What times that are no dates count from.
     std::variant<query::Chart, query::LatencyHeatmap> content;
     std::size_t linesLeftOut = 0;
     std::vector<query::Deploy> deploys;

@@ -156,7 +156,7 @@ void StripPlot::setView(const TimeRange& view) {
         const QFontMetrics metrics(plot_->xAxis->tickLabelFont());
         const int room = plot_->width() / metrics.horizontalAdvance("  00:00:00.000  ");
         const double startKey = keyOf(view.firstNs);
-        setTicks(*plot_->xAxis, clockTicks(view, room),
+        setTicks(*plot_->xAxis, clockTicks(view, room, picture_ ? picture_->originNs : 0),
                  [&](double offsetNs) { return startKey + offsetNs / kSecondNs; });
     }
     plot_->replot(QCustomPlot::rpQueuedRefresh);

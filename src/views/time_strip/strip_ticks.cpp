@@ -1,6 +1,7 @@
 #include "views/time_strip/strip_ticks.h"
 
 #include "model/base/units.h"
+#include "views/widgets/elapsed_time.h"
 #include "views/widgets/labels.h"
 
 #include <QDateTime>
@@ -40,9 +41,22 @@ QString withoutTrailingZeros(const std::string& figure) {
     return qs(figure).remove(zeros);
 }
 
+std::vector<StripTick> elapsedTicks(const TimeRange& view, int most, std::int64_t originNs) {
+    const std::int64_t stepNs = std::llround(
+        roundUp(std::max(static_cast<double>(view.lengthNs()) / std::max(most, 2), 1.0)));
+    const auto firstNs = view.firstNs - originNs;
+    std::vector<StripTick> ticks;
+    for (auto offsetNs = (stepNs - firstNs % stepNs) % stepNs; offsetNs <= view.lengthNs();
+         offsetNs += stepNs)
+        ticks.push_back({static_cast<double>(offsetNs), elapsedText(firstNs + offsetNs, stepNs)});
+    return ticks;
+}
+
 } // namespace
 
-std::vector<StripTick> clockTicks(const TimeRange& view, int most) {
+std::vector<StripTick> clockTicks(const TimeRange& view, int most, std::int64_t originNs) {
+    if (!isDate(view.lastNs))
+        return elapsedTicks(view, most, originNs);
     const auto stepNs = clockStepNs(static_cast<double>(view.lengthNs()) / std::max(most, 2));
     const auto localTime = [](std::int64_t timeNs) {
         return QDateTime::fromMSecsSinceEpoch(timeNs / kMillisecondNs);

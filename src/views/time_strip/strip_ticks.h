@@ -14,7 +14,8 @@ struct StripTick {
 };
 
 /// At most this many round local times; a tick's value is nanoseconds from the view's start.
-std::vector<StripTick> clockTicks(const TimeRange& view, int most);
+/// Times that are no dates count from `originNs`.
+std::vector<StripTick> clockTicks(const TimeRange& view, int most, std::int64_t originNs);
 /// Up to three round durations for a logarithmic axis.
 std::vector<StripTick> durationTicks(double shortestNs, double longestNs);
 /// Up to three round values.

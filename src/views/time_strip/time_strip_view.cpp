@@ -28,7 +28,7 @@ QString captionOf(const StripPicture& picture, const query::Selection& selection
 
 QString whyBlank(const StripPicture& picture) {
     if (picture.whole.empty())
-        return "Nothing here has a date, so there is no time to draw.";
+        return "These profiles do not say when they were taken, so there is no time to draw.";
     if (const auto* heatmap = std::get_if<query::LatencyHeatmap>(&picture.content))
         return heatmap->spans > 0 ? ""
                : picture.hasSpans ? "No request passes the filters in this time."
@@ -36,7 +36,7 @@ QString whyBlank(const StripPicture& picture) {
     if (!std::get<query::Chart>(picture.content).lines.empty())
         return {};
     return picture.subject.kind == StripSubject::Kind::Samples
-               ? "No dated sample passes the filters."
+               ? "No sample with a time passes the filters."
                : "No point of this metric passes the filters, or too few for a rate.";
 }
 

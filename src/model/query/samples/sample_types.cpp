@@ -51,6 +51,8 @@ ProfileFacts factsOf(const data::Dictionary& dictionary, const store::StoredProf
         facts.timed |= timeNs != 0;
         if (isDate(timeNs))
             sampled.include(timeNs);
+        else if (timeNs > 0)
+            facts.undatedTime.include(timeNs);
     }
     // Some producers state the window's end as its start, or an uptime.
     if (!sampled.empty() && !facts.time.contains(sampled.firstNs + sampled.lengthNs() / 2))
@@ -274,6 +276,7 @@ SampleTypes::SampleTypes(const store::Snapshot& snapshot) {
         const auto& profile = *snapshot.profiles[at].profile;
         facts_.push_back(factsOf(dictionary, snapshot.profiles[at]));
         timeRange_.include(facts_.back().time);
+        undatedTimeRange_.include(facts_.back().undatedTime);
         for (std::uint32_t index = 0; index < profile.types.size(); ++index) {
             const auto type = typeOf(dictionary, profile.types[index]);
             auto& entry = byType.try_emplace(type, TypeEntry{type}).first->second;

@@ -58,7 +58,8 @@ struct TypeEntry {
 struct ProfileFacts {
     /// The stated window or, where they contradict it, that of the samples. Empty without a date.
     TimeRange time;
-    bool timed = false; ///< Some rows have a time of their own.
+    TimeRange undatedTime; ///< Of the rows whose times are no dates, such as uptimes.
+    bool timed = false;    ///< Some rows have a time of their own.
     /// The type that counts how many samples a row stands for.
     std::optional<std::uint32_t> countColumn;
     LockProfile lock = LockProfile::None;
@@ -103,6 +104,8 @@ public:
     const ProfileFacts& facts(std::uint32_t profile) const { return facts_[profile]; }
     /// Over all dated profiles.
     const TimeRange& timeRange() const { return timeRange_; }
+    /// Over all rows whose times are no dates. People read such a time as counted from its start.
+    const TimeRange& undatedTimeRange() const { return undatedTimeRange_; }
 
     /// The type that `Selection::type` names: NAME is all of a quantity, and NAME:UNIT only what is
     /// stored under both. Null if there are no profiles; otherwise a
@@ -114,6 +117,7 @@ private:
     std::size_t offered_ = 0;
     std::vector<ProfileFacts> facts_;
     TimeRange timeRange_;
+    TimeRange undatedTimeRange_;
 };
 
 } // namespace spanfire::query
