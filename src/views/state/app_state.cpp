@@ -56,6 +56,8 @@ void AppState::reset() {
     event_.stop();
     movingOn_ = nullptr;
     setSearch({});
+    setFlameShape({flameShape_.inverted, flameShape_.foldRecursion});
+    setBreakdownKey({});
     announceChangesSince(before);
     emit restored();
 }
@@ -179,6 +181,16 @@ void AppState::setTabs(std::vector<std::string> tabs) {
 void AppState::setSearch(const QString& text) {
     if (std::exchange(search_, text) != text)
         emit searchChanged();
+}
+
+void AppState::setFlameShape(const layout::FlameShape& shape) {
+    if (std::exchange(flameShape_, shape) != shape)
+        emit flameShapeChanged();
+}
+
+void AppState::setBreakdownKey(const std::string& key) {
+    if (std::exchange(breakdownKey_, key) != key)
+        emit breakdownKeyChanged();
 }
 
 void AppState::setSourceFolder(std::string folder) {

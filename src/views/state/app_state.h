@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/analysis/compare/sides.h"
+#include "model/layout/flame_shape.h"
 #include "model/query/dataset.h"
 #include "model/query/selection/selection.h"
 #include "model/query/selection/trace_scope.h"
@@ -124,7 +125,15 @@ public:
     const QString& search() const { return search_; }
     void setSearch(const QString& text);
 
-    /// Where Details may read source files; empty for nowhere.
+    /// For the flame graph, the call tree and the exports that draw a flame graph.
+    const layout::FlameShape& flameShape() const { return flameShape_; }
+    void setFlameShape(const layout::FlameShape& shape);
+
+    /// The key that Breakdown splits by; empty while it picks one itself.
+    const std::string& breakdownKey() const { return breakdownKey_; }
+    void setBreakdownKey(const std::string& key);
+
+    /// Where source files may be read; empty for nowhere.
     const std::string& sourceFolder() const { return sourceFolder_; }
     void setSourceFolder(std::string folder);
 
@@ -163,6 +172,8 @@ signals:
     void searchStepped(int direction);
     /// The keys for the next (1) and the previous (-1) span.
     void spanStepped(int direction);
+    void flameShapeChanged();
+    void breakdownKeyChanged();
     void sourceFolderChanged();
     void followsChanged();
     void receiverUrlChanged();
@@ -202,6 +213,8 @@ private:
     const QObject* movingOn_ = nullptr; ///< What the current step moves gradually, if anything.
     std::vector<std::string> tabs_;
     QString search_;
+    layout::FlameShape flameShape_;
+    std::string breakdownKey_;
     std::string sourceFolder_;
     std::string receiverUrl_;
     bool follows_ = false;

@@ -32,11 +32,6 @@ bool endsInOneOf(std::string_view key, std::initializer_list<std::string_view> w
     return std::ranges::count(words, lastWordOf(key)) != 0;
 }
 
-bool namesAnId(std::string_view key) {
-    return endsInOneOf(key, {"id", "uid", "uuid", "guid", "pid", "tid", "ip", "hash", "token",
-                             "number", "seq", "sequence", "offset", "index"});
-}
-
 /// These restate that a request was slow, or when it ran.
 bool namesATime(std::string_view key) {
     return key.find("duration") != key.npos || key.find("latency") != key.npos ||
@@ -91,6 +86,11 @@ double addedEvidence(std::span<const std::uint32_t> holders, std::span<const Gro
 }
 
 } // namespace
+
+bool namesAnId(std::string_view key) {
+    return endsInOneOf(key, {"id", "uid", "uuid", "guid", "pid", "tid", "ip", "hash", "token",
+                             "number", "seq", "sequence", "offset", "index"});
+}
 
 void TraitTable::add(query::SpanIndex root, std::span<const query::SpanIndex> spans) {
     const auto& dictionary = data_->dictionary();

@@ -57,4 +57,7 @@ private:
     std::vector<Feature> features_;
 };
 
+/// Whether the key's last word marks it as an id, as in "user.id" and "requestId".
+bool namesAnId(std::string_view key);
+
 } // namespace spanfire::analysis
