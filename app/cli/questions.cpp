@@ -12,7 +12,8 @@
 namespace spanfire::cli {
 namespace {
 
-constexpr int kGateFailed = 3;
+/// By `answers::Gate`.
+constexpr int kGateStatuses[] = {kDone, 3, 4};
 
 struct QuestionArguments : SourceOptions {
     answers::Request request;
@@ -31,7 +32,7 @@ int printReply(const answers::Reply& reply) {
     for (const auto& warning : reply.warnings)
         warn("warning: " + warning);
     print(reply.text);
-    return reply.failsGate ? kGateFailed : kDone;
+    return kGateStatuses[raw(reply.gate)];
 }
 
 /// None if the question needs more than samples and the span's own trace. The caller then reads the
@@ -66,6 +67,7 @@ int runQuestion(const QuestionArguments& arguments) {
 Run defineQuestion(const answers::QuestionType& type, Flags& flags) {
     const auto arguments = std::make_shared<QuestionArguments>();
     arguments->request = type.make();
+    arguments->import.keepsInputsApart = type.comparesSources;
     arguments->declare(flags);
     flags.flag("--markdown", arguments->markdown, "Print Markdown");
     if (type.hasCsv)

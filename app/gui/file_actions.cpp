@@ -191,7 +191,10 @@ private:
                          const ingest::ImportReport& report) {
         auto& state = window_.state();
         state.withdrawNotice("compare.files");
-        if (sources.size() != 2 || report.files != 2 || report.added.spans > 0 ||
+        // Files with spans are mostly parts of one recording, but a workspace is a whole one.
+        const bool areParts =
+            report.added.spans > 0 && !std::ranges::all_of(sources, store::Workspace::isWorkspace);
+        if (sources.size() != 2 || report.files != 2 || areParts ||
             report.added.profiles + report.repeated.profiles < 2 || !report.errors.empty())
             return;
         const auto sides = views::fileSides(sources[0], sources[1]);

@@ -110,6 +110,7 @@ ingest::ImportOptions Session::watched(ingest::ImportOptions options) {
 }
 
 void Session::open(std::vector<std::string> sources, ingest::ImportOptions options) {
+    options.keepsInputsApart = sources.size() > 1;
     auto task = [this, sources, options = watched(std::move(options))] {
         return store_.open(sources, options);
     };

@@ -38,13 +38,16 @@ std::uint64_t stampOfSources(const std::vector<std::string>& names, const std::s
 } // namespace
 
 Result<OpenSources::Opened> OpenSources::get(const std::vector<std::string>& names,
-                                             std::stop_token stop) {
+                                             bool keepsInputsApart, std::stop_token stop) {
     constexpr std::size_t kMostKept = 3;
     const auto stamp = stampOfSources(names, stop);
     if (stop.stop_requested())
         return cancelled();
-    if (const auto known = std::ranges::find(entries_, names, &Entry::names);
-        known != entries_.end()) {
+    keepsInputsApart = keepsInputsApart && names.size() > 1;
+    const auto isWanted = [&](const Entry& each) {
+        return each.names == names && each.keepsInputsApart == keepsInputsApart;
+    };
+    if (const auto known = std::ranges::find_if(entries_, isWanted); known != entries_.end()) {
         entries_.splice(entries_.begin(), entries_, known);
         if (known->stamp == stamp)
             return known->opened;
@@ -53,6 +56,7 @@ Result<OpenSources::Opened> OpenSources::get(const std::vector<std::string>& nam
 
     auto options = options_;
     options.stop = stop;
+    options.keepsInputsApart = keepsInputsApart;
     const auto loaded = core::loadSources(names, options);
     SPANFIRE_TRY(loaded);
     if (stop.stop_requested())
@@ -64,7 +68,7 @@ Result<OpenSources::Opened> OpenSources::get(const std::vector<std::string>& nam
         return fail(Errc::Io, "{}", fmt::join(opened.warnings, "\n"));
     std::ranges::copy(loaded->report.warnings, std::back_inserter(opened.warnings));
     opened.data->warm();
-    entries_.push_front({names, stamp, opened});
+    entries_.push_front({names, keepsInputsApart, stamp, opened});
     entries_.resize(std::min(entries_.size(), kMostKept));
     return opened;
 }

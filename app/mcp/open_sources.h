@@ -22,11 +22,13 @@ public:
     explicit OpenSources(ingest::ImportOptions options) : options_(std::move(options)) {}
 
     /// Fails if none of the sources can be read.
-    Result<Opened> get(const std::vector<std::string>& names, std::stop_token stop);
+    Result<Opened> get(const std::vector<std::string>& names, bool keepsInputsApart,
+                       std::stop_token stop);
 
 private:
     struct Entry {
         std::vector<std::string> names;
+        bool keepsInputsApart = false;
         std::uint64_t stamp = 0; ///< A hash of the files' names, sizes and times.
         Opened opened;
     };

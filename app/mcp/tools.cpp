@@ -235,16 +235,17 @@ Result<Tools::Work> Tools::prepare(std::string_view name,
         for (const auto member : *arguments)
             understood = understood.and_then([&] { return reader.read(member.key, member.value); });
     understood = understood.and_then([&] { return reader.checkComplete(); });
-    return [this, request, sources, understood](std::stop_token stop) {
+    return [this, type, request, sources, understood](std::stop_token stop) {
         const auto members = catchOutOfMemory([&]() -> Result<std::string> {
-            return resultMembers(understood.and_then([&] { return call(request, sources, stop); }));
+            return resultMembers(
+                understood.and_then([&] { return call(*type, request, sources, stop); }));
         });
         return members ? *members : resultMembers(fail(members.error()));
     };
 }
 
-Result<std::string> Tools::call(const answers::Request& request, std::vector<std::string> sources,
-                                std::stop_token stop) {
+Result<std::string> Tools::call(const answers::QuestionType& type, const answers::Request& request,
+                                std::vector<std::string> sources, std::stop_token stop) {
     answers::Context context{.sources = std::move(sources),
                              .sourceFolder = settings_.sourceFolder,
                              .mostRows = kMostRows,
@@ -254,7 +255,7 @@ Result<std::string> Tools::call(const answers::Request& request, std::vector<std
         context.sources = settings_.sources;
         context.selection = settings_.selection;
     }
-    const auto opened = open_.get(context.sources, stop);
+    const auto opened = open_.get(context.sources, type.comparesSources, stop);
     SPANFIRE_TRY(opened);
     std::ranges::transform(context.sources, context.sources.begin(), core::shownName);
     auto reply = request.ask(*opened->data, context, answers::Format::Json);

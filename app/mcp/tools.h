@@ -30,8 +30,8 @@ public:
     Result<Work> prepare(std::string_view name, std::optional<simdjson::dom::object> arguments);
 
 private:
-    Result<std::string> call(const answers::Request& request, std::vector<std::string> sources,
-                             std::stop_token stop);
+    Result<std::string> call(const answers::QuestionType& type, const answers::Request& request,
+                             std::vector<std::string> sources, std::stop_token stop);
 
     const Settings& settings_;
     OpenSources open_;

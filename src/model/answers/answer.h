@@ -25,12 +25,14 @@ struct Context {
     std::stop_token stop;
 };
 
+/// Whether the result is one that the caller asked to fail on.
+enum class Gate { Passes, Regressed, Undecided };
+
 /// What all answers have.
 struct Answer {
     std::string leftOut; ///< What the limit cut: "412 more functions". Empty if nothing.
     std::vector<std::string> warnings;
-    /// The result is one that the caller asked to fail on, such as a regression.
-    bool failsGate = false;
+    Gate gate = Gate::Passes;
 
     /// Cuts the rows to the limit, unless that is zero, and says so in `leftOut`.
     template <class Row>

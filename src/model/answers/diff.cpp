@@ -2,6 +2,9 @@
 
 #include "model/analysis/compare/diff_text.h"
 #include "model/analysis/compare/side_choice.h"
+#include "model/analysis/compare/work_text.h"
+#include "model/answers/scaling_parameters.h"
+#include "model/base/text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,19 +16,14 @@ using analysis::Change;
 using analysis::Diff;
 using query::Selection;
 
-/// "This pod against the others" needs one side only.
-Selection theOthers(const Selection& side) {
-    if (side.where.size() != 1 || side != Selection{.where = side.where})
-        return {};
-    return {.where = {opposite(side.where[0])}};
-}
-
 Result<analysis::Sides> sidesOf(const query::Dataset& data, const DiffQuestion& question,
                                 const Context& context) {
     const auto& shared = question.selection;
     if (question.base != Selection{} || question.next != Selection{}) {
-        const auto base = question.base == Selection{} ? theOthers(question.next) : question.base;
-        const auto next = question.next == Selection{} ? theOthers(question.base) : question.next;
+        const auto base =
+            question.base == Selection{} ? analysis::theOthers(question.next) : question.base;
+        const auto next =
+            question.next == Selection{} ? analysis::theOthers(question.base) : question.next;
         return narrowed(
             shared, analysis::Sides{base, next, analysis::labelOf(base), analysis::labelOf(next)});
     }
@@ -86,117 +84,117 @@ void writeSummary(JsonWriter& json, const Diff& diff) {
     writeChange(json, "latency_ns", diff.latencyNs);
     writeChange(json, "unlinked", diff.unlinked);
     json.fieldOrNull("unlinked_per", diff.unlinked ? nameOf(diff.unlinkedBasis) : "");
-    if (!diff.cause) {
-        json.field("cause", nullptr);
-        return;
-    }
-    const auto& cause = *diff.cause;
-    json.key("cause").beginObject().field("function", cause.function).field("path", cause.path);
+}
+
+void writeCause(JsonWriter& json, const analysis::Cause& cause) {
+    json.beginObject().field("function", cause.function).field("path", cause.path);
     json.fieldOrNull("operation", cause.operation).fieldOrNull("service", cause.service);
-    json.fieldOrNull("spent_in", cause.spentIn).field("change", cause.change).endObject();
+    json.fieldOrNull("spent_in", cause.spentIn).field("change", cause.change);
+    json.field("offset", cause.offset).endObject();
 }
 
-void addVerdict(Page& page, const Diff& diff) {
-    Table sides({{}, {}, {}});
-    sides.add({"Base", diff.sides.baseLabel, describeSide(diff, analysis::kBase)});
-    sides.add({"New", diff.sides.nextLabel, describeSide(diff, analysis::kNext)});
-    page.emplace_back(std::move(sides));
-    Paragraph verdict{notesOn(diff)};
-    verdict.lines.insert(verdict.lines.begin(), describeVerdict(diff));
-    page.emplace_back(std::move(verdict));
-    if (!diff.cause)
-        return;
-    Preformatted cause{{"Cause: " + describeCause(diff)}};
-    const auto& path = diff.cause->path;
-    const auto skipped = path.size() > 12 ? path.size() - 10 : 0;
-    if (skipped > 0)
-        cause.lines.push_back(fmt::format("  ({} outer frames)", skipped));
-    for (auto at = skipped; at < path.size(); ++at)
-        cause.lines.push_back(std::string(2 + at - skipped, ' ') + path[at]);
-    page.emplace_back(std::move(cause));
-}
-
-Table traitTable(const Diff& diff) {
-    Table table({{"Base", kRight}, {"New", kRight}, {"What tells the sides apart"}});
-    for (const auto& trait : diff.traits)
-        table.add({formatShare(trait.base.share(), 1), formatShare(trait.next.share(), 1),
-                   toText(trait.matcher)});
-    return table;
-}
-
-std::string markedChange(const Change& change, std::string_view unit) {
-    return analysis::formatChange(change, unit) + (change.significant() ? " *" : "  ");
-}
-
-Table operationChangeTable(const DiffAnswer& answer) {
-    const auto& diff = answer.diff;
-    std::vector<Table::Column> columns{{"Self time", kRight}, {"Change  ", kRight}};
-    if (diff.byRequest)
-        columns.insert(columns.end(),
-                       {{"Own " + analysis::measureName(diff.type), kRight}, {"Change  ", kRight}});
-    columns.insert(columns.end(), {{"Service"}, {"Operation (new side, per request)"}});
-    Table table(columns);
-    for (const auto& row : answer.operations) {
-        std::vector cells{formatDuration(row.selfTimeNs.next), markedChange(row.selfTimeNs, "ns")};
-        if (diff.byRequest)
-            cells.insert(cells.end(), {formatValue(row.cost.next, diff.type.type.unit),
-                                       markedChange(row.cost, diff.type.type.unit)});
-        cells.insert(cells.end(), {row.service, row.name});
-        table.add(std::move(cells));
+void writeCauses(JsonWriter& json, const Diff& diff) {
+    if (diff.cause)
+        writeCause(json.key("cause"), *diff.cause);
+    else
+        json.field("cause", nullptr);
+    for (const auto& [key, causes] :
+         {std::pair("increases", &diff.increases), {"savings", &diff.savings}}) {
+        json.key(key).beginArray();
+        for (const auto& cause : *causes)
+            writeCause(json, cause);
+        json.endArray();
     }
-    return table;
 }
 
-Table functionChangeTable(const DiffAnswer& answer) {
-    const auto& unit = answer.diff.type.type.unit;
-    Table table({{"Base", kRight},
-                 {"New", kRight},
-                 {"Change  ", kRight},
-                 {"", kRight},
-                 {fmt::format("Function ({}, with callees)", quantityOf(answer.diff))}});
-    for (const auto& row : answer.functions)
-        table.add({formatValue(row.cost.base, unit), formatValue(row.cost.next, unit),
-                   markedChange(row.cost, unit), formatRatio(row.cost),
-                   std::string(row.function.label)});
-    addPlaces(table, answer.functions, "Source");
-    return table;
+void writeScale(JsonWriter& json, const analysis::WorkScale& scale) {
+    constexpr std::string_view kOrigins[] = {"stated", "equal_work", "equal_load", "estimated"};
+    json.field("ratio", scale.ratio).field("origin", kOrigins[raw(scale.origin)]);
+}
+
+void writeWork(JsonWriter& json, const Diff& diff) {
+    if (!diff.work) {
+        json.field("work", nullptr);
+        return;
+    }
+    writeScale(json.key("work").beginObject(), diff.work->scale);
+    json.field("moved_alike", diff.work->movedAlike).key("readings").beginArray();
+    for (std::size_t at = 0; const auto& reading : diff.work->readings) {
+        writeScale(json.beginObject(), reading.scale);
+        json.field("verdict", nameOf(reading.verdict)).field("text", describeReading(diff, at));
+        json.fieldOrNull("function", diff.readingFunctions[at++]);
+        json.field("flags", scalingArguments(scalingFor(reading))).endObject();
+    }
+    json.endArray().endObject();
+}
+
+Gate gateOf(const Diff& diff, const Gating& gating) {
+    if (gating.failsOnRegression && diff.regression() > gating.threshold.value_or(0))
+        return Gate::Regressed;
+    return gating.failsIfUndecided && !diff.isDecided() ? Gate::Undecided : Gate::Passes;
+}
+
+Parameters gateParameters(Gating& gating) {
+    const auto setThreshold = [&gating](std::string_view text) -> Result<void> {
+        const auto percent =
+            text.ends_with('%') ? parseDouble(text.substr(0, text.size() - 1)) : std::nullopt;
+        if (!percent || !std::isfinite(*percent) || *percent < 0)
+            return fail(Errc::Usage, "'{}' is not a percentage such as 5%", text);
+        gating.threshold = *percent / 100;
+        return {};
+    };
+    Parameters all{
+        switchParameter("--fail-on-regression", gating.failsOnRegression,
+                        "Exit with 3 on a significant increase"),
+        {"--threshold", Parameter::Kind::Text, "N%",
+         "Fail only if the total, or one function, grew by more than this share of the base's "
+         "total",
+         setThreshold},
+        switchParameter("--fail-if-undecided", gating.failsIfUndecided,
+                        "Exit with 4 if the verdict is undecided, too few requests or no samples")};
+    for (auto& each : all)
+        each.setsExitStatus = true;
+    return all;
 }
 
 } // namespace
 
 Parameters parametersOf(DiffQuestion& question) {
-    const auto setBasis = [&options = question.options](std::string_view text) -> Result<void> {
-        options.basis = analysis::basisNamed(text);
-        if (options.basis)
-            return {};
-        return fail(Errc::Usage, "'{}' is not one of request, second and total", text);
-    };
     Parameters all{
-        {"--per", Parameter::Kind::Text, "request|second|total",
-         "What to divide by; by default the first that both sides allow", setBasis},
         textParameter("--within", "NAME", question.options.within,
                       "Of each side's requests, only the work in spans of this name and below"),
-        limitParameter(question.limit, "functions and operations"),
-        switchParameter("--fail-on-regression", question.failOnRegression,
-                        "Exit with 3 on a significant increase")};
-    all.back().setsExitStatus = true;
-    std::ranges::move(sideParameters("base", question.base), std::back_inserter(all));
-    std::ranges::move(sideParameters("new", question.next), std::back_inserter(all));
+        limitParameter(question.limit, "functions and operations")};
+    for (const auto& more :
+         {scalingParameters(question.scaling), gateParameters(question.gating),
+          sideParameters("base", question.base), sideParameters("new", question.next)})
+        all.insert(all.end(), more.begin(), more.end());
     return all;
 }
 
-Result<DiffAnswer> ask(const query::Dataset& data, const DiffQuestion& question,
-                       const Context& context) {
-    const auto sides = sidesOf(data, question, context);
-    SPANFIRE_TRY(sides);
-    auto diff = analysis::diff(data, *sides, question.options, context.stop);
-    SPANFIRE_TRY(diff);
-    DiffAnswer answer{.diff = std::move(*diff)};
-    answer.failsGate = question.failOnRegression && answer.diff.regressed();
+DiffAnswer answerOf(const query::Dataset& data, Diff diff) {
+    DiffAnswer answer{.diff = std::move(diff)};
     FunctionRefs refs(data);
     for (const auto& change : answer.diff.functions)
         answer.functions.push_back({change, refs.of(change.frame)});
     answer.operations = answer.diff.operations;
+    return answer;
+}
+
+Result<DiffAnswer> ask(const query::Dataset& data, const DiffQuestion& question,
+                       const Context& context) {
+    auto sides = sidesOf(data, question, context);
+    SPANFIRE_TRY(sides);
+    sides->scaling = question.scaling;
+    auto options = question.options;
+    options.floor = std::min(options.floor, question.gating.threshold.value_or(options.floor));
+    auto diff = analysis::diff(data, *sides, options, context.stop);
+    SPANFIRE_TRY(diff);
+
+    auto answer = answerOf(data, std::move(*diff));
+    answer.gating = question.gating;
+    answer.gate = gateOf(answer.diff, question.gating);
+    if (question.gating.threshold && !question.gating.failsOnRegression)
+        answer.warnings.emplace_back("--threshold fails nothing without --fail-on-regression");
     answer.limitRows(answer.functions, question.limit, "function");
     answer.limitRows(answer.operations, question.limit, "operation");
     return answer;
@@ -205,6 +203,8 @@ Result<DiffAnswer> ask(const query::Dataset& data, const DiffQuestion& question,
 void writeJson(JsonWriter& json, const DiffAnswer& answer) {
     const auto& diff = answer.diff;
     writeSummary(json, diff);
+    writeCauses(json, diff);
+    writeWork(json, diff);
     json.key("functions").beginArray();
     for (const auto& row : answer.functions) {
         writeJson(json.beginObject(), row.function);
@@ -226,18 +226,6 @@ void writeJson(JsonWriter& json, const DiffAnswer& answer) {
         json.endObject();
     }
     json.endArray();
-}
-
-Page pageOf(const DiffAnswer& answer) {
-    const auto& diff = answer.diff;
-    Page page;
-    addVerdict(page, diff);
-    page.insert(page.end(),
-                {traitTable(diff), operationChangeTable(answer), functionChangeTable(answer)});
-    if (diff.total.tested || (diff.latencyNs && diff.latencyNs->tested))
-        page.emplace_back(
-            Paragraph{{"* significant. The intervals hold all at once, with 99% confidence."}});
-    return page;
 }
 
 } // namespace spanfire::answers

@@ -171,10 +171,15 @@ const std::vector<QuestionType>& questionTypes() {
         {70, "entities", "Services, pods and hosts, with their history",
          "A silent entity is called by others and sends nothing itself.",
          makeRequest<EntitiesQuestion>},
-        {78, "diff", "Compare two versions, files or time ranges, and name the cause",
-         "With no sides given, it compares two sources, or else the last deploy. Read the verdict "
-         "first: only a change marked significant is more than noise.",
-         makeRequest<DiffQuestion>},
+        {.order = 78,
+         .name = "diff",
+         .summary = "Compare two versions, files or time ranges, and name the cause",
+         .guide = "With no sides given, it compares two sources, or else the last deploy. Read the "
+                  "verdict first: only a change marked significant is more than noise. If it is "
+                  "undecided, state how much work each side did.",
+         .make = makeRequest<DiffQuestion>,
+         .hasCsv = true,
+         .comparesSources = true},
         {90, "explain", "Say what regressed, what is slow and what is unobserved",
          "The place to start when something is wrong. Findings are ranked, and each has the flags "
          "that show its evidence.",

@@ -33,6 +33,7 @@ struct QuestionType {
     Request (*make)() = nullptr;
     bool hasCsv = false;
     bool readsSourceFiles = false;
+    bool comparesSources = false;
 };
 
 const std::vector<QuestionType>& questionTypes();

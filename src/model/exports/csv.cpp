@@ -1,5 +1,5 @@
+#include "model/base/csv.h"
 #include "model/analysis/operation_table.h"
-#include "model/base/text.h"
 #include "model/data/attributes.h"
 #include "model/exports/extract.h"
 #include "model/exports/writers.h"
@@ -7,46 +7,10 @@
 #include "model/query/records.h"
 #include "model/query/spans/spans.h"
 
-#include <absl/strings/str_replace.h>
-
 #include <cmath>
 
 namespace spanfire::exports {
 namespace {
-
-/// RFC 4180, with text always in quotes and numbers exact.
-class Csv {
-public:
-    template <class... Cell>
-    void row(const Cell&... cells) {
-        const char* separator = "";
-        ((bytes_ += std::exchange(separator, ","), add(cells)), ...);
-        bytes_ += "\r\n";
-    }
-
-    Document finish() { return {std::move(bytes_)}; }
-
-private:
-    void add(std::int64_t number) { bytes_ += std::to_string(number); }
-
-    /// A spreadsheet runs a cell that starts like a formula, even in quotes, unless an apostrophe
-    /// comes first. Control characters, which a terminal would obey, are written as escapes.
-    void add(std::string_view text) {
-        const bool startsFormula = trim(text).find_first_of("=+-@") == 0;
-        bytes_ += startsFormula ? "\"'" : "\"";
-        for (;;) {
-            const auto blank = text.find_first_of("\r\n\t");
-            bytes_ += absl::StrReplaceAll(printable(text.substr(0, blank)), {{"\"", "\"\""}});
-            if (blank == text.npos)
-                break;
-            bytes_ += text[blank];
-            text.remove_prefix(blank + 1);
-        }
-        bytes_ += '"';
-    }
-
-    std::string bytes_ = "\uFEFF"; ///< Without the mark, Excel does not take it for UTF-8.
-};
 
 /// "self cpu nanoseconds"
 std::string costTitle(const Request& request, std::string_view what) {
@@ -72,7 +36,7 @@ Result<Document> writeFunctionsCsv(const Request& request) {
             csv.row(frame.name, frame.file, row.self.value, row.total.value, row.self.samples,
                     row.total.samples);
         }
-        return csv.finish();
+        return Document{csv.finish()};
     });
 }
 
@@ -91,7 +55,7 @@ Result<Document> writeSpansCsv(const Request& request) {
                         nameOf(span.status), formatTime(span.startNs), span.durationNs(),
                         row.own.value, row.withDescendants.value);
             }
-            return csv.finish();
+            return Document{csv.finish()};
         });
 }
 
@@ -103,8 +67,8 @@ Result<Document> writeOperationsCsv(const Request& request) {
                     "summed self time nanoseconds", costTitle(request, "summed"));
             for (const auto& row : rows)
                 csv.row(row.name, row.service, row.count, row.errors, row.p50Ns, row.p95Ns,
-                        std::llround(row.selfNs), row.withDescendants.value);
-            return csv.finish();
+                        std::int64_t{std::llround(row.selfNs)}, row.withDescendants.value);
+            return Document{csv.finish()};
         });
 }
 
@@ -122,7 +86,7 @@ Result<Document> writeLogsCsv(const Request& request) {
                         query::logBody(dictionary, log),
                         data::valueText(dictionary, data::Value::ofMap(log.attributes)));
             }
-            return csv.finish();
+            return Document{csv.finish()};
         });
 }
 

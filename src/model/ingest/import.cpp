@@ -55,8 +55,12 @@ public:
 
     void run(const Input& input, std::function<void(std::uint64_t)> progress) {
         const formats::ReadOptions reading{options_->revision, options_->stop, std::move(progress)};
-        const auto sink = [this](data::Batch batch) { return take(std::move(batch)); };
         const bool isWorkspace = !input.bytes && store::Workspace::isWorkspace(input.name);
+        const auto sink = [&](data::Batch batch) {
+            if (isWorkspace && options_->keepsInputsApart)
+                batch.source.name = input.name + "/" + batch.source.name;
+            return take(std::move(batch));
+        };
         const auto report = input.bytes
                                 ? formats::readBytes(input.name, *input.bytes, reading, sink)
                             : isWorkspace ? readWorkspace(input.name, sink, ingest_->workspace())

@@ -2,23 +2,35 @@
 
 #include "model/analysis/compare/diff_text.h"
 #include "model/analysis/explain/report.h"
+#include "model/answers/diff.h"
+#include "model/base/staged_file.h"
 #include "model/base/units.h"
 #include "views/compare/diff_summary.h"
+#include "views/compare/work_dialog.h"
 #include "views/findings/finding_page.h"
+#include "views/widgets/labels.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QFileDialog>
 #include <QSplitter>
 #include <QToolButton>
 
 namespace spanfire::views {
 namespace {
 
+using analysis::kBase;
+using analysis::kNext;
+
 constexpr std::size_t kMostOfferedDeploys = 3;
 constexpr std::pair<analysis::Basis, const char*> kBasisTitles[] = {
     {analysis::Basis::Request, "Per request"},
+    {analysis::Basis::Work, "At equal work"},
     {analysis::Basis::Second, "Per second"},
-    {analysis::Basis::Total, "Raw totals"}};
+    {analysis::Basis::Total, "In total"},
+    {analysis::Basis::Share, "As shares"}};
+/// The basis box has this entry after those above.
+constexpr auto kStatedWorkTitle = "Per unit of work…";
 
 /// "checkout 4.1.9 (600 requests)"
 QString sideCaption(const analysis::Diff& diff, std::size_t side) {
@@ -37,37 +49,72 @@ QString asSentence(const std::string& message) {
 } // namespace
 
 CompareView::CompareView(AppState& state, QWidget* parent)
-    : QWidget(parent), state_(state), runner_(state, this), starter_(state, nullptr) {
+    : QWidget(parent), state_(state), runner_(state, this), starter_(state, nullptr),
+      lister_(state, this, QueryRunner::Dim::No), exporter_(state, nullptr, QueryRunner::Dim::No) {
+    addCompareActions();
     panel_ = new ContentOrReason(buildBody());
     setFocusProxy(panel_);
-
-    addCompareActions();
     buildHeader();
+
     connect(&state, &AppState::selectionChanged, this, &CompareView::refresh);
-    connect(&state, &AppState::comparisonChanged, this, [this] { chooseBasis({}); });
-    connect(&state, &AppState::frameChanged, this, &CompareView::showMarks);
+    connect(&state, &AppState::comparisonChanged, this, [this] {
+        pinned_ = {};
+        refresh();
+    });
+    connect(&state, &AppState::frameChanged, this, &CompareView::showSummary);
+    listVersions();
     refresh();
+}
+
+QAction* CompareView::addWhileComparing(const ActionSpec& spec, std::function<void()> handler) {
+    return whileComparing_.emplace_back(state_.actions().add(spec, std::move(handler)));
+}
+
+void CompareView::addCompareActions() {
+    state_.actions().add({.id = ActionId::CompareStart,
+                          .menu = "Compare",
+                          .text = "Compare",
+                          .keys = {"C"},
+                          .icon = Icon::Compare,
+                          .onToolbar = true},
+                         [this] { start(); });
+    state_.actions().add(
+        {.id = ActionId::ComparePin, .menu = "Compare", .text = "Use the selection as base"},
+        [this] { pinBase(); });
+    addWhileComparing({.id = ActionId::CompareSwap,
+                       .menu = "Compare",
+                       .text = "Swap sides",
+                       .keys = {"X"},
+                       .icon = Icon::Swap},
+                      [this] { swapSides(); });
+    addWhileComparing({.id = ActionId::CompareEnd, .menu = "Compare", .text = "End the comparison"},
+                      [this] { state_.compare(std::nullopt); });
+    addWhileComparing({.id = ActionId::CompareCopy,
+                       .menu = "Compare",
+                       .group = 1,
+                       .text = "Copy as diff command"},
+                      [this] { copyCommand(); });
+    for (const auto& [basis, title] : kBasisTitles)
+        addWhileComparing({.menu = "Compare", .group = 2, .text = title},
+                          [this, chosen = basis] { rescale(state_, {chosen}); });
+    addWhileComparing({.menu = "Compare", .group = 2, .text = kStatedWorkTitle},
+                      [this] { stateWork(); });
+    for (int figure = 0; const auto* title : kDiffFigureTitles)
+        addWhileComparing({.menu = "Compare", .group = 3, .text = title},
+                          [this, chosen = DiffFigure{figure++}] { pane_->setFigure(chosen); });
 }
 
 QWidget* CompareView::buildBody() {
     summary_ = new StatementList;
     summary_->setAccessibleName("What changed");
-    canvas_ = new FlameCanvas(state_, "compare");
-    table_ = new TableView(state_, diffColumns());
-    auto* graph = new QWidget;
-    auto* column = new QVBoxLayout(graph);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(canvas_, 1);
-    column->addWidget(new DiffLegend);
-    figures_ = new QStackedWidget;
-    figures_->addWidget(graph);
-    figures_->addWidget(table_);
-    figurePanel_ = new ContentOrReason(figures_);
+    pane_ = new DiffPane(
+        state_, [this] { compute(drawn_); },
+        addWhileComparing({.menu = "Compare", .group = 1, .text = "Export the table as CSV…"},
+                          [this] { exportTable(); }));
 
     auto* body = new QSplitter;
     body->addWidget(summary_);
-    body->addWidget(figurePanel_);
+    body->addWidget(pane_);
     body->setChildrenCollapsible(false);
     body->setHandleWidth(3);
     body->setSizes({3800, 6200}); // Larger than any dock, so they act as shares.
@@ -75,78 +122,50 @@ QWidget* CompareView::buildBody() {
     return body;
 }
 
-void CompareView::addCompareActions() {
-    auto& actions = state_.actions();
-    actions.add({.id = ActionId::CompareStart,
-                 .menu = "Compare",
-                 .text = "Compare",
-                 .keys = {"C"},
-                 .icon = Icon::Compare,
-                 .onToolbar = true},
-                [this] { start(); });
-    actions.add(
-        {.id = ActionId::ComparePin, .menu = "Compare", .text = "Use the selection as base"},
-        [this] { pinBase(); });
-    actions.add({.id = ActionId::CompareSwap,
-                 .menu = "Compare",
-                 .text = "Swap sides",
-                 .keys = {"X"},
-                 .icon = Icon::Swap},
-                [this] { swapSides(); });
-    actions.add({.id = ActionId::CompareEnd, .menu = "Compare", .text = "End the comparison"},
-                [this] { state_.compare(std::nullopt); });
-    actions.add({.id = ActionId::CompareTable,
-                 .menu = "Compare",
-                 .group = 1,
-                 .text = "Show as a table",
-                 .checkable = true},
-                [this] { showFigure(); });
-    actions.add({.id = ActionId::CompareCopy,
-                 .menu = "Compare",
-                 .group = 1,
-                 .text = "Copy as diff command"},
-                [this] { copyCommand(); });
-    for (const auto& [basis, title] : kBasisTitles)
-        actions.add({.id = basisActionId(basis), .menu = "Compare", .group = 2, .text = title},
-                    [this, chosen = basis] { chooseBasis(chosen); });
-}
-
 void CompareView::buildHeader() {
-    auto* header = layOutView(this, panel_);
-    sides_ = new ElidedLabel(Tone::Strong);
+    for (const auto side : analysis::kBothSides)
+        pickers_[side] = new SidePicker(
+            side == kBase ? "Base side" : "New side", [this, side] { return optionsFor(side); },
+            [this, side](const SideOption& option) { pickSide(side, option); });
+
     basis_ = new QComboBox;
+    basis_->setObjectName("Basis");
     basis_->setAccessibleName("Basis");
-    basis_->setToolTip("What the figures are divided by");
+    basis_->setToolTip("How the sides are made comparable");
     basis_->setFocusPolicy(Qt::TabFocus);
     for (const auto& [basis, title] : kBasisTitles)
         basis_->addItem(title);
-    connect(basis_, &QComboBox::activated, this,
-            [this](int index) { chooseBasis(kBasisTitles[index].first); });
-    controls_ = new QWidget;
-    auto* row = new QHBoxLayout(controls_);
-    row->setContentsMargins({});
-    row->setSpacing(header->spacing());
-    row->addWidget(toolButton(state_.actions().find(ActionId::CompareSwap)));
-    row->addWidget(basis_);
-    row->addWidget(toolButton(state_.actions().find(ActionId::CompareTable), "Table"));
-    header->addWidget(sides_, 1);
-    header->addWidget(controls_);
+    basis_->addItem(kStatedWorkTitle);
+    connect(basis_, &QComboBox::activated, this, [this](std::size_t item) {
+        if (item < std::size(kBasisTitles))
+            rescale(state_, {kBasisTitles[item].first});
+        else
+            stateWork();
+    });
+
+    auto* header = layOutView(this, panel_);
+    header->addWidget(pickers_[kBase], 1);
+    header->addWidget(plainLabel("→"));
+    header->addWidget(pickers_[kNext], 1);
+    header->addWidget(toolButton(state_.actions().find(ActionId::CompareSwap)));
+    header->addWidget(basis_);
 }
 
 DiffRequest CompareView::request() const {
-    auto asked = diffRequestOf(*state_.comparison(), state_.selection());
-    asked.options.basis = chosenBasis_;
-    return asked;
+    return diffRequestOf(*state_.comparison(), state_.selection());
 }
 
-void CompareView::chooseBasis(std::optional<analysis::Basis> basis) {
-    chosenBasis_ = basis;
-    refresh();
+void CompareView::stateWork() {
+    if (drawn_)
+        showBasis(*drawn_->diff); // The dialog may be cancelled.
+    askForWork(this, *state_.comparison(),
+               [this](const analysis::Scaling& scaling) { rescale(state_, scaling); });
 }
 
 void CompareView::start() {
-    if (const auto base = std::exchange(pinned_, {}); base && *base != state_.selection()) {
-        state_.compare(analysis::Sides{*base, state_.selection(), analysis::labelOf(*base),
+    if (const auto base = std::exchange(pinned_[kBase], {});
+        base && base->selection != state_.selection()) {
+        state_.compare(analysis::Sides{base->selection, state_.selection(), base->label,
                                        analysis::labelOf(state_.selection())},
                        {.type = state_.selection().type});
         return;
@@ -172,15 +191,48 @@ void CompareView::swapSides() {
     if (auto sides = state_.comparison()) {
         std::swap(sides->base, sides->next);
         std::swap(sides->baseLabel, sides->nextLabel);
-        const auto basis = chosenBasis_;
+        std::swap(sides->scaling.base, sides->scaling.next);
         state_.compare(std::move(sides));
-        chooseBasis(basis);
     }
 }
 
 void CompareView::pinBase() {
-    pinned_ = state_.selection();
+    pinned_ = {SideOption{analysis::labelOf(state_.selection()), state_.selection()}};
     state_.tell("That is the base. Now select the other side, and press C.");
+    refresh();
+}
+
+std::vector<SideOption> CompareView::optionsFor(std::size_t side) const {
+    auto options = fileOptions(state_.sources());
+    options.insert(options.end(), versions_.begin(), versions_.end());
+    auto selected = state_.selection();
+    selected.type.clear();
+    if (selected != query::Selection{})
+        options.push_back({analysis::labelOf(selected), selected});
+    if (const auto& sides = state_.comparison())
+        if (auto rest = analysis::theOthers(side == kBase ? sides->next : sides->base);
+            rest != query::Selection{})
+            options.push_back({analysis::labelOf(rest), std::move(rest)});
+    return options;
+}
+
+void CompareView::pickSide(std::size_t side, const SideOption& option) {
+    auto chosen = pinned_;
+    if (const auto& sides = state_.comparison())
+        chosen = {SideOption{sides->baseLabel, sides->base},
+                  SideOption{sides->nextLabel, sides->next}};
+    chosen[side] = option;
+    const auto& [base, next] = chosen;
+    if (!base || !next) {
+        pinned_ = chosen;
+        return refresh();
+    }
+    // The selection would narrow the other side too.
+    auto shared = state_.selection();
+    if (analysis::narrowed({.type = shared.type}, option.selection) == shared)
+        shared = {.type = shared.type};
+    state_.compare(analysis::Sides{base->selection, next->selection, base->label, next->label},
+                   shared);
 }
 
 void CompareView::copyCommand() {
@@ -193,28 +245,73 @@ void CompareView::copyCommand() {
     state_.copy(qs(analysis::diffCommand(commandSources(state_), sides, options)));
 }
 
-void CompareView::enableControls() {
-    const bool comparing = state_.comparison().has_value();
-    for (const auto id : {ActionId::CompareSwap, ActionId::CompareEnd, ActionId::CompareTable,
-                          ActionId::CompareCopy})
-        state_.actions().find(id)->setEnabled(comparing);
-    for (const auto& [basis, title] : kBasisTitles)
-        state_.actions().find(basisActionId(basis))->setEnabled(comparing);
-    controls_->setVisible(comparing);
+void CompareView::exportTable() {
+    auto* ask = new QFileDialog(this, "Export the table as CSV");
+    ask->setAttribute(Qt::WA_DeleteOnClose);
+    ask->setAcceptMode(QFileDialog::AcceptSave);
+    ask->setDefaultSuffix("csv");
+    ask->selectFile("comparison.csv");
+    connect(ask, &QDialog::accepted, this, [this, ask, asked = request()] {
+        const auto path = ask->selectedFiles().value(0);
+        exporter_.start(
+            [asked, file = path.toStdString()](const query::Dataset& data, std::stop_token stop) {
+                return analysis::diff(data, asked.sides, asked.options, stop)
+                    .and_then([&](analysis::Diff diff) {
+                        return writeFile(file, toCsv(answers::answerOf(data, std::move(diff))));
+                    })
+                    .map([&] { return file; });
+            },
+            [this](const Result<std::string>& file, const DatasetPtr&) {
+                exporter_.cancel(); // Otherwise new data would write the file again.
+                if (file)
+                    state_.tell("Exported " + qs(*file));
+                else
+                    state_.notify({.level = Notice::Level::Error,
+                                   .text = "Not exported: " + qs(file.error().message)});
+            });
+    });
+    ask->open();
 }
 
 void CompareView::refresh() {
-    enableControls();
+    const bool comparing = state_.comparison().has_value();
+    for (auto* action : whileComparing_)
+        action->setEnabled(comparing);
+    basis_->setEnabled(comparing);
+    drawnFrom_.reset();
+    if (comparing)
+        compute();
+    else
+        showIdle();
+}
+
+void CompareView::listVersions() {
+    lister_.start(
+        [](const query::Dataset& data, std::stop_token) {
+            return Result<std::vector<SideOption>>(versionOptions(data));
+        },
+        [this](const Result<std::vector<SideOption>>& options, const DatasetPtr&) {
+            versions_ = options.value_or(std::vector<SideOption>());
+        });
+}
+
+void CompareView::compute(std::shared_ptr<const DrawnDiff> known) {
     if (!state_.comparison())
-        return showIdle();
+        return;
     runner_.start(
-        [asked = request()](const query::Dataset& data, std::stop_token stop) {
+        [asked = request(), figure = pane_->figure(), known = std::move(known),
+         knownFrom = std::weak_ptr(drawnFrom_)](const query::Dataset& data, std::stop_token stop) {
+            if (known && knownFrom.lock().get() == &data)
+                return drawDiff(data, known->diff, figure, stop);
             return analysis::diff(data, asked.sides, asked.options, stop)
-                .and_then(
-                    [&](analysis::Diff diff) { return drawDiff(data, std::move(diff), stop); });
+                .and_then([&](analysis::Diff diff) {
+                    return drawDiff(data, std::make_shared<analysis::Diff>(std::move(diff)), figure,
+                                    stop);
+                });
         },
         [this](const Result<std::shared_ptr<const DrawnDiff>>& drawn, const DatasetPtr& data) {
             drawn_ = drawn.value_or(nullptr);
+            drawnFrom_ = data;
             if (drawn)
                 showDiff(data);
             else
@@ -224,7 +321,10 @@ void CompareView::refresh() {
 
 void CompareView::showIdle(const QString& reason) {
     drawn_.reset();
-    sides_->setText("No comparison");
+    for (const auto side : analysis::kBothSides) {
+        const auto* prompt = side == kBase ? "Choose the base" : "Choose the new side";
+        pickers_[side]->setCaption(pinned_[side] ? qs(pinned_[side]->label) : prompt);
+    }
     runner_.start(
         [](const query::Dataset& data, std::stop_token) {
             return Result<std::vector<query::Deploy>>(query::deploys(data));
@@ -239,21 +339,20 @@ void CompareView::showIdle(const QString& reason) {
                     {qs(fmt::format("{} {} → {}", deploy.service, deploy.from, deploy.to)),
                      [this, deploy] { compareVersions(state_, deploy); }});
             choices.push_back({"Use the selection as base", [this] { pinBase(); }});
-            panel_->showReason(reason +
-                                   "Select slow requests or a time range in the strip, or a pod, "
-                                   "and press C to compare that with the rest. Two files can be "
-                                   "compared when they are opened together.",
-                               choices);
+            panel_->showReason(
+                reason + "Choose two files or versions above. Or select slow requests, a "
+                         "time range or a pod, and press C to compare that with the rest.",
+                choices);
         });
 }
 
 void CompareView::showFailure(const Error& error) {
     const auto comparison = *state_.comparison();
-    sides_->setText(qs(comparison.baseLabel + " → " + comparison.nextLabel));
-    sides_->setToolTip({});
+    pickers_[kBase]->setCaption(qs(comparison.baseLabel));
+    pickers_[kNext]->setCaption(qs(comparison.nextLabel));
     std::vector<Choice> choices;
-    if (error.code == Errc::Usage && chosenBasis_)
-        choices.push_back({"Use a basis that fits", [this] { chooseBasis({}); }});
+    if (error.code == Errc::Usage && comparison.scaling != analysis::Scaling{})
+        choices.push_back({"Use a basis that fits", [this] { rescale(state_, {}); }});
     else if (const query::Selection plain{.type = state_.selection().type};
              state_.selection() != plain)
         choices.push_back({"Clear the selection", [this, plain] { state_.select(plain); }});
@@ -262,42 +361,29 @@ void CompareView::showFailure(const Error& error) {
 }
 
 void CompareView::showDiff(const DatasetPtr& data) {
-    using analysis::kBase;
-    using analysis::kNext;
-    const auto& diff = drawn_->diff;
-    sides_->setText(sideCaption(diff, kBase) + " → " + sideCaption(diff, kNext));
-    sides_->setToolTip(plainTooltip(
-        qs(fmt::format("Base, {}: {}\nNew, {}: {}", diff.sides.baseLabel, describeSide(diff, kBase),
-                       diff.sides.nextLabel, describeSide(diff, kNext)))));
-    basis_->setCurrentIndex(static_cast<int>(diff.basis));
-    canvas_->setPicture(diffPicture(drawn_, data));
-    const auto selectRow = [this, drawn = drawn_, data](std::size_t row) {
-        state_.selectFrame({std::string(data->frames().label(drawn->diff.functions[row].frame))});
-    };
-    table_->setRows(diffRows(drawn_, data), selectRow, selectRow);
-    showFigure();
-    showMarks();
+    const auto& diff = *drawn_->diff;
+    for (const auto side : analysis::kBothSides)
+        pickers_[side]->setCaption(
+            sideCaption(diff, side),
+            qs((side == kBase ? diff.sides.baseLabel : diff.sides.nextLabel) + "\n" +
+               describeSide(diff, side)));
+    showBasis(diff);
+    pane_->showDiff(drawn_, data);
+    showSummary();
     panel_->showContent();
 }
 
-void CompareView::showFigure() {
-    if (!drawn_)
-        return;
-    const bool asTable = state_.actions().find(ActionId::CompareTable)->isChecked();
-    figures_->setCurrentIndex(asTable ? 1 : 0);
-    if (drawn_->diff.functions.empty())
-        figurePanel_->showReason("Neither side has samples, so there is no code to compare.");
-    else if (!asTable && drawn_->graph->boxes.empty())
-        figurePanel_->showReason("The new side has no samples to draw.",
-                                 {{"Swap sides", [this] { swapSides(); }}});
-    else
-        figurePanel_->showContent();
+void CompareView::showBasis(const analysis::Diff& diff) {
+    const auto* entry =
+        std::ranges::find(kBasisTitles, diff.basis, [](auto& each) { return each.first; });
+    basis_->setCurrentIndex(diff.sides.scaling.statesWork()
+                                ? basis_->count() - 1
+                                : static_cast<int>(entry - std::begin(kBasisTitles)));
 }
 
-void CompareView::showMarks() {
+void CompareView::showSummary() {
     if (drawn_)
-        summary_->setStatements(summaryOf(state_, drawn_->diff));
-    table_->mark(hashBytes(state_.frame().name));
+        summary_->setStatements(summaryOf(state_, *drawn_->diff, [this] { stateWork(); }));
 }
 
 } // namespace spanfire::views

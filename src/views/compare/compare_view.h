@@ -1,12 +1,9 @@
 #pragma once
 
-#include "views/compare/diff_figures.h"
+#include "views/compare/diff_pane.h"
+#include "views/compare/side_picker.h"
 #include "views/compare/start_comparison.h"
-#include "views/widgets/empty_state.h"
-#include "views/widgets/labels.h"
 #include "views/widgets/statement_list.h"
-
-class QComboBox;
 
 namespace spanfire::views {
 
@@ -16,41 +13,48 @@ public:
     explicit CompareView(AppState& state, QWidget* parent = nullptr);
 
 private:
+    QAction* addWhileComparing(const ActionSpec& spec, std::function<void()> handler);
+    void addCompareActions();
     QWidget* buildBody();
     void buildHeader();
-    void addCompareActions();
 
     DiffRequest request() const;
-    void chooseBasis(std::optional<analysis::Basis> basis);
+
+    void stateWork();
     void start();
     void swapSides();
     void pinBase();
+    std::vector<SideOption> optionsFor(std::size_t side) const;
+    void pickSide(std::size_t side, const SideOption& option);
     void copyCommand();
+    void exportTable();
 
     void refresh();
+    void listVersions();
+    /// With `known`, only the figure is drawn anew.
+    void compute(std::shared_ptr<const DrawnDiff> known = nullptr);
     void showIdle(const QString& reason = {});
     void showFailure(const Error& error);
     void showDiff(const DatasetPtr& data);
-    void showFigure();
-    void showMarks();
-    void enableControls();
+    void showBasis(const analysis::Diff& diff);
+    void showSummary();
 
     AppState& state_;
     QueryRunner runner_;
     QueryRunner starter_;
+    QueryRunner lister_;
+    QueryRunner exporter_;
     std::shared_ptr<const DrawnDiff> drawn_;
-    std::optional<analysis::Basis> chosenBasis_; ///< It lasts as long as the comparison.
-    std::optional<query::Selection> pinned_;     ///< The base of the next comparison.
+    DatasetPtr drawnFrom_;
+    std::vector<SideOption> versions_;
+    analysis::PerSide<std::optional<SideOption>> pinned_; ///< Sides of the next comparison.
 
+    std::vector<QAction*> whileComparing_;
     ContentOrReason* panel_ = nullptr;
-    ElidedLabel* sides_ = nullptr;
-    QWidget* controls_ = nullptr;
+    analysis::PerSide<SidePicker*> pickers_{};
     QComboBox* basis_ = nullptr;
     StatementList* summary_ = nullptr;
-    ContentOrReason* figurePanel_ = nullptr;
-    QStackedWidget* figures_ = nullptr;
-    FlameCanvas* canvas_ = nullptr;
-    TableView* table_ = nullptr;
+    DiffPane* pane_ = nullptr;
 };
 
 } // namespace spanfire::views

@@ -1,6 +1,7 @@
 #include "views/compare/diff_summary.h"
 
 #include "model/analysis/compare/diff_text.h"
+#include "model/analysis/compare/work_text.h"
 #include "model/analysis/explain/report.h"
 #include "model/base/units.h"
 #include "model/layout/frame_names.h"
@@ -21,21 +22,26 @@ Statement headingOf(const QString& title, const QString& figure = {}) {
     return {.title = title, .look = Look::Muted, .figure = figure, .startsGroup = true};
 }
 
-Statement causeStatement(AppState& state, const Diff& diff) {
-    const auto& cause = *diff.cause;
+Statement causeStatement(AppState& state, const Diff& diff, const analysis::Cause& cause) {
+    const bool isMain = diff.mainCause() && diff.mainCause()->label == cause.label &&
+                        diff.mainCause()->change == cause.change;
+    const auto* role = cause.change < 0 ? "Saving: " : isMain ? "Cause: " : "Increase: ";
     std::vector<std::string> brief;
     brief.reserve(cause.path.size());
     for (const auto& frame : cause.path)
         brief.emplace_back(layout::withoutPackage(frame));
-    const bool isNew = cause.cost.base == 0 && !diff.sides.base.hasBand();
-    return {.title = "Cause: " + qs(layout::withoutPackage(cause.label)) + (isNew ? " (new)" : ""),
-            .look = Look::Strong,
-            .figure = qs(analysis::formatSigned(cause.change, diff.type.type.unit)),
-            .detail = qs(analysis::describePath(brief, 3)),
+    const auto remark = qs(qualifyCause(cause)).mid(2);
+    return {.title = role + qs(layout::withoutPackage(cause.label)) + qs(presenceMark(diff, cause)),
+            .look = isMain         ? Look::Strong
+                    : cause.offset ? Look::Muted
+                                   : Look::Plain,
+            .figure = qs(analysis::formatSigned(cause.change, diff.unit())),
+            .detail = isMain ? qs(analysis::describePath(brief, 3) + qualifyCause(cause)) : remark,
             .detailLines = 2,
-            .tooltip = qs(describeCause(diff) + "\n" + analysis::describePath(cause.path, 20) +
-                          "\nClick for the spans that spent most in it."),
-            .startsGroup = true,
+            .tooltip =
+                qs(describeCause(diff, cause) + "\n" + analysis::describePath(cause.path, 20) +
+                   (cause.operation.empty() ? "\nClick for its details."
+                                            : "\nClick for the spans that spent most in it.")),
             .marked = state.frame().name == cause.label,
             .open = [&state, frame = FrameRef{cause.label, cause.path},
                      traced = !cause.operation.empty()] {
@@ -44,7 +50,29 @@ Statement causeStatement(AppState& state, const Diff& diff) {
             }};
 }
 
-/// "version and pod, not host"
+void addCauses(AppState& state, const Diff& diff, std::vector<Statement>& list) {
+    const auto first = list.size();
+    const bool savingsFirst = diff.verdict == analysis::Verdict::Decrease;
+    for (const bool savings : {savingsFirst, !savingsFirst})
+        for (const auto& cause : savings ? diff.savings : diff.increases)
+            list.push_back(causeStatement(state, diff, cause));
+    if (list.size() > first)
+        list[first].startsGroup = true;
+}
+
+void addReadings(AppState& state, const Diff& diff, const std::function<void()>& stateWork,
+                 std::vector<Statement>& list) {
+    if (diff.verdict != analysis::Verdict::Undecided)
+        return;
+    for (std::size_t at = 0; const auto& reading : diff.work->readings)
+        list.push_back(
+            {.title = qs(describeReading(diff, at++)),
+             .tooltip = "Click if you know this to be so.",
+             .open = [&state, scaling = scalingFor(reading)] { rescale(state, scaling); }});
+    list.push_back({.title = "To decide, state each side's work…", .open = stateWork});
+}
+
+/// "version, pod; same host"
 QString changedThings(const std::vector<query::AttributeChange>& changes) {
     const std::pair<std::string_view, QString> things[] = {
         {query::kVersionKey, "version"}, {"k8s.pod.", "pod"},
@@ -66,7 +94,7 @@ QString changedThings(const std::vector<query::AttributeChange>& changes) {
     }
     if (changed.isEmpty())
         changed.append(qs(changes[0].key));
-    return changed.join(", ") + (same.isEmpty() ? "" : "; not " + same.join(", "));
+    return changed.join(", ") + (same.isEmpty() ? "" : "; same " + same.join(", "));
 }
 
 /// A trait that only repeats how the sides were chosen says nothing.
@@ -110,7 +138,7 @@ void addDifferences(AppState& state, const Diff& diff, std::vector<Statement>& l
         return;
     const DetailsPage page{"What differs", qs(diff.sides.baseLabel + " → " + diff.sides.nextLabel),
                            changeSections(diff.attributes)};
-    list.push_back({.title = "Changed: " + changedThings(diff.attributes),
+    list.push_back({.title = "Differs in " + changedThings(diff.attributes),
                     .tooltip = "Click for the attributes of both sides.",
                     .startsGroup = list.size() == first,
                     .open = [&state, page] {
@@ -147,17 +175,18 @@ Statement operationStatement(AppState& state, const Diff& diff,
 
 } // namespace
 
-std::vector<Statement> summaryOf(AppState& state, const Diff& diff) {
+std::vector<Statement> summaryOf(AppState& state, const Diff& diff,
+                                 const std::function<void()>& stateWork) {
     std::vector<Statement> list{{.title = qs(describeVerdict(diff))}};
     if (diff.total.tested)
-        list[0].tooltip = qs(fmt::format(
-            "{}\nThe change is {} ({}; 99% confidence over all functions).", describeVerdict(diff),
-            analysis::formatChange(diff.total, diff.type.type.unit),
-            diff.total.significant() ? "significant" : "not significant"));
-    if (diff.total.significant())
+        list[0].tooltip =
+            qs(fmt::format("{}\nThe change is {} ({}; 99% confidence over all functions).",
+                           describeVerdict(diff), analysis::formatChange(diff.total, diff.unit()),
+                           diff.total.significant() ? "significant" : "not significant"));
+    if (diff.total.significant() && diff.isDecided())
         list[0].title += " Significant.";
-    if (diff.cause)
-        list.push_back(causeStatement(state, diff));
+    addReadings(state, diff, stateWork, list);
+    addCauses(state, diff, list);
     addDifferences(state, diff, list);
 
     const auto& operations = diff.operations;

@@ -6,9 +6,10 @@
 
 namespace spanfire::views {
 
-/// The verdict, the cause, what tells the sides apart, and the operations. A click on one opens
-/// what it describes.
-std::vector<Statement> summaryOf(AppState& state, const analysis::Diff& diff);
+/// The verdict, each increase and saving, what tells the sides apart, and the operations. A click
+/// on one opens what it describes.
+std::vector<Statement> summaryOf(AppState& state, const analysis::Diff& diff,
+                                 const std::function<void()>& stateWork);
 
 /// The attributes that changed, and those that did not.
 std::vector<DetailsSection> changeSections(const std::vector<query::AttributeChange>& changes);

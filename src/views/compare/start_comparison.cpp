@@ -35,16 +35,11 @@ void compareVersions(AppState& state, const query::Deploy& deploy) {
                   {.type = state.selection().type, .where = deploy.matchers});
 }
 
-ActionId basisActionId(analysis::Basis basis) {
-    switch (basis) {
-    case analysis::Basis::Request:
-        return ActionId::ComparePerRequest;
-    case analysis::Basis::Second:
-        return ActionId::ComparePerSecond;
-    default:
-        break;
+void rescale(AppState& state, const analysis::Scaling& scaling) {
+    if (auto sides = state.comparison()) {
+        sides->scaling = scaling;
+        state.compare(std::move(sides));
     }
-    return ActionId::ComparePerTotal;
 }
 
 DiffRequest diffRequestOf(const analysis::Sides& comparison, Selection shared) {

@@ -11,8 +11,8 @@ analysis::Sides fileSides(const std::string& base, const std::string& next);
 /// Selects the deploy's service and compares its two versions, in one step of history.
 void compareVersions(AppState& state, const query::Deploy& deploy);
 
-/// The id of the action that switches the comparison to this basis.
-ActionId basisActionId(analysis::Basis basis);
+/// Keeps the sides of the comparison, and changes how they are made comparable.
+void rescale(AppState& state, const analysis::Scaling& scaling);
 
 /// What the window's comparison and selection ask for together.
 struct DiffRequest {

@@ -85,7 +85,7 @@ void FindingsView::showEvidence(const analysis::Finding& finding) {
     const QScopedValueRollback<bool> showing(showingEvidence_, true);
     state_.compare(finding.sides, finding.selection);
     if (finding.basis)
-        state_.actions().trigger(basisActionId(*finding.basis));
+        rescale(state_, {finding.basis});
     state_.selectFrame({finding.functionLabel, finding.path});
     state_.inspect(findingPage(state_, finding));
     state_.raise(ViewId::Spans);

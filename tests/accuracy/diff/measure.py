@@ -48,7 +48,7 @@ def programs(folder: Path, java_libraries: Path) -> list[Program]:
     output(["javac", "-cp", classes, "-d", str(folder), str(HERE / "Orders.java")])
     # Go samples at 100 Hz and the others at up to 1,000, so it runs longer.
     return [
-        Program("Go", ".pprof", 15, lambda out: [str(folder / "orders"), str(out)]),
+        Program("Go", ".pprof", 12, lambda out: [str(folder / "orders"), str(out)]),
         Program("Node.js", ".cpuprofile", 3, lambda out: [
             "node", "--cpu-prof", f"--cpu-prof-dir={out.parent}", f"--cpu-prof-name={out.name}",
             str(HERE / "orders.js")]),

@@ -40,21 +40,28 @@ TEST_F(CompareWindow, ComparesTheLastDeployAndSwaps) {
     openDemo();
     press("C");
     auto& compare = view("compare");
-    EXPECT_THAT(textIn(compare),
-                HasSubstr("checkout 4.1.9 (600 requests) → checkout 4.2.0 (160 requests)"));
+    EXPECT_EQ(comparedSides(), "checkout 4.1.9 (600 requests) → checkout 4.2.0 (160 requests)");
     EXPECT_THAT(wordsIn("compare"), AllOf(HasSubstr("CPU per request rose from 12.3 ms to 33.4 ms"),
                                           HasSubstr("Cause: matchPromo (new)\n+19.9 ms"),
-                                          HasSubstr("Changed: version, pod; not host")));
-    const auto& picture = find<FlameCanvas>(compare).picture();
+                                          HasSubstr("Differs in version, pod; same host")));
+    const auto& picture = find<FlameCanvas>(compare, "compare").picture();
     EXPECT_EQ(fillOf(picture, "matchPromo"), theme().more);
     EXPECT_EQ(fillOf(picture, "validateCart"), theme().unchanged);
 
     press("X");
-    EXPECT_THAT(wordsIn("compare"), AllOf(HasSubstr("fell from 33.4 ms"), Not(HasSubstr("Cause"))));
+    EXPECT_THAT(wordsIn("compare"),
+                AllOf(HasSubstr("fell from 33.4 ms"), HasSubstr("Saving: matchPromo (gone)"),
+                      Not(HasSubstr("Cause"))));
     EXPECT_EQ(fillOf(picture, "computeDiscounts"), theme().less);
-    // What vanished has no width, and stays in the table.
+    EXPECT_EQ(fillOf(picture, "matchPromo"), theme().less) << "what vanished is drawn";
+    auto& figure = find<QComboBox>(compare, "Figure");
+    choose(figure, "Graph of new");
     EXPECT_FALSE(fillOf(picture, "matchPromo").isValid());
-    clickButton("Table");
+    choose(figure, "Side by side");
+    EXPECT_TRUE(fillOf(picture, "matchPromo").isValid());
+    EXPECT_FALSE(
+        fillOf(find<FlameCanvas>(compare, "compare.new").picture(), "matchPromo").isValid());
+    choose(figure, "Table");
     auto& table = find<TableView>(compare);
     auto& header = *table.horizontalHeader();
     for (int clicks = 0; clicks < 2; ++clicks) // The largest first, then the smallest.
@@ -68,9 +75,8 @@ TEST_F(CompareWindow, ComparesTheLastDeployAndSwaps) {
 TEST_F(CompareWindow, TheBasisCanBeSwitchedForOneComparison) {
     openDemo();
     press("C");
-    auto& basis = find<QComboBox>(view("compare"));
-    basis.setFocus();
-    press("End");
+    auto& basis = find<QComboBox>(view("compare"), "Basis");
+    choose(basis, "In total");
     EXPECT_THAT(wordsIn("compare"), HasSubstr("CPU in total fell from 12.0 s to 6.98 s"));
     trigger(views::ActionId::CompareCopy);
     EXPECT_THAT(QGuiApplication::clipboard()->text().toStdString(),
@@ -89,7 +95,7 @@ TEST_F(CompareWindow, ABandIsComparedWithTypicalRequests) {
                       Not(HasSubstr("gift_wrap"))));
     // The band stays one of requests while an operation narrows the sides.
     clickStatement(statementsIn("compare"), "applyPricing");
-    EXPECT_THAT(textIn(view("compare")), HasSubstr("slow from 110 ms (54 requests)"));
+    EXPECT_THAT(comparedSides(), HasSubstr("slow from 110 ms (54 requests)"));
     EXPECT_THAT(wordsIn("compare"), Not(HasSubstr("validateCart")));
     state().goBack();
     settle();
@@ -97,7 +103,7 @@ TEST_F(CompareWindow, ABandIsComparedWithTypicalRequests) {
     clickStatement(statementsIn("compare"), "cart.has_promo=true");
     EXPECT_THAT(selectionWords(), Contains("cart.has_promo=true"));
     EXPECT_THAT(
-        textIn(view("compare")),
+        comparedSides(),
         HasSubstr("cart.has_promo!=true (104 requests) → cart.has_promo=true (56 requests)"));
     EXPECT_THAT(wordsIn("compare"), HasSubstr("Cause: matchPromo"));
 }

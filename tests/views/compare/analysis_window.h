@@ -3,6 +3,8 @@
 #include "views/harness/window_test.h"
 #include "views/widgets/statement_list.h"
 
+#include <QComboBox>
+#include <QTest>
 #include <QTreeView>
 
 namespace spanfire::test {
@@ -26,6 +28,24 @@ protected:
             list.visualRect(list.model()->index(static_cast<int>(found - all.begin()), 0));
         click(*list.viewport(),
               {rect.center().x() * 1.0, rect.top() + list.fontMetrics().height() * 0.7});
+    }
+
+    /// "base → new", as the Compare view's pickers show them.
+    std::string comparedSides() {
+        auto& compare = view("compare");
+        return (find<QComboBox>(compare, "Base side").currentText() + " → " +
+                find<QComboBox>(compare, "New side").currentText())
+            .toStdString();
+    }
+
+    /// Opens the box's list, and picks this entry with the keyboard.
+    void choose(QComboBox& box, const QString& entry) {
+        box.showPopup();
+        if (box.findText(entry) < 0)
+            throw std::runtime_error("no such entry: " + entry.toStdString());
+        box.view()->setCurrentIndex(box.model()->index(box.findText(entry), 0));
+        QTest::keyClick(box.view(), Qt::Key_Return);
+        settle();
     }
 
     QTreeView& entityTree() { return find<QTreeView>(view("entities")); }

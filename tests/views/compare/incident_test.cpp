@@ -53,7 +53,7 @@ TEST_F(IncidentWalk, TakesSixClicksAndNoTyping) {
     EXPECT_THAT(
         summary.text().toStdString(),
         AllOf(HasSubstr("CPU per request rose from 12.3 ms to 33.4 ms (2.7×). Significant."),
-              HasSubstr("Changed: version, pod; not host"),
+              HasSubstr("Differs in version, pod; same host"),
               HasSubstr("Operations\nself time per request\napplyPricing\n")));
     picture("compare");
 

@@ -1,11 +1,13 @@
 #include "model/analysis/compare/diff.h"
 
-#include "model/analysis/compare/cause.h"
+#include "model/analysis/compare/frame_matching.h"
 #include "model/analysis/compare/operation_diff.h"
-#include "model/analysis/compare/side_data.h"
+#include "model/analysis/compare/recordings.h"
+#include "model/query/samples/code_origin.h"
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 namespace spanfire::analysis {
@@ -15,15 +17,18 @@ using query::Node;
 using query::SpanIndex;
 
 /// Gives both sides' samples nodes of one tree.
-query::CallTreeBuilder mergeTrees(PerSide<SideData>& sides) {
+query::CallTreeBuilder mergeTrees(const query::Frames& frames, PerSide<SideData>& sides) {
+    const auto matches =
+        matchFrames(frames, {&sides[kBase].samples.tree, &sides[kNext].samples.tree});
     query::CallTreeBuilder merged;
     merged.reserve(sides[kBase].samples.tree.size() + sides[kNext].samples.tree.size());
-    for (auto& side : sides) {
-        const auto tree = std::exchange(side.samples.tree, {});
+    for (const auto side : kBothSides) {
+        const auto tree = std::exchange(sides[side].samples.tree, {});
         std::vector<Node> nodeOf(tree.size());
         for (Node node = 1; node < tree.size(); ++node)
-            nodeOf[node] = merged.child(nodeOf[tree.parent[node]], tree.frame[node]);
-        for (auto& sample : side.samples.samples)
+            nodeOf[node] =
+                merged.child(nodeOf[tree.parent[node]], matches[side][raw(tree.frame[node])]);
+        for (auto& sample : sides[side].samples.samples)
             sample.node = nodeOf[sample.node];
     }
     return merged;
@@ -45,7 +50,7 @@ LinkedSamples linkSamples(const query::Dataset& data, const SideData& side, bool
         if (group.span != query::kNoSpan)
             groups.emplace_back(tree.position(group.span), &group);
         else if (keepUnlinked)
-            side.append(data, group, linked.unlinked);
+            side.append(group, linked.unlinked);
     }
     std::ranges::sort(groups);
     auto& samples = linked.byRequest.samples;
@@ -56,7 +61,7 @@ LinkedSamples linkSamples(const query::Dataset& data, const SideData& side, bool
         for (const auto span : side.profiled.spansOf(request)) {
             for (; next != groups.end() && next->first <= tree.position(span); ++next)
                 if (next->second->span == span) {
-                    side.append(data, *next->second, samples);
+                    side.append(*next->second, samples);
                     linked.total += next->second->cost;
                 }
             linked.spanOf.resize(samples.size(), span);
@@ -69,16 +74,20 @@ LinkedSamples linkSamples(const query::Dataset& data, const SideData& side, bool
 /// Works out one diff. The steps share much, and run once each in the order of `run`.
 class Differ {
 public:
-    Differ(const query::Dataset& data, PerSide<SideData> sides, DiffOptions options,
+    Differ(const query::Dataset& data, ComparableSides read, DiffOptions options,
            std::stop_token stop)
-        : data_(data), sides_(std::move(sides)), options_(std::move(options)),
-          stop_(std::move(stop)) {}
+        : data_(data), read_(std::move(read)), options_(std::move(options)), stop_(std::move(stop)),
+          builder_(mergeTrees(data.frames(), read_.sides)),
+          ownership_(builder_.tree(), query::OwnCode(data)) {}
 
     Result<Diff> run(const Sides& sides) && {
         diff_.sides = sides;
+        diff_.floor = options_.floor;
+        if (options_.basis)
+            diff_.sides.scaling.basis = options_.basis; // TEMPORARY
         describeType();
         SPANFIRE_TRY(chooseBasis());
-        builder_ = mergeTrees(sides_);
+
         const PerSide<const Requests*> requests{&requestsOf(kBase), &requestsOf(kNext)};
         const OperationIndex operations(data_, requests);
         const Mix mix({requests[kBase]->kinds(), requests[kNext]->kinds()});
@@ -113,12 +122,12 @@ private:
             for (const auto& caveat : side.caveats)
                 if (std::ranges::count(diff_.caveats, caveat.text) == 0)
                     diff_.caveats.push_back(caveat.text);
-            if (side.samples.type)
-                diff_.type = *side.samples.type;
+
             if (!side.samples.groups.empty())
                 diff_.kind = side.samples.kind;
         }
-        diff_.type.columns = {};
+        diff_.type = read_.type;
+        std::ranges::copy(read_.notes, std::back_inserter(diff_.caveats));
     }
 
     Result<void> chooseBasis() {
@@ -140,13 +149,17 @@ private:
         sampled_ = empty == 0 || (empty == 1 && (linked || filtered));
 
         const bool perRequest = linked || (traced && (!sampled_ || diff_.approximate));
-        if (diff_.sides.scaling.basis)
-            options_.basis = diff_.sides.scaling.basis;
-        diff_.basis = options_.basis.value_or(perRequest ? Basis::Request
-                                              : timed    ? Basis::Second
-                                                         : Basis::Total);
+        const auto& scaling = diff_.sides.scaling;
+        const bool perWork = scaling.statesWork() || (!perRequest && (timed || !read_.sameUnit));
+        diff_.basis = scaling.basis.value_or(perWork      ? Basis::Work
+                                             : perRequest ? Basis::Request
+                                                          : Basis::Total);
         diff_.byRequest = linked && diff_.basis == Basis::Request;
         diff_.unlinkedBasis = timed ? Basis::Second : Basis::Request;
+        if ((scaling.base.units > 0) != (scaling.next.units > 0))
+            return fail(Errc::Usage, "give both --base-count and --new-count, or neither");
+        if (scaling.statesWork() && diff_.basis != Basis::Work)
+            return fail(Errc::Usage, "counts of work do not go with --per {}", nameOf(diff_.basis));
         if (diff_.basis == Basis::Request && !traced)
             return fail(Errc::Usage, "cannot compare per request: a side has no request spans");
         if (diff_.basis == Basis::Second && !timed)
@@ -164,6 +177,12 @@ private:
         const auto& [base, next] = diff_.summary;
         if (basis == Basis::Request)
             return {static_cast<double>(base.requests), static_cast<double>(next.requests)};
+        if (basis == Basis::Share) {
+            const auto whole = [](const SideSummary& side) {
+                return std::max(1.0, std::abs(static_cast<double>(side.total.value)));
+            };
+            return {whole(base), whole(next)};
+        }
         return basis == Basis::Second ? PerSide<double>{base.seconds, next.seconds}
                                       : PerSide<double>{1, 1};
     }
@@ -188,7 +207,7 @@ private:
         auto stacks =
             diffRequests(builder_.tree(), linked_, mix, kFunctionsShare * options_.alpha, stop_);
         SPANFIRE_TRY(stacks);
-        diff_.stacks = std::move(*stacks);
+        judgement_ = judge(builder_.tree(), std::move(*stacks), ownership_, options_.floor);
 
         const auto ownCosts = [&](std::size_t side, std::uint32_t request, Tally& tally) {
             const auto& [samples, bounds] = linked_[side];
@@ -208,23 +227,48 @@ private:
         PerSide<std::vector<StackSample>> samples;
         for (const auto side : kBothSides)
             for (const auto& group : sides_[side].samples.groups) {
-                sides_[side].append(data_, group, samples[side]);
+                sides_[side].append(group, samples[side]);
                 diff_.summary[side].total += group.cost;
             }
+        const double alpha = kFunctionsShare * options_.alpha;
+        if (diff_.basis == Basis::Work && sampled_) {
+            compareWork(samples, alpha);
+        } else {
+            auto stacks =
+                diffCounts(builder_.tree(), samples, exposure(diff_.basis), alpha, ownership_);
+            // A side without samples has an unknown cost, not a cost of zero, so nothing is tested.
+            for (auto& function : stacks.functions)
+                function.tested = sampled_;
+            judgement_ = judge(builder_.tree(), std::move(stacks), ownership_, options_.floor);
+        }
         for (const auto& sample : samples[kNext])
             builder_.add(sample.node, sample.cost);
-        diff_.stacks = diffCounts(builder_.tree(), samples, exposure(diff_.basis),
-                                  kFunctionsShare * options_.alpha);
-        // A side without samples has an unknown cost, not a cost of zero, so nothing is tested.
-        for (auto& function : diff_.stacks.functions)
-            function.tested = sampled_;
+    }
+
+    void compareWork(PerSide<std::vector<StackSample>>& samples, double alpha) {
+        const auto& tree = builder_.tree();
+        const auto recordings = describeRecordings(data_, diff_.sides, read_, tree);
+        if (recordings.isTime && !diff_.type.isCpu && ownership_.hasOwnCode()) {
+            const auto idle = removeIdleTime(data_.frames(), tree, ownership_, samples);
+            for (const auto side : kBothSides)
+                diff_.summary[side].idle = idle[side];
+        }
+        auto compared = compareByWork(tree, ownership_, samples, recordings, alpha, options_.floor);
+        judgement_ = std::move(compared.judgement);
+        diff_.work = compared;
+        for (const auto& reading : compared.readings)
+            diff_.readingFunctions.emplace_back(
+                reading.function == query::FrameId{} ? "" : data_.frames().label(reading.function));
     }
 
     void conclude(const OperationIndex& operations, const Mix& mix) {
+        diff_.stacks = std::move(judgement_.stacks);
         diff_.total = diff_.stacks.total();
-        judge();
-        if (const auto site = findCause(diff_.tree, diff_.stacks))
-            nameCause(*site, operations, mix);
+        diff_.verdict = !sampled_             ? Verdict::NoSamples
+                        : !diff_.total.tested ? Verdict::TooFewRequests
+                                              : judgement_.verdict;
+        if (diff_.isDecided())
+            nameCauses(operations, mix);
         listFunctions();
         rankOperations();
         diff_.attributes = query::attributeChanges(data_.dictionary(), sides_[kBase].resources,
@@ -239,52 +283,62 @@ private:
             if (changes[frame].base != 0 || changes[frame].next != 0)
                 diff_.functions.push_back({query::FrameId{frame}, changes[frame]});
         const auto& frames = data_.frames();
-        // All callers of the cause grew as much as it did, and would push it off a short list.
-        const auto cause = diff_.cause ? frames.find(diff_.cause->label) : std::nullopt;
+        // All callers of a cause changed as much as it did, and would push it off a short list.
+        std::vector<bool> isCause(changes.size());
+        for (const auto* sites : {&judgement_.increases, &judgement_.savings})
+            for (const auto& site : *sites)
+                isCause[raw(diff_.tree.frame[site.node])] = !site.isSpread;
+        const auto main = diff_.cause ? frames.find(diff_.cause->label) : std::nullopt;
         std::ranges::sort(diff_.functions, {}, [&](const FunctionChange& each) {
-            return std::tuple(each.frame != cause, !each.cost.significant(),
-                              -std::abs(each.cost.change), each.cost.base,
+            return std::tuple(each.frame != main, !isCause[raw(each.frame)],
+                              !each.cost.significant(), -std::abs(each.cost.change), each.cost.base,
                               frames.label(each.frame));
         });
     }
 
-    void judge() {
-        const auto anyThatMatters = [&](bool (Change::*moved)() const) {
-            return std::ranges::any_of(diff_.stacks.functions, [&](const Change& each) {
-                return (each.*moved)() && each.matters(diff_.stacks.floor());
-            });
-        };
-        diff_.verdict = !sampled_                            ? Verdict::NoSamples
-                        : !diff_.total.tested                ? Verdict::TooFewRequests
-                        : anyThatMatters(&Change::increased) ? Verdict::Increase
-                        : anyThatMatters(&Change::decreased) ? Verdict::Decrease
-                                                             : Verdict::NoChange;
+    void nameCauses(const OperationIndex& operations, const Mix& mix) {
+        diff_.largestIncrease = judgement_.largestIncrease;
+        for (const auto& [sites, causes] : {std::pair(&judgement_.increases, &diff_.increases),
+                                            {&judgement_.savings, &diff_.savings}})
+            for (const auto& site : *sites) {
+                if (site.isSpread)
+                    continue;
+                auto& cause = causes->emplace_back(causeAt(site));
+                if (diff_.byRequest)
+                    nameOperation(cause, diff_.tree.frame[site.node], operations, mix);
+                if (diff_.verdict == Verdict::Increase && &site == judgement_.mainSite())
+                    diff_.cause = cause;
+            }
     }
 
-    void nameCause(const CauseSite& site, const OperationIndex& operations, const Mix& mix) {
+    Cause causeAt(const CauseSite& site) const {
         const auto& frames = data_.frames();
         const auto frame = diff_.tree.frame[site.node];
-        auto& cause = diff_.cause.emplace(Cause{.function = std::string(frames.name(frame)),
-                                                .file = std::string(frames[frame].file),
-                                                .label = std::string(frames.label(frame)),
-                                                .change = site.change,
-                                                .cost = diff_.stacks.of(frame),
-                                                .offset = site.offset});
+        Cause cause{.function = std::string(frames.name(frame)),
+                    .file = std::string(frames[frame].file),
+                    .label = std::string(frames.label(frame)),
+                    .spentIn = std::string(site.spentIn == frame ? "" : frames.name(site.spentIn)),
+                    .change = site.figures.change(),
+                    .cost = diff_.stacks.of(frame),
+                    .offset = site.offset};
         for (const auto caller : query::pathTo(diff_.tree, site.node))
             cause.path.emplace_back(frames.name(caller));
-        if (site.spentIn != frame)
-            cause.spentIn = frames.name(site.spentIn);
-        if (!diff_.byRequest)
-            return;
+        return cause;
+    }
+
+    /// The operation whose own samples hold most of the cause's change.
+    void nameOperation(Cause& cause, query::FrameId frame, const OperationIndex& operations,
+                       const Mix& mix) const {
         const auto under = nodesUnder(diff_.tree, frame);
         std::vector<double> gain(operations.size());
         for (const auto side : kBothSides) {
             const auto& [samples, bounds] = linked_[side];
+            const double sign = (side == kNext) == (cause.change > 0) ? 1 : -1;
             for (std::uint32_t request = 0; request + 1 < bounds.size(); ++request)
                 for (auto at = bounds[request]; at < bounds[request + 1]; ++at)
                     if (under[samples[at].node])
                         gain[operations.of(spanOf_[side][at])] +=
-                            (side == kNext ? 1 : -1) * mix.weight(side, request) *
+                            sign * mix.weight(side, request) *
                             static_cast<double>(samples[at].cost.value);
         }
         const auto& holder = operations.rows()[std::ranges::max_element(gain) - gain.begin()];
@@ -292,22 +346,12 @@ private:
         cause.operation = holder.name;
     }
 
-    /// Ranks by self time or by cost, whichever changed more. A cost that is not a time is
-    /// converted as the same share of the latency.
     void rankOperations() {
-        if (!diff_.latencyNs) {
+        if (!diff_.latencyNs)
             diff_.operations.clear();
-            return;
-        }
-        double nsPerUnit = diff_.type.nsPerUnit;
-        if (nsPerUnit == 0 && diff_.total.base > 0)
-            nsPerUnit = diff_.latencyNs->base / diff_.total.base;
-        std::ranges::sort(diff_.operations, {}, [&](const OperationChange& each) {
-            const double costNs = each.cost.significant() ? each.cost.change * nsPerUnit : 0;
-            const double timeNs = each.selfTimeNs.change;
-            const bool grew = each.cost.increased() || each.selfTimeNs.increased();
-            return std::tuple(!grew, std::abs(costNs) > std::abs(timeNs) ? -costNs : -timeNs,
-                              std::string_view(each.service), std::string_view(each.name));
+        std::ranges::sort(diff_.operations, {}, [](const OperationChange& each) {
+            return std::tuple(-each.selfTimeNs.change, std::string_view(each.service),
+                              std::string_view(each.name));
         });
     }
 
@@ -324,28 +368,37 @@ private:
     }
 
     const query::Dataset& data_;
-    PerSide<SideData> sides_;
+    ComparableSides read_;
+    PerSide<SideData>& sides_ = read_.sides;
     DiffOptions options_;
     std::stop_token stop_;
     Diff diff_;
     bool sampled_ = false;
     query::CallTreeBuilder builder_;
+    Ownership ownership_;
+    Judgement judgement_;
     PerSide<RequestSamples> linked_;
     PerSide<std::vector<SpanIndex>> spanOf_;
 };
 
 } // namespace
 
-std::string_view nameOf(Verdict verdict) {
-    constexpr std::string_view kNames[] = {"increase", "decrease", "no_change", "too_few_requests",
-                                           "no_samples"};
-    return kNames[raw(verdict)];
+double Diff::regression() const {
+    const auto shareOf = [](double change, double base) {
+        return base == 0 ? std::numeric_limits<double>::infinity() : change / std::abs(base);
+    };
+    if (verdict != Verdict::NoSamples)
+        return verdict == Verdict::Increase ? shareOf(largestIncrease, stacks.nodes[0].base) : 0;
+    const bool slower =
+        latencyNs && latencyNs->increased() && latencyNs->matters(floor * latencyNs->base);
+    return slower ? shareOf(latencyNs->change, latencyNs->base) : 0;
 }
 
-bool Diff::regressed() const {
-    if (verdict != Verdict::NoSamples)
-        return verdict == Verdict::Increase;
-    return latencyNs && latencyNs->increased() && latencyNs->matters(kFloor * latencyNs->base);
+const Cause* Diff::mainCause() const {
+    if (verdict != Verdict::Decrease || savings.empty())
+        return cause ? &*cause : nullptr;
+    const auto counted = std::ranges::find(savings, false, &Cause::offset);
+    return counted == savings.end() ? savings.data() : &*counted;
 }
 
 int Diff::trendOf(Node node) const {
@@ -360,19 +413,9 @@ int Diff::trendOf(Node node) const {
 
 Result<Diff> diff(const query::Dataset& data, const Sides& sides, const DiffOptions& options,
                   std::stop_token stop) {
-    PerSide<SideData> read;
-    for (const auto side : kBothSides) {
-        const auto& selection = side == kBase ? sides.base : sides.next;
-        auto one = readSide(data, selection, options.within, stop);
-        SPANFIRE_TRY(one);
-        if (one->samples.groups.empty() && one->requests.size() == 0 && selection.focus.empty() &&
-            selection.ignore.empty())
-            return fail(Errc::NotFound, "the {} side, {}, has no samples and no spans",
-                        side == kBase ? "base" : "new",
-                        side == kBase ? sides.baseLabel : sides.nextLabel);
-        read[side] = std::move(*one);
-    }
-    return Differ(data, std::move(read), options, stop).run(sides);
+    auto read = readSides(data, sides, options.within, stop);
+    SPANFIRE_TRY(read);
+    return Differ(data, std::move(*read), options, stop).run(sides);
 }
 
 } // namespace spanfire::analysis

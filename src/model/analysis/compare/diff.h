@@ -1,8 +1,8 @@
 #pragma once
 
 #include "model/analysis/compare/sides.h"
-#include "model/analysis/compare/stack_diff.h"
 #include "model/analysis/compare/traits.h"
+#include "model/analysis/compare/work_comparison.h"
 
 #include <optional>
 #include <string>
@@ -10,14 +10,16 @@
 
 namespace spanfire::analysis {
 
+/// The unit of figures that are fractions of a side's total.
+inline constexpr std::string_view kShareUnit = "share";
+
 struct DiffOptions {
-    /// By default per request if both sides link samples to spans, else per second if both have a
-    /// duration, else raw.
-    std::optional<Basis> basis;
+    std::optional<Basis> basis; // TEMPORARY
     /// If set, only the work in spans of this name and their descendants is counted.
     std::string within;
     double alpha = kFamilyAlpha;
-    bool traits = true; ///< Look for attributes that tell the sides apart.
+    double floor = kFloor; ///< Changes below this share of the base's total do not count.
+    bool traits = true;    ///< Look for attributes that tell the sides apart.
 };
 
 struct SideSummary {
@@ -25,6 +27,8 @@ struct SideSummary {
     std::size_t requests = 0;
     std::size_t unprofiledRequests = 0; ///< Left out, since no profiler watched them.
     double seconds = 0;
+
+    double idle = 0; ///< Left out of a diff per work.
 };
 
 struct FunctionChange {
@@ -45,29 +49,19 @@ struct OperationChange {
     Change selfTimeNs;
 };
 
+/// One separate increase or saving.
 struct Cause {
     std::string function;
     std::string file;
     std::string label;             ///< The function's display name; see `query::Frame`.
     std::vector<std::string> path; ///< Root first, ending in `function`.
-    std::string spentIn; ///< A shared callee that holds the increase; empty if there is none.
+    std::string spentIn; ///< A library or shared callee that holds the change, if there is one.
     std::string service; ///< With `operation`, the innermost span that holds the increase.
     std::string operation;
     double change = 0;
     Change cost;         ///< Of the function, over all of its calls.
-    bool offset = false; ///< Work next to it shrank by about as much.
+    bool offset = false; ///< Work next to it moved the other way, so it decides no verdict.
 };
-
-enum class Verdict {
-    Increase, ///< Of the total or of a function: significant, and large enough to matter.
-    Decrease,
-    NoChange,
-    TooFewRequests,
-    NoSamples, ///< On one side or on both. Spans may still be compared.
-};
-
-/// "increase", "decrease", "no_change", "too_few_requests", "no_samples".
-std::string_view nameOf(Verdict verdict);
 
 /// Frame ids in it belong to the dataset that it was made from.
 struct Diff {
@@ -78,7 +72,7 @@ struct Diff {
     bool byRequest = false;   ///< Only linked samples count, and requests give the variance.
     bool reweighed = false;   ///< The sides clearly differ in their mix of requests.
     bool approximate = false; ///< Samples were matched to spans by time.
-    std::vector<std::string> caveats; ///< On the samples of either side.
+    std::vector<std::string> caveats; ///< On the samples of either side, and on their type.
     PerSide<SideSummary> summary;
 
     Verdict verdict = Verdict::NoSamples;
@@ -86,17 +80,33 @@ struct Diff {
     std::optional<Change> unlinked; ///< Samples of no request, when only linked ones count.
     Basis unlinkedBasis = Basis::Second;
     std::optional<Change> latencyNs; ///< The mean duration of a request.
-    std::optional<Cause> cause;
-    std::vector<FunctionChange> functions;   ///< The cause, significant ones, the rest; by size.
-    std::vector<OperationChange> operations; ///< The largest increase first.
+    std::optional<Cause> cause;   ///< The main one of `increases`, if the verdict is an increase.
+    std::vector<Cause> increases; ///< The largest first. Both are empty if undecided.
+    std::vector<Cause> savings;
+    double largestIncrease = 0;                ///< Of the total or of a cause, if it counts.
+    double floor = kFloor;                     ///< As in `DiffOptions`.
+    std::optional<WorkEstimate> work;          ///< On the basis of work.
+    std::vector<std::string> readingFunctions; ///< For each of `work->readings`; may be empty.
+    std::vector<FunctionChange> functions;     ///< Causes, significant ones, the rest; by size.
+    std::vector<OperationChange>
+        operations; ///< By the change in self time, the largest increase first.
     std::vector<Trait> traits;
     std::vector<query::AttributeChange> attributes; ///< Of the sides' resources.
 
     query::CallTree tree; ///< The stacks of both sides, with the costs of the new one.
     StackDiff stacks;
 
-    /// What `--fail-on-regression` asks. Without samples, latency decides.
-    bool regressed() const;
+    /// The largest increase that counts, as a share of the base's total; zero if there is none.
+    /// Without samples, latency decides.
+    double regression() const;
+    bool regressed() const { return regression() > 0; }
+    /// The cause of an increase, or the largest saving of a decrease; null if there is none.
+    const Cause* mainCause() const;
+    bool isDecided() const { return verdict <= Verdict::NoChange; }
+    /// That of the figures, for `formatFigure`.
+    std::string_view unit() const {
+        return basis == Basis::Share ? kShareUnit : std::string_view(type.type.unit);
+    }
     /// 1 or -1 if this call of a function took part in a significant change; else 0.
     int trendOf(query::Node node) const;
 };

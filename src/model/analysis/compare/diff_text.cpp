@@ -1,5 +1,6 @@
 #include "model/analysis/compare/diff_text.h"
 
+#include "model/analysis/compare/work_text.h"
 #include "model/base/units.h"
 
 #include <algorithm>
@@ -21,13 +22,37 @@ std::string listValues(const std::vector<std::string>& values) {
 }
 
 std::string describeNoChange(const Diff& diff) {
-    const auto& unit = diff.type.type.unit;
     const bool small = diff.total.significant() ||
-                       (!diff.functions.empty() && diff.functions[0].cost.significant());
-    return fmt::format("{}: {} is {} against {} ({}).",
-                       small ? "No significant change of 2% or more" : "No significant change",
-                       quantityOf(diff), formatValue(diff.total.next, unit),
-                       formatValue(diff.total.base, unit), formatChange(diff.total, unit));
+                       std::ranges::any_of(diff.stacks.functions, &Change::significant);
+    const auto verdict =
+        !diff.increases.empty() || !diff.savings.empty()
+            ? "Work moved between functions, with no significant change"
+        : small ? fmt::format("No significant change of {:g}% or more", 100 * diff.floor)
+                : "No significant change";
+    if (diff.basis == Basis::Share)
+        return verdict + " in any function's share.";
+    return fmt::format("{}: {} is {} against {} ({}).", verdict, quantityOf(diff),
+                       formatValue(diff.total.next, diff.unit()),
+                       formatValue(diff.total.base, diff.unit()),
+                       formatChange(diff.total, diff.unit()));
+}
+
+std::string describeClearChange(const Diff& diff) {
+    const bool grew = diff.verdict == Verdict::Increase;
+    const auto* cause = diff.mainCause();
+    const auto culprit = cause ? cause->label : "some of the code";
+    if (diff.basis == Basis::Share)
+        return fmt::format("{} has a {} share of the {}.", culprit, grew ? "larger" : "smaller",
+                           measureName(diff.type));
+    const auto total = quantityOf(diff) + " " + describeChange(diff.total, diff.unit());
+    if (grew ? diff.total.increased() : diff.total.decreased())
+        return total + (cause ? "." : ", spread over all of the code.");
+    if (diff.total.significant())
+        return fmt::format("{}, but {} costs {}.", total, culprit, grew ? "more" : "less");
+    return fmt::format("{} went from {} to {} ({}), and {} clearly costs {}.", quantityOf(diff),
+                       formatValue(diff.total.base, diff.unit()),
+                       formatValue(diff.total.next, diff.unit()), formatRatio(diff.total), culprit,
+                       grew ? "more" : "less");
 }
 
 std::string describeNoSamples(const Diff& diff) {
@@ -40,13 +65,17 @@ std::string describeNoSamples(const Diff& diff) {
 
 } // namespace
 
+std::string formatFigure(double value, std::string_view unit) {
+    return unit == kShareUnit ? fmt::format("{:.1f}%", 100 * value) : formatValue(value, unit);
+}
+
 std::string formatSigned(double value, std::string_view unit) {
-    return (value > 0 ? "+" : "") + formatValue(value, unit);
+    return (value > 0 ? "+" : "") + formatFigure(value, unit);
 }
 
 std::string formatChange(const Change& change, std::string_view unit) {
     const auto text = formatSigned(change.change, unit);
-    return change.tested && change.margin > 0 ? text + " ± " + formatValue(change.margin, unit)
+    return change.tested && change.margin > 0 ? text + " ± " + formatFigure(change.margin, unit)
                                               : text;
 }
 
@@ -85,12 +114,17 @@ std::string measureName(const query::TypeEntry& type) {
 }
 
 std::string_view basisWords(Basis basis) {
-    constexpr std::string_view kWords[] = {"per request", "per second", "in total"};
+    constexpr std::string_view kWords[] = {"per request", "per second", "in total", "at equal work",
+                                           "as a share"};
     return kWords[raw(basis)];
 }
 
+std::string_view basisWords(const Diff& diff) {
+    return diff.sides.scaling.statesWork() ? "per unit of work" : basisWords(diff.basis);
+}
+
 std::string quantityOf(const Diff& diff) {
-    return fmt::format("{} {}", measureName(diff.type), basisWords(diff.basis));
+    return fmt::format("{} {}", measureName(diff.type), basisWords(diff));
 }
 
 std::string describeSide(const Diff& diff, std::size_t side) {
@@ -103,8 +137,11 @@ std::string describeSide(const Diff& diff, std::size_t side) {
                         measureName(diff.type));
     if (nanosecondsPer(diff.type.type.unit))
         text += " in " + countOf(summary.total.samples, "sample");
-    if (diff.basis == Basis::Second)
+    if (summary.seconds > 0 && !diff.byRequest)
         text += " over " + formatDuration(summary.seconds * kSecondNs);
+    if (diff.work && diff.sides.scaling.statesWork())
+        text += fmt::format(", for {} unit{} of work", formatValue(diff.work->units[side], ""),
+                            diff.work->units[side] == 1 ? "" : "s");
     return text;
 }
 
@@ -118,21 +155,31 @@ std::string describeVerdict(const Diff& diff) {
                            "side needs {}.",
                            diff.summary[kBase].requests, diff.summary[kNext].requests,
                            kMinRequests);
-    const bool grew = diff.verdict == Verdict::Increase;
-    const auto total =
-        fmt::format("{} {}", quantityOf(diff), describeChange(diff.total, diff.type.type.unit));
-    if (!(grew ? diff.total.increased() : diff.total.decreased()))
-        return fmt::format("{}, but some functions cost {}.", total, grew ? "more" : "less");
-    return total + (grew && !diff.cause ? ", spread over all of the code." : ".");
+    return diff.verdict == Verdict::Undecided ? describeUndecided(diff) : describeClearChange(diff);
 }
 
-std::string describeCause(const Diff& diff) {
-    const auto& cause = *diff.cause;
-    const bool isNew = cause.cost.base == 0 && !diff.sides.base.hasBand();
-    return fmt::format("{}{}{}: {} {}{}", cause.label, isNew ? " (new)" : "",
-                       cause.operation.empty() ? "" : " in " + cause.operation,
-                       formatSigned(cause.change, diff.type.type.unit), basisWords(diff.basis),
-                       cause.spentIn.empty() ? "" : ", spent in " + cause.spentIn);
+std::string_view presenceMark(const Diff& diff, const Cause& cause) {
+    // Typical requests that never reach a function do not make it new.
+    if (diff.sides.base.hasBand())
+        return "";
+    return cause.cost.base == 0 ? " (new)" : cause.cost.next == 0 ? " (gone)" : "";
+}
+
+std::string nameCause(const Diff& diff, const Cause& cause) {
+    return fmt::format("{}{}{}", cause.label, presenceMark(diff, cause),
+                       cause.operation.empty() ? "" : " in " + cause.operation);
+}
+
+std::string qualifyCause(const Cause& cause) {
+    const auto* verb = cause.change > 0 ? ", spent in " : ", saved in ";
+    return (cause.spentIn.empty() ? "" : verb + cause.spentIn) +
+           (cause.offset ? "; offset by the code around it" : "");
+}
+
+std::string describeCause(const Diff& diff, const Cause& cause) {
+    return fmt::format("{}: {} {}{}", nameCause(diff, cause),
+                       formatSigned(cause.change, diff.unit()), basisWords(diff),
+                       qualifyCause(cause));
 }
 
 std::vector<std::string> notesOn(const Diff& diff) {
@@ -143,8 +190,7 @@ std::vector<std::string> notesOn(const Diff& diff) {
         notes.push_back(fmt::format("Outside requests, {} {} {}.", measureName(diff.type),
                                     basisWords(diff.unlinkedBasis),
                                     describeChange(*diff.unlinked, diff.type.type.unit)));
-    if (diff.cause && diff.cause->offset)
-        notes.emplace_back("Other code shrank by about as much: the work may only have moved.");
+    std::ranges::move(notesOnWork(diff), std::back_inserter(notes));
     if (diff.reweighed)
         notes.emplace_back("The sides serve a different mix of operations, so each change is given "
                            "at the new side's mix, over the operations that both serve.");

@@ -1,6 +1,5 @@
 #include "model/analysis/compare/side_data.h"
 
-#include "model/base/units.h"
 #include "model/query/selection/picking.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -12,10 +11,6 @@ namespace spanfire::analysis {
 namespace {
 
 using query::SpanIndex;
-
-/// The usual settings of profilers, for files that state neither a period nor a count.
-constexpr double kAssumedPeriodNs = 1e7;
-constexpr double kAssumedPeriodBytes = 512 * 1024;
 
 /// Stretches of time, which may overlap until `merge` is called.
 struct Windows {
@@ -162,36 +157,15 @@ std::vector<data::ResourceId> resourcesOf(const query::Dataset& data, const Side
     return resources;
 }
 
-/// The value that one sample stands for, where the rows' own counts do not tell; else zero.
-double assumedQuantum(const query::Dataset& data, const query::TypeEntry& type,
-                      std::uint32_t profile) {
-    const auto& header = data.profile(profile);
-    // A heap profile's object counts are scaled up, and are not counts of samples.
-    if (type.type.unit == "bytes") {
-        const bool stated =
-            header.period > 0 && data.dictionary()[header.periodType.unit] == "bytes";
-        return stated ? static_cast<double>(header.period) : kAssumedPeriodBytes;
-    }
-    // CPU time that a profiler adds up in one row, as Node's does for other threads, is no sample.
-    if (data.types().facts(profile).countColumn && !(type.isCpu && type.periodNs > 0))
-        return 0;
-    if (type.nsPerUnit > 0 && type.periodNs > 0)
-        return std::max(1.0, static_cast<double>(type.periodNs) / type.nsPerUnit);
-    if (const auto scale = nanosecondsPer(type.type.unit))
-        return type.isCpu ? kAssumedPeriodNs / static_cast<double>(*scale) : 0;
-    return type.type.unit == "count" || type.type.unit.empty() ? 1 : 0;
-}
-
 } // namespace
 
-void SideData::append(const query::Dataset& data, const query::SampleGroup& group,
-                      std::vector<StackSample>& to) const {
-    const double quantum = assumedQuantum(data, *samples.type, group.run.profile);
+void SideData::append(const query::SampleGroup& group, std::vector<StackSample>& to) const {
+    const double weight = weights.at(group.run.profile);
     for (const auto& sample : samples.samplesOf(group)) {
         auto cost = sample.cost;
-        if (quantum > 0)
+        if (weight > 0)
             cost.samples = static_cast<std::int64_t>(
-                std::clamp(std::abs(static_cast<double>(cost.value)) / quantum, 1.0, 1e18));
+                std::clamp(std::abs(static_cast<double>(cost.value)) / weight, 1.0, 1e18));
         to.push_back({sample.node, cost});
     }
 }
@@ -210,6 +184,8 @@ Result<SideData> readSide(const query::Dataset& data, const query::Selection& se
         side.samples.kind = query::Kind::Delta;
     auto profiles = profilesRead(data, selection, side.samples, stop);
     SPANFIRE_TRY(profiles);
+    side.hasProfiles = !profiles->empty();
+    side.weights = sampleWeights(data, side.samples);
     auto spans = spansInScope(data, selection, within, stop);
     SPANFIRE_TRY(spans);
     side.requests = Requests(data, *spans);

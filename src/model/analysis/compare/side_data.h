@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/analysis/compare/sample_weights.h"
 #include "model/analysis/compare/stack_diff.h"
 #include "model/analysis/requests.h"
 #include "model/query/samples/caveats.h"
@@ -11,6 +12,8 @@ namespace spanfire::analysis {
 /// All that one side of a diff selects.
 struct SideData {
     query::SampleSet samples;
+    SampleWeights weights;
+    bool hasProfiles = false; ///< Of its type, even if a stack filter leaves no sample.
     std::vector<query::Caveat> caveats;
     Requests requests; ///< Every selected one.
     /// The requests that ran under a profiler that links its samples to spans. Profiling one pod in
@@ -23,8 +26,7 @@ struct SideData {
     std::vector<data::ResourceId> resources;
 
     /// A group's samples, with counts that are fit to estimate their noise.
-    void append(const query::Dataset& data, const query::SampleGroup& group,
-                std::vector<StackSample>& to) const;
+    void append(const query::SampleGroup& group, std::vector<StackSample>& to) const;
 };
 
 Result<SideData> readSide(const query::Dataset& data, const query::Selection& selection,

@@ -51,9 +51,12 @@ Sides narrowed(const Selection& shared, Sides sides) {
 
 std::string labelOf(const Selection& side) {
     std::string label;
-    for (const auto& word : query::toArguments(side))
-        if (word != "--where")
-            label += (label.empty() ? "" : " ") + word;
+    for (const auto& [flag, value] : query::flagUses(side)) {
+        std::string words(flag->part == query::Part::Matcher ? "" : flag->name.substr(2));
+        std::ranges::replace(words, '-', ' ');
+        words += flag->isSwitch() ? "" : (words.empty() ? "" : " ") + value;
+        label += (label.empty() ? "" : ", ") + words;
+    }
     return label.empty() ? "everything" : label;
 }
 
@@ -63,6 +66,12 @@ Sides matcherSides(Selection selection, const Matcher& matcher) {
     sides.base.where.push_back(opposite(matcher));
     sides.next.where.push_back(matcher);
     return sides;
+}
+
+Selection theOthers(const Selection& side) {
+    if (side.where.size() != 1 || side != Selection{.where = side.where})
+        return {};
+    return {.where = {opposite(side.where[0])}};
 }
 
 Sides versionSides(const query::Deploy& deploy) {

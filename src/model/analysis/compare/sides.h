@@ -30,6 +30,8 @@ std::string labelOf(const query::Selection& side);
 
 /// The selection without the matcher, against the selection with it.
 Sides matcherSides(query::Selection selection, const query::Matcher& matcher);
+/// "This pod against the others" needs one side only. Everything, unless the side is one matcher.
+query::Selection theOthers(const query::Selection& side);
 Sides versionSides(const query::Deploy& deploy);
 Sides sourceSides(const std::string& base, const std::string& next);
 Sides bandSides(const query::Selection& typical, const query::Selection& slow);

@@ -81,42 +81,36 @@ std::span<const StackSample> samplesOfRequest(const RequestSamples& side, std::s
         .subspan(side.bounds[request], side.bounds[request + 1] - side.bounds[request]);
 }
 
-/// The sums of values, and of their variances, before they are divided by the exposure.
-struct Counted {
-    PerSide<double> value{};
-    PerSide<double> variance{};
-
-    void add(std::size_t side, const query::Cost& cost) {
-        value[side] += static_cast<double>(cost.value);
-        variance[side] += countingVariance(cost);
-    }
-    Counted& operator+=(const Counted& more) {
-        for (const auto side : kBothSides) {
-            value[side] += more.value[side];
-            variance[side] += more.variance[side];
-        }
-        return *this;
-    }
-    NodeDiff per(const PerSide<double>& exposure) const {
-        const auto [a, b] = exposure;
-        // As with requests, the larger of each side's own variance and the pooled one.
-        return {value[kBase] / a, value[kNext] / b,
-                std::max(variance[kBase] / (a * a) + variance[kNext] / (b * b),
-                         (variance[kBase] + variance[kNext]) / (a * b))};
-    }
-};
-
 Change changeOfCounts(const NodeDiff& figures, double critical) {
     const double error = std::sqrt(figures.noise);
     return {figures.base, figures.next, figures.change(), error, critical * error, true};
 }
 
 constexpr double kKnownVariance = 1e6; ///< As degrees of freedom.
+/// Causes are sought among the program's own functions, which are few beside its libraries'.
+constexpr double kOwnCodeShare = 0.75;
 
 } // namespace
 
-double StackDiff::floor() const {
-    return kFloor * std::abs(nodes[0].base);
+void Counted::add(std::size_t side, const query::Cost& cost) {
+    value[side] += static_cast<double>(cost.value);
+    variance[side] += countingVariance(cost);
+}
+
+Counted& Counted::operator+=(const Counted& more) {
+    for (const auto side : kBothSides) {
+        value[side] += more.value[side];
+        variance[side] += more.variance[side];
+    }
+    return *this;
+}
+
+NodeDiff Counted::per(const PerSide<double>& exposure) const {
+    const auto [a, b] = exposure;
+    // As with requests, the larger of each side's own variance and the pooled one.
+    return {value[kBase] / a, value[kNext] / b,
+            std::max(variance[kBase] / (a * a) + variance[kNext] / (b * b),
+                     (variance[kBase] + variance[kNext]) / (a * b))};
 }
 
 Result<StackDiff> diffRequests(const query::CallTree& tree, const PerSide<RequestSamples>& sides,
@@ -143,7 +137,7 @@ Result<StackDiff> diffRequests(const query::CallTree& tree, const PerSide<Reques
 }
 
 StackDiff diffCounts(const query::CallTree& tree, const PerSide<std::vector<StackSample>>& sides,
-                     const PerSide<double>& exposure, double alpha) {
+                     const PerSide<double>& exposure, double alpha, const Ownership& ownership) {
     std::vector<Counted> nodes(tree.size());
     for (const auto side : kBothSides)
         for (const auto& sample : sides[side])
@@ -158,13 +152,21 @@ StackDiff diffCounts(const query::CallTree& tree, const PerSide<std::vector<Stac
             functions[raw(tree.frame[node])] += nodes[node];
         diff.nodes[node] = nodes[node].per(exposure);
     }
-    std::vector<double> sizes(functions.size());
-    for (std::size_t at = 0; at < functions.size(); ++at)
-        sizes[at] = std::abs(functions[at].value[kBase]) + std::abs(functions[at].value[kNext]);
-    const Levels levels(alpha, sizes);
-    for (std::size_t at = 0; at < functions.size(); ++at)
-        diff.functions.push_back(changeOfCounts(functions[at].per(exposure),
-                                                levels.of(sizes[at]).critical(kKnownVariance)));
+    std::vector<double> ownSizes(functions.size());
+    std::vector<double> otherSizes(functions.size());
+    const auto isOwn = [&](std::uint32_t at) {
+        return at == 0 || ownership.isOwn(query::FrameId{at});
+    };
+    for (std::uint32_t at = 0; at < functions.size(); ++at)
+        (isOwn(at) ? ownSizes : otherSizes)[at] =
+            std::abs(functions[at].value[kBase]) + std::abs(functions[at].value[kNext]);
+    const Levels own(kOwnCodeShare * alpha, ownSizes);
+    const Levels others((1 - kOwnCodeShare) * alpha, otherSizes);
+    for (std::uint32_t at = 0; at < functions.size(); ++at) {
+        const auto& level = isOwn(at) ? own.of(ownSizes[at]) : others.of(otherSizes[at]);
+        diff.functions.push_back(
+            changeOfCounts(functions[at].per(exposure), level.critical(kKnownVariance)));
+    }
     return diff;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/analysis/compare/ownership.h"
 #include "model/analysis/compare/request_means.h"
 #include "model/query/samples/call_tree.h"
 
@@ -32,6 +33,26 @@ struct NodeDiff {
         noise += more.noise;
         return *this;
     }
+    NodeDiff& operator-=(const NodeDiff& less) {
+        return *this += {-less.base, -less.next, -less.noise};
+    }
+};
+
+/// A function with this share of the total is a root frame, such as `main` or an event loop.
+inline constexpr double kNearlyAllCost = 0.9;
+
+/// The sums of values, and of their variances, before they are divided by the exposure.
+struct Counted {
+    PerSide<double> value{};
+    PerSide<double> variance{};
+
+    void add(std::size_t side, const query::Cost& cost);
+    Counted& operator+=(const Counted& more);
+    /// How many samples of equal value would be as precise.
+    double samples(std::size_t side) const {
+        return variance[side] > 0 ? value[side] * value[side] / variance[side] : 0;
+    }
+    NodeDiff per(const PerSide<double>& exposure) const;
 };
 
 struct StackDiff {
@@ -41,8 +62,6 @@ struct StackDiff {
 
     const Change& total() const { return functions[0]; }
     const Change& of(query::FrameId frame) const { return functions[raw(frame)]; }
-    /// The size below which a change does not matter.
-    double floor() const;
 };
 
 /// Tests each function's cost per request against its variance from request to request. Of the
@@ -51,9 +70,9 @@ Result<StackDiff> diffRequests(const query::CallTree& tree, const PerSide<Reques
                                const Mix& mix, double alpha, std::stop_token stop = {});
 
 /// Tests against the noise of counting samples. Each side's values are divided by its `exposure`,
-/// such as its length in seconds.
+/// such as its length in seconds. The program's own functions get most of `alpha`.
 StackDiff diffCounts(const query::CallTree& tree, const PerSide<std::vector<StackSample>>& sides,
-                     const PerSide<double>& exposure, double alpha);
+                     const PerSide<double>& exposure, double alpha, const Ownership& ownership);
 
 /// The same test for the sum of the samples alone.
 Change compareCounts(const PerSide<std::vector<StackSample>>& sides,

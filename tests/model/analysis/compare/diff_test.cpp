@@ -1,6 +1,4 @@
-#include "model/analysis/compare/diff_text.h"
-#include "support/datasets.h"
-#include "support/story.h"
+#include "model/analysis/compare/compared.h"
 
 #include <gmock/gmock.h>
 
@@ -8,46 +6,16 @@ namespace spanfire::analysis {
 namespace {
 
 using query::Selection;
+using test::compareBatches;
+using test::Compared;
+using test::compareFiles;
+using test::fileOf;
+using test::filesAAndB;
 using test::kMs;
 using test::must;
 using test::Story;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-/// Stacks with their numbers of 10 ms samples.
-using Counts = std::vector<std::pair<std::string, std::int64_t>>;
-
-data::Batch fileOf(const std::string& name, const Counts& counts, std::int64_t seconds = 10) {
-    std::vector<test::SampleSpec> samples;
-    for (const auto& [stack, count] : counts)
-        samples.push_back({stack, count * 10 * kMs});
-    Story story(name);
-    story.profile(samples, {.durationNs = seconds * kSecondNs});
-    return story.batch();
-}
-
-struct Compared {
-    std::shared_ptr<const query::Dataset> data;
-    Diff diff;
-
-    FunctionChange row(std::string_view name) const {
-        for (const auto& each : diff.functions)
-            if (data->frames().name(each.frame) == name)
-                return each;
-        throw std::runtime_error("no such row");
-    }
-    std::string cause() const { return diff.cause ? diff.cause->function : "(none)"; }
-};
-
-Compared compareBatches(std::vector<data::Batch> batches, const Sides& sides,
-                        const DiffOptions& options = {}) {
-    const auto data = test::datasetOf(std::move(batches));
-    return {data, must(diff(*data, sides, options))};
-}
-
-Compared compareFiles(const Counts& base, const Counts& next, const DiffOptions& options = {}) {
-    return compareBatches({fileOf("a", base), fileOf("b", next)}, sourceSides("a", "b"), options);
-}
 
 /// Requests of one version, 100 ms apart, that each spend `costMs` in `work`.
 struct Run {
@@ -80,69 +48,12 @@ data::Batch batchOf(const Run& run) {
     return story.batch();
 }
 
-Compared compareRuns(Run base, Run next, const DiffOptions& options = {}) {
+Compared compareRuns(Run base, Run next) {
     base.version = "1";
     next.version = "2";
     next.startS = 100;
     const auto data = test::datasetOf({batchOf(base), batchOf(next)});
-    return {data, must(diff(*data, versionSides(must(lastDeploy(*data, {}))), options))};
-}
-
-TEST(DiffCause, IsTheMostSpecificCallerThatAccountsForTheIncrease) {
-    const struct {
-        std::string name;
-        Counts base, next;
-        std::string cause;
-    } cases[] = {
-        {"not main", {{"main;a", 900}, {"main;b", 900}}, {{"main;a", 900}, {"main;b", 1500}}, "b"},
-        {"down a chain",
-         {{"main;a", 900}, {"main;b;c;d", 900}},
-         {{"main;a", 900}, {"main;b;c;d", 1500}},
-         "d"},
-        {"not one of several callees that grew alike",
-         {{"main;a", 5000}, {"main;b;x", 700}, {"main;b;y", 300}},
-         {{"main;a", 5000}, {"main;b;x", 1400}, {"main;b;y", 600}},
-         "b"},
-        {"not a leaf that is unchanged for others",
-         {{"main;a;copy", 300}, {"main;b", 2000}, {"main;b;copy", 100}},
-         {{"main;a;copy", 300}, {"main;b", 2000}, {"main;b;copy", 900}},
-         "b"},
-        {"nor a shared chain of library calls",
-         {{"main;a;json;encode;copy", 500}, {"main;b", 2000}},
-         {{"main;a;json;encode;copy", 500}, {"main;b", 2000}, {"main;b;json;encode;copy", 900}},
-         "b"},
-        {"a leaf that grew for all its callers",
-         {{"main;a;copy", 800}, {"main;b;copy", 200}, {"main;a", 900}, {"main;b", 900}},
-         {{"main;a;copy", 1600}, {"main;b;copy", 400}, {"main;a", 900}, {"main;b", 900}},
-         "copy"},
-        {"the larger of two, though the smaller is new",
-         {{"main;a", 30'000}, {"main;b", 70'000}},
-         {{"main;a", 45'000}, {"main;b", 70'000}, {"main;fresh", 8000}},
-         "a"},
-        {"through recursion",
-         {{"main;a", 900}, {"main;fib;fib", 100}},
-         {{"main;a", 900}, {"main;fib;fib", 300}, {"main;fib;fib;fib", 500}},
-         "fib"},
-        {"nothing when all grew alike",
-         {{"main;a", 900}, {"main;b", 900}},
-         {{"main;a", 1800}, {"main;b", 1800}},
-         "(none)"},
-        {"nothing under 2% of the base",
-         {{"main;a", 1'000'000}, {"main;b", 1000}},
-         {{"main;a", 1'000'000}, {"main;b", 11'000}},
-         "(none)"},
-        {"nothing within the noise", {{"main;a", 100}}, {{"main;a", 115}}, "(none)"},
-    };
-    for (const auto& each : cases)
-        EXPECT_EQ(compareFiles(each.base, each.next).cause(), each.cause) << each.name;
-}
-
-TEST(DiffCause, ARenamedFunctionIsMarkedAsOffset) {
-    const auto renamed =
-        compareFiles({{"main;old", 900}, {"main;b", 900}}, {{"main;new", 900}, {"main;b", 900}});
-    ASSERT_EQ(renamed.cause(), "new");
-    EXPECT_TRUE(renamed.diff.cause->offset);
-    EXPECT_THAT(renamed.diff.cause->path, ElementsAre("main", "new"));
+    return {data, must(diff(*data, versionSides(must(lastDeploy(*data, {})))))};
 }
 
 TEST(Diff, AFunctionIsUnchangedWhenOnlyItsShareGrew) {
@@ -166,24 +77,12 @@ TEST(Diff, RecursionCountsOnce) {
     EXPECT_EQ(compared.row("fib").cost.base, 150 * kMs);
 }
 
-TEST(Diff, ALongerRecordingIsNoRegression) {
-    const auto batches = {fileOf("a", {{"work", 500}}, 10), fileOf("b", {{"work", 1500}}, 30)};
-    const auto perSecond = compareBatches(batches, sourceSides("a", "b"));
-    EXPECT_EQ(perSecond.diff.basis, Basis::Second);
-    EXPECT_THAT(describeVerdict(perSecond.diff),
-                HasSubstr("No significant change: CPU per second"));
-    EXPECT_TRUE(
-        compareBatches(batches, sourceSides("a", "b"), {.basis = Basis::Total}).diff.regressed());
-}
-
 TEST(Diff, SaysWhatASideLacks) {
     const auto data = test::datasetOf({fileOf("a", {{"x", 1}}, 0), fileOf("b", {{"x", 2}}, 0)});
     const auto sides = sourceSides("a", "b");
     EXPECT_EQ(must(diff(*data, sides)).basis, Basis::Total);
-    EXPECT_THAT(test::errorOf(diff(*data, sides, {.basis = Basis::Second})),
-                HasSubstr("no duration"));
-    EXPECT_THAT(test::errorOf(diff(*data, sides, {.basis = Basis::Request})),
-                HasSubstr("no request"));
+    EXPECT_THAT(test::errorOf(diff(*data, filesAAndB({Basis::Second}))), HasSubstr("no duration"));
+    EXPECT_THAT(test::errorOf(diff(*data, filesAAndB({Basis::Request}))), HasSubstr("no request"));
     EXPECT_THAT(test::errorOf(diff(*data, sourceSides("a", "c"))), HasSubstr("the new side, c,"));
     EXPECT_THAT(test::errorOf(lastDeploy(*data, {})), HasSubstr("no deploy"));
 }
@@ -269,6 +168,61 @@ TEST(Diff, TellsNamesakesApartInBuildsFromDifferentFolders) {
     ASSERT_TRUE(result.cause);
     EXPECT_EQ(result.cause->function, "init");
     EXPECT_EQ(result.cause->label, "init (ui/util.c)");
+}
+
+TEST(Diff, OperationsAreRankedByTheChangeThatIsShown) {
+    Story story;
+    std::vector<test::SampleSpec> samples;
+    for (std::uint64_t id = 1; id <= 80; ++id) {
+        const bool isNew = id > 40;
+        story.resource({{"service.name", "shop"}, {"service.version", isNew ? "2" : "1"}});
+        const auto startNs = static_cast<std::int64_t>(id) * 100 * kMs;
+        const auto waitNs = static_cast<std::int64_t>(id % 2) * 30 * kMs + (isNew ? 9 * kMs : kMs);
+        story.span({.id = id,
+                    .name = "noisy",
+                    .startNs = startNs,
+                    .durationNs = 50 * kMs + waitNs,
+                    .trace = id});
+        story.span({.id = 100 + id,
+                    .parent = id,
+                    .name = "costlier",
+                    .startNs = startNs,
+                    .durationNs = 50 * kMs - (isNew ? 287 : 0),
+                    .trace = id});
+        samples.push_back({"work", (isNew ? 40 : 10) * kMs, 100 + id, id});
+    }
+    story.resource({}).profile(samples);
+    const auto operations =
+        compareBatches({story.batch()}, versionSides({.from = "1", .to = "2"})).diff.operations;
+    ASSERT_EQ(operations.size(), 2U);
+    EXPECT_EQ(operations[0].name, "noisy");
+    EXPECT_TRUE(operations[1].cost.increased());
+}
+
+TEST(Diff, TakesATypeThatBothSidesHaveOrNamesTheirTypes) {
+    const auto file = [](const std::string& name, const std::vector<test::ProfileSpec>& types) {
+        Story story(name);
+        for (const auto& type : types)
+            story.profile({{"work", 5000 * kMs}}, type);
+        return story.batch();
+    };
+    const test::ProfileSpec wall{.type = "wall"};
+    EXPECT_EQ(compareBatches({file("a", {{}, wall}), file("b", {wall})}, filesAAndB())
+                  .diff.type.type.name,
+              "wall");
+    const auto data = test::datasetOf({file("a", {{}}), file("b", {{"alloc_space", "bytes"}})});
+    EXPECT_EQ(test::errorOf(diff(*data, filesAAndB())),
+              "the sides share no sample type: the base side has cpu:nanoseconds, and the new side "
+              "has alloc_space:bytes");
+}
+
+TEST(Diff, CountedSamplesAreComparedWithTimeByTheirPeriod) {
+    Story counted("b");
+    counted.profile({{"work", 100}}, {.type = "samples", .unit = "count", .periodNs = 50 * kMs});
+    const auto compared =
+        compareBatches({fileOf("a", {{"work", 500}}, 10), counted.batch()}, filesAAndB());
+    EXPECT_EQ(compared.diff.verdict, Verdict::NoChange);
+    EXPECT_EQ(compared.diff.summary[kNext].total.value, 5000 * kMs);
 }
 
 TEST(Diff, SidesBecomeFlags) {

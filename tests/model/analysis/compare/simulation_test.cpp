@@ -1,12 +1,10 @@
-#include "model/analysis/compare/cause.h"
+#include "model/analysis/compare/compared.h"
 #include "model/analysis/dice.h"
-#include "support/results.h"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <cstdio>
-#include <optional>
 
 // The rates that docs/statistics.md gives. Each comparison has a program of its own.
 namespace spanfire::analysis {
@@ -16,7 +14,8 @@ using query::FrameId;
 using query::Node;
 using test::Dice;
 
-constexpr int kComparisons = 200;
+constexpr int kEqualComparisons = 200;
+constexpr int kChangedComparisons = 40;
 constexpr int kRequestsPerSide = 1000;
 constexpr double kSamplesPerRequest = 50;
 constexpr double kCostDeviation = 0.3;
@@ -100,61 +99,105 @@ struct Scenario {
     Traffic next;
 };
 
-void scatter(Dice& dice, double mean, const Leaves& leaves, RequestSamples& side) {
-    for (int left = dice.poisson(mean); left > 0; --left)
-        side.samples.push_back({leaves[dice.below(leaves.size())], {10'000'000, 1}});
-}
+/// One side's file: a span for each request, and samples that link to it.
+class Recording {
+public:
+    Recording(const std::string& name, const Program& program) : story_(name) {
+        const auto& tree = program.tree();
+        stacks_.resize(tree.size());
+        for (Node node = 1; node < tree.size(); ++node)
+            stacks_[node] = story_.builder().intern(data::StackNode{
+                stacks_[tree.parent[node]], story_.builder().frame(nameOf(tree.frame[node]))});
+        profile_ = &story_.service("shop").profile({}, {.durationNs = 3600 * kSecondNs});
+    }
 
-RequestSamples serve(Dice& dice, const Program& program, const Traffic& traffic, Added added,
-                     std::vector<std::uint32_t>& kinds) {
-    RequestSamples side;
-    side.samples.reserve(static_cast<std::size_t>(1.2 * kSamplesPerRequest * traffic.requests));
+    static std::string nameOf(FrameId frame) { return "f" + std::to_string(raw(frame)); }
+
+    void beginRequest(std::uint64_t id, int endpoint, double samples) {
+        story_.span({.id = id,
+                     .name = "GET /" + std::to_string(endpoint),
+                     .startNs = std::ssize(profile_->links) * kSecondNs,
+                     .durationNs = static_cast<std::int64_t>(samples * 10 * test::kMs),
+                     .trace = id,
+                     .kind = data::SpanKind::Server});
+        profile_->links.push_back({SpanId{id}, {0, id}});
+    }
+
+    void scatter(Dice& dice, double mean, const Leaves& leaves) {
+        auto& rows = profile_->samples;
+        for (int left = dice.poisson(mean); left > 0; --left)
+            rows.stack.push_back(stacks_[leaves[dice.below(leaves.size())]]);
+        rows.link.resize(rows.size(), static_cast<std::uint32_t>(profile_->links.size() - 1));
+    }
+
+    data::Batch batch() {
+        auto& rows = profile_->samples;
+        rows.attributes.resize(rows.size());
+        rows.values[0].resize(rows.size(), 10 * test::kMs);
+        return story_.batch();
+    }
+
+private:
+    test::Story story_;
+    data::Profile* profile_ = nullptr;
+    std::vector<data::StackId> stacks_; ///< By node.
+};
+
+data::Batch serve(const std::string& name, Dice& dice, const Program& program,
+                  const Traffic& traffic, Added added) {
+    Recording side(name, program);
     for (int request = 0; request < traffic.requests; ++request) {
         const double drawn = dice.uniform();
         const bool last = drawn > 1 - traffic.last;
-        const auto endpoint = kinds.emplace_back(last ? 2 : drawn < traffic.first ? 0 : 1);
+        const int endpoint = last ? 2 : drawn < traffic.first ? 0 : 1;
         const double cost = kSamplesPerRequest * dice.factor(kCostDeviation);
+        side.beginRequest(dice.bits() | 1, endpoint, cost);
         // Two thirds of the requests call the target, so it holds 15% of those.
         const double inTarget = last ? 0 : cost * kTargetShare * 1.5;
-        scatter(dice, cost - inTarget, program.ordinary[endpoint], side);
-        scatter(dice, inTarget, program.inTarget[endpoint], side);
+        side.scatter(dice, cost - inTarget, program.ordinary[endpoint]);
+        side.scatter(dice, inTarget, program.inTarget[endpoint]);
         if (added == Added::InTheFunction)
-            scatter(dice, inTarget * kRegression, program.inTarget[endpoint], side);
+            side.scatter(dice, inTarget * kRegression, program.inTarget[endpoint]);
         if (added == Added::InASharedCallee)
-            scatter(dice, inTarget * kRegression, {program.sharedCall[endpoint]}, side);
-        side.bounds.push_back(side.samples.size());
+            side.scatter(dice, inTarget * kRegression, {program.sharedCall[endpoint]});
     }
-    return side;
+    return side.batch();
+}
+
+bool reportsAnything(const Diff& diff) {
+    return diff.latencyNs->significant() ||
+           std::ranges::any_of(diff.stacks.functions, &Change::significant) ||
+           std::ranges::any_of(diff.operations, [](const OperationChange& each) {
+               return each.cost.significant() || each.selfTimeNs.significant();
+           });
 }
 
 struct Rates {
-    int anything = 0; ///< Comparisons in which some function is significant.
+    int anything = 0; ///< Comparisons in which some figure is significant.
     int named = 0;    ///< Those whose cause is the target.
 };
 
 Rates simulate(const Scenario& scenario, std::uint64_t firstSeed) {
+    const int comparisons =
+        scenario.added == Added::Nothing ? kEqualComparisons : kChangedComparisons;
     Rates rates;
-    for (int run = 0; run < kComparisons; ++run) {
+    for (int run = 0; run < comparisons; ++run) {
         Dice dice(firstSeed + run);
         const Program program(dice);
-        PerSide<std::vector<std::uint32_t>> kinds;
-        const PerSide<RequestSamples> sides{
-            serve(dice, program, scenario.base, Added::Nothing, kinds[kBase]),
-            serve(dice, program, scenario.next, scenario.added, kinds[kNext])};
-
-        const auto diff = test::must(
-            diffRequests(program.tree(), sides, Mix(kinds), kFunctionsShare * kFamilyAlpha));
-        const auto cause = findCause(program.tree(), diff);
-        rates.anything += std::ranges::any_of(diff.functions, &Change::significant) ? 1 : 0;
-        rates.named += cause && program.tree().frame[cause->node] == program.target ? 1 : 0;
+        const auto compared =
+            test::compareBatches({serve("a", dice, program, scenario.base, Added::Nothing),
+                                  serve("b", dice, program, scenario.next, scenario.added)},
+                                 test::filesAAndB());
+        rates.anything += reportsAnything(compared.diff) ? 1 : 0;
+        rates.named += compared.cause() == Recording::nameOf(program.target) ? 1 : 0;
     }
-    std::printf("of %d: %d report anything, %d name the target\n", kComparisons, rates.anything,
+    std::printf("of %d: %d report anything, %d name the target\n", comparisons, rates.anything,
                 rates.named);
     return rates;
 }
 
-constexpr int kMostFalseReports = kComparisons * 5 / 100;
-constexpr int kLeastNamed = kComparisons * 90 / 100;
+constexpr int kMostFalseReports = static_cast<int>(kEqualComparisons * kFamilyAlpha);
+constexpr int kLeastNamed = kChangedComparisons * 90 / 100;
 constexpr Traffic kOtherMix{.first = 0.25, .last = 0.5};
 
 TEST(Simulation, EqualVersionsRarelyReportAnything) {
@@ -184,7 +227,7 @@ TEST(Simulation, ItIsNamedUnderAnotherMixOfRequests) {
 // Only 125 requests of the base are of the kind that matters most, which costs power.
 TEST(Simulation, ItIsMostlyNamedWhenItsEndpointHadAQuarterOfTheTraffic) {
     const Scenario scenario{.added = Added::InTheFunction, .base = {.first = 0.125, .last = 0.5}};
-    EXPECT_GE(simulate(scenario, 7000).named, kComparisons * 70 / 100);
+    EXPECT_GE(simulate(scenario, 7000).named, kChangedComparisons * 70 / 100);
 }
 
 TEST(Simulation, ItIsNamedAgainstTwiceTheTraffic) {

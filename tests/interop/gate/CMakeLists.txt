@@ -1,0 +1,2 @@
+spanfire_test(gate_test . LABEL interop)
+add_dependencies(gate_test spanfire)

@@ -1,0 +1,9 @@
+package main
+
+import "testing"
+
+func BenchmarkCheckout(b *testing.B) {
+	for b.Loop() {
+		checkout(b.Context())
+	}
+}

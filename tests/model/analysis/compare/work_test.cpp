@@ -1,0 +1,204 @@
+#include "model/analysis/compare/compared.h"
+#include "model/analysis/compare/work_text.h"
+#include "model/analysis/dice.h"
+
+#include <gmock/gmock.h>
+
+#include <cstdio>
+#include <map>
+#include <numeric>
+
+namespace spanfire::analysis {
+namespace {
+
+using test::Counts;
+using testing::HasSubstr;
+
+struct Recorded {
+    Counts counts;
+    double seconds = 0;
+};
+
+test::Compared compareRecordings(const Recorded& base, const Recorded& next,
+                                 const Scaling& scaling = {}) {
+    return test::compareBatches({test::fileOf("a", base.counts, base.seconds),
+                                 test::fileOf("b", next.counts, next.seconds)},
+                                test::filesAAndB(scaling));
+}
+
+TEST(DiffByWork, TheCodeThatDidNotChangeIsTheYardstick) {
+    const struct {
+        std::string name;
+        Recorded base, next;
+        Verdict verdict;
+        std::string changes;
+    } cases[] = {
+        {"a batch job whose main cost is gone",
+         {{{"main;a", 8400}, {"main;b", 1600}}, 100.4},
+         {{{"main;a", 400}, {"main;b", 1600}}, 20.3},
+         Verdict::Decrease,
+         "-a"},
+        {"a fixed time, in which the main cost doubles and so looks unchanged",
+         {{{"main;a", 8000}, {"main;b", 1000}, {"main;c", 1000}}, 100},
+         {{{"main;a", 8888}, {"main;b", 556}, {"main;c", 556}}, 100},
+         Verdict::Increase,
+         "+a"},
+        {"the same with only two functions",
+         {{{"main;a", 9000}, {"main;b", 1000}}, 100},
+         {{{"main;a", 9474}, {"main;b", 526}}, 100},
+         Verdict::Undecided,
+         ""},
+        {"less traffic and a regression",
+         {{{"main;a", 600}, {"main;b", 600}, {"main;c", 600}, {"main;d", 600}}, 60},
+         {{{"main;a", 600}, {"main;b", 200}, {"main;c", 200}, {"main;d", 200}}, 60},
+         Verdict::Increase,
+         "+a"},
+        {"a function with many callees is called more often",
+         {{{"main;a;x", 300},
+           {"main;a;y", 300},
+           {"main;a;z", 300},
+           {"main;b", 300},
+           {"main;c", 300}},
+          15.4},
+         {{{"main;a;x", 900},
+           {"main;a;y", 900},
+           {"main;a;z", 900},
+           {"main;b", 300},
+           {"main;c", 300}},
+          33.6},
+         Verdict::Increase,
+         "+a"},
+        {"a longer look at a server",
+         {{{"main;a", 300}, {"main;b", 200}}, 10},
+         {{{"main;a", 900}, {"main;b", 600}}, 30},
+         Verdict::NoChange,
+         ""},
+        {"more traffic, or slower code",
+         {{{"main;a", 300}, {"main;b", 200}}, 30},
+         {{{"main;a", 900}, {"main;b", 600}}, 30},
+         Verdict::Undecided,
+         ""},
+        {"a longer run, or one slower function",
+         {{{"main;a", 300}}, 3},
+         {{{"main;a", 900}}, 9},
+         Verdict::Undecided,
+         ""},
+        {"start-up in a shorter run",
+         {{{"main;load", 300}, {"main;a", 3000}, {"main;b", 3000}, {"main;c", 3000}}, 93.5},
+         {{{"main;load", 300}, {"main;a", 300}, {"main;b", 300}, {"main;c", 300}}, 12.5},
+         Verdict::Undecided,
+         ""},
+        {"a compiler's thread in a shorter run",
+         {{{"runtime.bgscavenge", 300}, {"main;a", 3000}, {"main;b", 3000}}, 120},
+         {{{"runtime.bgscavenge", 300}, {"main;a", 750}, {"main;b", 750}}, 30},
+         Verdict::NoChange,
+         ""},
+        {"a benchmark of one function",
+         {{{"testing.(*B).runN;a", 300}}, 3},
+         {{{"testing.(*B).runN;a", 300}}, 3},
+         Verdict::Undecided,
+         ""},
+    };
+    for (const auto& each : cases) {
+        const auto compared = compareRecordings(each.base, each.next);
+        EXPECT_EQ(compared.diff.basis, Basis::Work) << each.name;
+        EXPECT_EQ(nameOf(compared.diff.verdict), nameOf(each.verdict)) << each.name;
+        EXPECT_EQ(compared.changes(), each.changes) << each.name;
+    }
+}
+
+TEST(DiffByWork, EachReadingOfAnUndecidedDiffHasFlagsThatMakeItTheVerdict) {
+    const Recorded base{{{"main;a", 600}, {"main;b", 400}}, 30};
+    for (const auto& next : {Recorded{{{"main;a", 1200}, {"main;b", 800}}, 30},
+                             Recorded{{{"main;a", 800}, {"main;b", 200}}, 30}}) {
+        const auto undecided = compareRecordings(base, next).diff;
+        ASSERT_EQ(undecided.work->readings.size(), 2U);
+        EXPECT_FALSE(undecided.regressed());
+        EXPECT_NE(undecided.work->readings[0].verdict, undecided.work->readings[1].verdict);
+        for (const auto& reading : undecided.work->readings)
+            EXPECT_EQ(compareRecordings(base, next, scalingFor(reading)).diff.verdict,
+                      reading.verdict);
+    }
+}
+
+TEST(DiffByWork, StatedCountsGiveValuesPerUnit) {
+    const Recorded run{{{"main;a", 600}}, 6};
+    const auto compared = compareRecordings(run, run, {.base = {1000}, .next = {500}});
+    EXPECT_EQ(compared.diff.total.base, 6 * test::kMs);
+    EXPECT_EQ(compared.diff.total.next, 12 * test::kMs);
+    EXPECT_EQ(compared.cause(), "a");
+}
+
+TEST(DiffByWork, ABenchmarksTrialRunsAreNoRegression) {
+    const auto compared = compareRecordings({{{"testing.(*B).runN;a", 1000}}, 10},
+                                            {{{"testing.(*B).runN;a", 2000}}, 20},
+                                            {.base = {10'000, 10}, .next = {10'500, 10.5}});
+    EXPECT_EQ(compared.diff.verdict, Verdict::NoChange);
+    EXPECT_EQ(compared.diff.work->units[kNext], 20'000);
+}
+
+TEST(DiffByWork, FasterCodeLeavesMoreIdleTimeWhichIsNoCost) {
+    const auto wall = [](const std::string& name, std::int64_t inA) {
+        test::Story story(name);
+        story.profile({{"a", inA * test::kMs},
+                       {"b", 1000 * test::kMs},
+                       {"c", 1000 * test::kMs},
+                       {"(idle)", (8000 - inA) * test::kMs}},
+                      {.type = "wall", .periodNs = test::kMs});
+        return story.batch();
+    };
+    const auto compared =
+        test::compareBatches({wall("a", 7000), wall("b", 1000)}, test::filesAAndB());
+    EXPECT_EQ(compared.changes(), "-a");
+    EXPECT_THAT(notesOn(compared.diff), testing::Contains(HasSubstr("idle time, 1.00 s")));
+}
+
+TEST(DiffByShare, ARunTenTimesAsLongIsUnchanged) {
+    const auto compared =
+        test::compareFiles({{"a", 100}, {"b", 300}}, {{"a", 1000}, {"b", 3000}}, {Basis::Share});
+    EXPECT_EQ(compared.diff.verdict, Verdict::NoChange);
+    EXPECT_EQ(compared.row("a").cost.next, 0.25);
+}
+
+// Programs of 3 to 12 functions, of which one may hold most of the time. One becomes up to ten
+// times slower or faster, in runs of fixed work, of fixed time, and of a server under another load.
+TEST(DiffByWork, NoVerdictOnRandomProgramsIsInverted) {
+    constexpr int kPairs = 300;
+    std::map<std::string_view, int> outcomes;
+    for (int seed = 0; seed < kPairs; ++seed) {
+        test::Dice dice(seed);
+        std::vector<double> costs(3 + dice.below(10));
+        for (auto& cost : costs)
+            cost = 50 * dice.factor(1.5);
+        const double factor =
+            std::pow(10, (0.3 + 0.7 * dice.uniform()) * (dice.chance(0.5) ? 1 : -1));
+        const double before = std::reduce(costs.begin(), costs.end());
+        const double after = before + (factor - 1) * costs[0];
+        const double work[] = {1, before / after, dice.factor(0.6)};
+        const auto record = [&](double first, double units, double busySeconds) {
+            Recorded run{.seconds = seed % 3 == 2 ? 300 : busySeconds * units};
+            for (std::size_t at = 0; at < costs.size(); ++at) {
+                const double mean = costs[at] * (at == 0 ? first : 1) * units * dice.factor(0.04);
+                std::int64_t count = 0;
+                for (int part = 0; part < 50; ++part)
+                    count += dice.poisson(mean / 10);
+                run.counts.emplace_back("main;f" + std::to_string(at), count);
+            }
+            return run;
+        };
+        const auto base = record(1, 1, before / 20);
+        const auto next = record(factor, work[seed % 3], after / 20);
+        const auto verdict = compareRecordings(base, next).diff.verdict;
+        ++outcomes[verdict == (factor > 1 ? Verdict::Increase : Verdict::Decrease)
+                       ? "right"
+                       : nameOf(verdict)];
+        EXPECT_NE(verdict, factor > 1 ? Verdict::Decrease : Verdict::Increase)
+            << "seed " << seed << testing::PrintToString(std::pair(base.counts, next.counts));
+    }
+    for (const auto& [outcome, count] : outcomes)
+        std::printf("%s: %d\n", outcome.data(), count);
+    EXPECT_GE(outcomes["right"], kPairs * 2 / 3);
+}
+
+} // namespace
+} // namespace spanfire::analysis
