@@ -17,7 +17,8 @@ spanfire_layer(spanfire_reception reception PUBLIC spanfire_ingest)
 spanfire_layer(spanfire_query query PUBLIC spanfire_store
                PRIVATE spanfire_symbols PkgConfig::re2 absl::flat_hash_map absl::flat_hash_set)
 target_compile_definitions(spanfire_query PRIVATE SPANFIRE_READS_SNAPSHOTS)
-spanfire_layer(spanfire_analysis analysis PUBLIC spanfire_query PRIVATE absl::flat_hash_map)
+spanfire_layer(spanfire_analysis analysis PUBLIC spanfire_query
+               PRIVATE PkgConfig::re2 absl::flat_hash_map)
 spanfire_layer(spanfire_sql sql PUBLIC spanfire_query PRIVATE SQLite::SQLite3)
 spanfire_layer(spanfire_answers answers PUBLIC spanfire_analysis spanfire_sql
                PRIVATE spanfire_formats)

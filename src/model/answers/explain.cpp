@@ -1,6 +1,7 @@
 #include "model/answers/explain.h"
 
 #include "model/analysis/explain/report.h"
+#include "model/base/units.h"
 
 #include <set>
 #include <sstream>
@@ -10,13 +11,40 @@ namespace {
 
 using analysis::Finding;
 
+void writeFigure(JsonWriter& json, const std::optional<analysis::Figure>& figure) {
+    json.key("figure");
+    if (!figure) {
+        json.value(nullptr);
+        return;
+    }
+    json.beginObject().field("label", figure->label).fieldOrNull("unit", figure->unit);
+    json.field("before", figure->before).field("after", figure->after).endObject();
+}
+
+std::string omittedNote(std::size_t omitted) {
+    return fmt::format("{} left out; --limit 0 shows all.",
+                       countOf(static_cast<std::int64_t>(omitted), "lesser finding"));
+}
+
 void writeFinding(JsonWriter& json, const Finding& finding) {
     json.beginObject().field("kind", nameOf(finding.kind)).field("title", finding.title);
     json.field("text", finding.text).fieldOrNull("service", finding.service);
     json.fieldOrNull("operation", finding.operation).fieldOrNull("function", finding.function);
     json.field("path", finding.path).fieldOrNull("attribute", finding.attribute);
     json.fieldOrNull("callee", finding.callee).fieldOrNull("gap", finding.gap);
-    json.field("cost_ns", finding.costNs);
+    json.field("cost_ns", finding.costNs)
+        .field("since_ns", finding.sinceNs)
+        .field("until_ns", finding.untilNs);
+    json.fieldOrNull("mechanism", nameOf(finding.mechanism)).fieldOrNull("cause", finding.cause);
+    writeFigure(json, finding.figure);
+    json.key("symptoms").beginArray();
+    for (const auto& [service, operation, text] : finding.symptoms)
+        json.beginObject()
+            .fieldOrNull("service", service)
+            .field("operation", operation)
+            .field("text", text)
+            .endObject();
+    json.endArray();
     json.field("selection", query::toArguments(finding.selection));
     json.field("diff", finding.sides ? std::optional(diffArguments(*finding.sides)) : std::nullopt);
     json.key("traces").beginArray();
@@ -55,25 +83,38 @@ void addAdvice(std::vector<std::string>& lines, const Finding& finding,
 } // namespace
 
 Parameters parametersOf(ExplainQuestion& question) {
-    return {textParameter(
-        "--endpoint", "URL", question.endpoint,
-        fmt::format("The receiver's OTLP/HTTP address, for the advice on blind spots (default {})",
-                    question.endpoint))};
+    auto& options = question.options;
+    const auto setSince = [&options](std::string_view text) {
+        return parseTime(text, nowNs()).map([&](std::int64_t timeNs) { options.sinceNs = timeNs; });
+    };
+    return {{"--since", Parameter::Kind::Text, "TIME",
+             "When the trouble began: explain the time from then on against the time before",
+             setSince},
+            limitParameter(options.limit, "findings"),
+            textParameter(
+                "--endpoint", "URL", options.endpoint,
+                fmt::format(
+                    "The receiver's OTLP/HTTP address, for the advice on blind spots (default {})",
+                    options.endpoint))};
 }
 
 Result<ExplainAnswer> ask(const query::Dataset& data, const ExplainQuestion& question,
                           const Context& context) {
-    auto findings =
-        analysis::explain(data, question.selection, {.endpoint = question.endpoint}, context.stop);
-    SPANFIRE_TRY(findings);
-    return ExplainAnswer{{}, std::move(findings->findings), context.sources, question.selection};
+    auto explained = analysis::explain(data, question.selection, question.options, context.stop);
+    SPANFIRE_TRY(explained);
+    return ExplainAnswer{{},
+                         std::move(explained->findings),
+                         explained->omitted,
+                         context.sources,
+                         question.selection,
+                         question.options.sinceNs};
 }
 
 void writeJson(JsonWriter& json, const ExplainAnswer& answer) {
     json.key("findings").beginArray();
     for (const auto& finding : answer.findings)
         writeFinding(json, finding);
-    json.endArray();
+    json.endArray().field("omitted", answer.omitted);
 }
 
 Page pageOf(const ExplainAnswer& answer) {
@@ -84,6 +125,8 @@ Page pageOf(const ExplainAnswer& answer) {
     for (const auto& finding : answer.findings) {
         std::vector lines{fmt::format("{}. {}", page.size() + 1, finding.title)};
         addWrapped(lines, finding.text);
+        for (const auto& symptom : finding.symptoms)
+            lines.push_back("   Symptom: " + symptom.text);
         if (!finding.path.empty())
             lines.push_back("   Call path: " + analysis::describePath(finding.path));
         for (const auto trace : finding.traces)
@@ -93,11 +136,14 @@ Page pageOf(const ExplainAnswer& answer) {
             lines.push_back("   $ " + command);
         page.emplace_back(Preformatted{std::move(lines)});
     }
+    if (answer.omitted > 0)
+        page.emplace_back(Paragraph{{omittedNote(answer.omitted)}});
     return page;
 }
 
 std::string toMarkdown(const ExplainAnswer& answer) {
-    return markdownReport(answer.findings, answer.sources, answer.selection);
+    return markdownReport(answer.findings, answer.sources, answer.selection, answer.sinceNs) +
+           (answer.omitted > 0 ? "\n" + omittedNote(answer.omitted) + "\n" : "");
 }
 
 } // namespace spanfire::answers

@@ -7,14 +7,16 @@ namespace spanfire::answers {
 
 struct ExplainQuestion {
     query::Selection selection;
-    std::string endpoint{analysis::kDefaultEndpoint};
+    analysis::ExplainOptions options;
 };
 
 struct ExplainAnswer : Answer {
     std::vector<analysis::Finding> findings;
+    std::size_t omitted = 0; ///< How many more there are beyond the limit.
     /// For the commands that show the evidence.
     std::vector<std::string> sources;
     query::Selection selection;
+    std::optional<std::int64_t> sinceNs;
 };
 
 Parameters parametersOf(ExplainQuestion& question);

@@ -1,78 +1,59 @@
 #include "model/analysis/explain/findings.h"
 
 #include "model/analysis/compare/diff_text.h"
-#include "model/analysis/explain/explain_context.h"
+#include "model/analysis/explain/describe/drafts.h"
 #include "model/base/units.h"
-#include "model/data/attributes.h"
 
+#include "/tmp/a-work/debug.h" // DEBUG
 #include <algorithm>
-#include <cmath>
 
 namespace spanfire::analysis {
 namespace {
 
-void keepSelected(query::Service& service, const std::set<data::ResourceId>& selected,
-                  const data::Dictionary& dictionary) {
-    std::erase_if(service.resources, [&](auto each) { return !selected.contains(each); });
-    std::set<std::string> versions;
-    for (const auto resource : service.resources)
-        versions.insert(
-            data::attributeText(dictionary, dictionary[resource].attributes, query::kVersionKey));
-    std::erase_if(service.deploys, [&](const query::Deploy& each) {
-        return !versions.contains(each.from) || !versions.contains(each.to);
-    });
+using namespace diagnosis;
+
+/// A diff reads all of the data, so findings further down the list go without one.
+constexpr std::size_t kMostComparedFindings = 20;
+
+Result<Measurements> measureAll(const query::Dataset& data, const query::Selection& selection,
+                                const ExplainOptions& options, std::stop_token stop) {
+    auto scope = scopeOf(data, selection, options.sinceNs, std::move(stop));
+    SPANFIRE_TRY(scope);
+    auto latency = splitLatency(*scope);
+    SPANFIRE_TRY(latency);
+    auto costs = readCosts(*scope, *latency);
+    SPANFIRE_TRY(costs);
+    return Measurements{std::move(*scope), std::move(*latency), std::move(*costs)};
 }
 
-Result<void> scopeServices(ExplainContext& context) {
-    const auto& data = context.data;
-    const auto& selection = context.selection;
-    auto services = query::services(data.dictionary(), context.activities);
-    const bool unnamed = services.empty();
-    if (selection != query::Selection{.type = selection.type, .kind = selection.kind}) {
-        const auto selected = selectedResources(data, selection, context.stop);
-        SPANFIRE_TRY(selected);
-        for (auto& service : services)
-            keepSelected(service, *selected, data.dictionary());
-        std::erase_if(services, [](const auto& each) { return each.resources.empty(); });
+Result<std::vector<Shift>> findShifts(const Measurements& measured) {
+    auto shifts = findLeaks(measured);
+    for (const auto find : {findRequestShifts, findCostShifts}) {
+        auto found = find(measured);
+        SPANFIRE_TRY(found);
+        std::ranges::move(*found, std::back_inserter(shifts));
     }
-    const auto spans = spansInScope(data, selection, {}, context.stop);
-    SPANFIRE_TRY(spans);
-    if (unnamed) {
-        context.services.push_back({.selection = selection, .spans = *spans});
-        return {};
-    }
-    std::vector<ServiceScope*> scopeOf(data.dictionary().count<data::ResourceId>());
-    context.services.reserve(services.size());
-    for (auto& service : services) {
-        auto& scope = context.services.emplace_back();
-        scope.selection = narrowed(selection, {.where = service.matchers});
-        scope.service = std::move(service);
-        for (const auto resource : scope.service.resources)
-            scopeOf[raw(resource)] = &scope;
-    }
-    for (const auto span : *spans)
-        if (auto* scope = scopeOf[raw(data.spans()[span].resource)])
-            scope->spans.push_back(span);
-    return {};
+    return shifts;
 }
 
-/// A service that only waits for one with a finding of its own comes after that one, however many
-/// calls it makes. Each round settles one more step of a chain of callers.
-void rankCallersAfterCallees(std::vector<Finding>& findings) {
-    for (int round = 0; round < 8; ++round)
-        for (auto& caller : findings) {
-            const Finding* worst = nullptr;
-            for (const auto& each : findings)
-                if (each.service == caller.callee && each.service != caller.service &&
-                    each.kind != Finding::Kind::BlindSpot && each.rank <= Finding::Rank::Standing &&
-                    (!worst ||
-                     std::pair(each.rank, -each.costNs) < std::pair(worst->rank, -worst->costNs)))
-                    worst = &each;
-            if (worst && !caller.callee.empty()) {
-                caller.rank = std::max(caller.rank, worst->rank);
-                caller.costNs = std::min(caller.costNs, std::nextafter(worst->costNs, -1.0));
-            }
-        }
+Result<Explanation> writeFirst(const Scope& scope, std::vector<Draft> drafts, std::size_t limit) {
+    std::ranges::stable_sort(drafts, {},
+                             [](const Draft& each) { return std::pair(each.rank, -each.weight); });
+    const auto shown = limit == 0 ? drafts.size() : std::min(limit, drafts.size());
+    std::size_t compared = 0;
+    const Comparer compare = [&](const Sides& sides) -> std::optional<Diff> {
+        if (++compared > kMostComparedFindings)
+            return std::nullopt;
+        auto result = diff(scope.data, sides, {.traits = false}, scope.stop);
+        return result ? std::optional(std::move(*result)) : std::nullopt;
+    };
+    Explanation explanation{.omitted = drafts.size() - shown};
+    for (const auto& draft : std::span(drafts).first(shown)) {
+        explanation.findings.push_back(draft.write(compare));
+        if (scope.stop.stop_requested())
+            return cancelled();
+    }
+    return explanation;
 }
 
 } // namespace
@@ -121,24 +102,24 @@ std::string formatFactor(const Figure& figure) {
 
 Result<Explanation> explain(const query::Dataset& data, const query::Selection& selection,
                             const ExplainOptions& options, std::stop_token stop) {
-    SPANFIRE_TRY(data.types().find(selection.type));
-    ExplainContext context{data, selection, options.endpoint, std::move(stop),
-                           query::activities(data)};
-    SPANFIRE_TRY(scopeServices(context));
-    std::vector<Finding> findings;
-    for (const auto search : {findRegressions, findErrors, findSlowRequests, findBlindSpots}) {
-        auto found = search(context);
-        SPANFIRE_TRY(found);
-        std::ranges::move(*found, std::back_inserter(findings));
-    }
-    rankCallersAfterCallees(findings);
-    std::ranges::stable_sort(
-        findings, {}, [](const Finding& each) { return std::pair(each.rank, -each.costNs); });
-    const auto shown =
-        options.limit == 0 ? findings.size() : std::min(options.limit, findings.size());
-    const auto omitted = findings.size() - shown;
-    findings.resize(shown);
-    return Explanation{std::move(findings), omitted};
+    const auto measured = measureAll(data, selection, options, std::move(stop));
+    SPANFIRE_TRY(measured);
+    const auto shifts = findShifts(*measured);
+    SPANFIRE_TRY(shifts);
+    const auto incidents = keepRoots(*measured, groupShifts(*measured, *shifts));
+
+    dump(*measured, groupShifts(*measured, *shifts), "groups");
+    dump(*measured, incidents, "roots"); // DEBUG
+    const auto quotes = incidents.empty() ? Quotes() : Quotes::read(measured->scope);
+    SPANFIRE_TRY(quotes);
+    const auto untroubled = untroubledRequests(*measured, incidents);
+    auto drafts = draftSlowGroups(*measured, untroubled);
+    SPANFIRE_TRY(drafts);
+    for (const auto& incident : incidents)
+        drafts->push_back(draftOf(*measured, *quotes, incident));
+    std::ranges::move(draftCallPatterns(*measured, untroubled), std::back_inserter(*drafts));
+    std::ranges::move(draftBlindSpots(*measured, options.endpoint), std::back_inserter(*drafts));
+    return writeFirst(measured->scope, std::move(*drafts), options.limit);
 }
 
 } // namespace spanfire::analysis

@@ -89,8 +89,8 @@ struct Finding {
     /// Shows the evidence. To get the finding's figures, compare `sides` as they are, and do not
     /// narrow them by this.
     query::Selection selection;
-    std::optional<Sides> sides;  ///< The comparison behind it; each side is a whole selection.
-    std::optional<Basis> basis;  ///< Of that comparison, unless linked samples give it.
+    std::optional<Sides> sides; ///< The comparison behind it; each side is a whole selection.
+
     std::vector<TraceId> traces; ///< Examples.
     std::vector<Advice> advice;
 };

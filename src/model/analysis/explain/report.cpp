@@ -25,6 +25,10 @@ std::string printableShellWord(std::string_view text) {
 
 std::string sectionOn(const Finding& finding, std::span<const std::string> sources) {
     auto text = "\n" + escapeMarkdown(finding.text) + "\n";
+    if (!finding.symptoms.empty())
+        text += "\nSymptoms:\n\n";
+    for (const auto& symptom : finding.symptoms)
+        text += fmt::format("- {}\n", escapeMarkdown(symptom.text));
     if (!finding.path.empty())
         text += "\nCall path:\n" + codeBlock({printable(describePath(finding.path, 12))});
     if (!finding.traces.empty()) {
@@ -62,8 +66,9 @@ std::string diffCommand(std::span<const std::string> sources, const Sides& sides
 std::vector<std::string> commandsFor(const Finding& finding, std::span<const std::string> sources) {
     std::vector<std::string> commands;
     if (finding.sides)
-        commands.push_back(diffCommand(sources, *finding.sides, {.basis = finding.basis}));
-    const bool inSamples = !finding.function.empty() || finding.gap == "unlinked";
+        commands.push_back(diffCommand(sources, *finding.sides, {}));
+    const bool inSamples =
+        !finding.function.empty() || finding.gap == "unlinked" || finding.gap == "unattributed";
     commands.push_back(
         commandLine(inSamples ? "top" : "spans", sources, query::toArguments(finding.selection)));
     return commands;
@@ -77,7 +82,7 @@ std::string describePath(std::span<const std::string> path, std::size_t mostFram
 }
 
 std::string markdownReport(std::span<const Finding> findings, std::span<const std::string> sources,
-                           const query::Selection& selection) {
+                           const query::Selection& selection, std::optional<std::int64_t> sinceNs) {
     std::string text = "# Spanfire findings\n";
     if (findings.empty())
         text += fmt::format("\n{}\n", kNothingStandsOut);
@@ -85,6 +90,8 @@ std::string markdownReport(std::span<const Finding> findings, std::span<const st
         text += fmt::format("\n## {}. {}\n{}", at + 1, escapeMarkdown(findings[at].title),
                             sectionOn(findings[at], sources));
     auto arguments = query::toArguments(selection);
+    if (sinceNs)
+        arguments.insert(arguments.end(), {"--since", formatTime(*sinceNs)});
     arguments.emplace_back("--markdown");
     return text + "\n## This report\n" +
            codeBlock({commandLine("explain", sources, arguments)}, "sh");

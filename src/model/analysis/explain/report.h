@@ -9,7 +9,8 @@
 namespace spanfire::analysis {
 
 inline constexpr std::string_view kNothingStandsOut =
-    "Nothing stands out: no regression at a deploy, no change in errors, no group of slow requests "
+    "Nothing stands out: no change in latency, errors or cost, no group of slow requests, no "
+    "repeated calls "
     "and no blind spot.";
 
 /// "spanfire COMMAND SOURCES ARGUMENTS", quoted for a shell. The window's command is empty.
@@ -28,6 +29,7 @@ std::string describePath(std::span<const std::string> path, std::size_t mostFram
 
 /// The findings as Markdown, with the commands that reproduce them.
 std::string markdownReport(std::span<const Finding> findings, std::span<const std::string> sources,
-                           const query::Selection& selection);
+                           const query::Selection& selection,
+                           std::optional<std::int64_t> sinceNs = std::nullopt);
 
 } // namespace spanfire::analysis

@@ -172,21 +172,37 @@ std::vector<ChartLine> quantileLines(const data::Dictionary& dictionary,
     return lines;
 }
 
+std::vector<ChartPoint> intervalMeans(const Series& series) {
+    std::vector<ChartPoint> points;
+    for (std::size_t at = 0; at < series.size(); ++at) {
+        const auto* before = readingBefore(series, at);
+        const auto count = static_cast<double>(series[at]->count - (before ? before->count : 0));
+        const double mean =
+            (numberOf(series[at]->value) - (before ? numberOf(before->value) : 0)) / count;
+        if (std::isfinite(mean))
+            points.push_back({series[at]->timeNs, mean});
+    }
+    return points;
+}
+
+/// With no name, the series of all metrics.
 Result<std::vector<Series>> seriesNamed(const Dataset& data, const Selection& selection,
-                                        std::string_view name) {
+                                        std::optional<std::string_view> name) {
     auto filter = Filter::compile(data, selection.where);
     SPANFIRE_TRY(filter);
     const auto& points = data.snapshot().metrics;
-    std::map<std::tuple<data::ResourceId, data::ScopeId, data::AttributesId, MetricKind>, Series>
+    std::map<
+        std::tuple<data::StringId, data::ResourceId, data::ScopeId, data::AttributesId, MetricKind>,
+        Series>
         byIdentity;
     for (std::size_t at = 0; at < points.size(); ++at) {
         const auto& point = points[at];
-        if (data.dictionary()[point.name] == name && (point.flags & kNoRecordedValue) == 0 &&
-            isDate(point.timeNs) &&
+        if ((!name || data.dictionary()[point.name] == *name) &&
+            (point.flags & kNoRecordedValue) == 0 && isDate(point.timeNs) &&
             filter->accepts(
                 {{&points.sources[at], 1}, point.attributes, point.scope, point.resource}))
-            byIdentity[{point.resource, point.scope, point.attributes, point.kind}].push_back(
-                &point);
+            byIdentity[{point.name, point.resource, point.scope, point.attributes, point.kind}]
+                .push_back(&point);
     }
     std::vector<Series> all;
     for (auto& [identity, series] : byIdentity) {
@@ -270,6 +286,25 @@ Result<Chart> metricChart(const Dataset& data, const Selection& selection, std::
     std::erase_if(chart.lines, [](const ChartLine& line) { return line.points.empty(); });
     std::erase_if(chart.exemplars, [&](const auto& each) { return isOutside(each.point); });
     return chart;
+}
+
+Result<std::vector<MetricSeries>> metricSeries(const Dataset& data, const Selection& selection) {
+    const auto all = seriesNamed(data, selection, std::nullopt);
+    SPANFIRE_TRY(all);
+    std::vector<MetricSeries> found;
+    for (const auto& series : *all) {
+        const auto& first = *series.front();
+        const bool isDistribution = showsOf(first) == Chart::Shows::Quantiles;
+        Chart chart{isDistribution ? Chart::Shows::Values : showsOf(first),
+                    std::string(data.dictionary()[first.unit])};
+        auto points = isDistribution ? intervalMeans(series) : pointsOf(series, chart.shows);
+        std::erase_if(points, [range = selection.timeRange()](const ChartPoint& point) {
+            return !range.contains(point.timeNs);
+        });
+        chart.lines.push_back({.points = std::move(points)});
+        found.push_back({first.name, first.resource, first.attributes, std::move(chart)});
+    }
+    return found;
 }
 
 } // namespace spanfire::query

@@ -32,4 +32,15 @@ std::vector<MetricInfo> metricCatalog(const Dataset& data);
 Result<Chart> metricChart(const Dataset& data, const Selection& selection, std::string_view name,
                           std::stop_token stop = {});
 
+/// One series of one resource.
+struct MetricSeries {
+    data::StringId name{};
+    data::ResourceId resource{};
+    data::AttributesId attributes{};
+    Chart chart; ///< One line: counters as rates, and distributions as the mean of each interval.
+};
+
+/// Every series of every metric, in one pass. The selection applies as in `metricChart`.
+Result<std::vector<MetricSeries>> metricSeries(const Dataset& data, const Selection& selection);
+
 } // namespace spanfire::query
