@@ -34,6 +34,23 @@ Result<void> parseWindowSize(std::string_view text, gui::Launch& launch) {
     return {};
 }
 
+Result<void> chooseDemo(std::string_view name, gui::Launch& launch) {
+    std::vector<std::string_view> names;
+    for (const auto& demo : ingest::kDemos) {
+        names.push_back(demo.name);
+        if (demo.name == name)
+            launch.demo = &demo;
+    }
+    return checkAmong(name, names);
+}
+
+std::string describeDemos() {
+    std::string text = "The first of these, unless another is named";
+    for (const auto& demo : ingest::kDemos)
+        text += fmt::format("; {}: {}", demo.name, demo.about);
+    return text;
+}
+
 Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch,
                       const OpenWindow& open) {
     flags.parsed(
@@ -88,8 +105,11 @@ void addWindowCommands(const OpenWindow& open) {
             return defineWindowFlags(flags, launch, open);
         });
     const Command demo(1, "demo", "Open the window on a recorded incident", [open](Flags& flags) {
-        return defineWindowFlags(flags, std::make_shared<gui::Launch>(gui::Launch{.demo = true}),
-                                 open);
+        const auto launch = std::make_shared<gui::Launch>(gui::Launch{.demo = ingest::kDemos});
+        flags.parsed(
+            "INCIDENT", "NAME",
+            [launch](std::string_view name) { return chooseDemo(name, *launch); }, describeDemos());
+        return defineWindowFlags(flags, launch, open);
     });
 }
 

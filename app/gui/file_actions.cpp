@@ -36,6 +36,8 @@ public:
         connect(&session_, &Session::opened, this, &FileActions::offerComparison);
         connect(&window.startPage(), &views::StartPage::openRequested, this,
                 [this](const QString& path) { session_.open({path.toStdString()}); });
+        connect(&window.startPage(), &views::StartPage::demoRequested, this,
+                [this](const ingest::Demo* demo) { openDemo(*demo); });
         if (window.remembers())
             recent_ = QSettings().value("recent").toStringList();
         recent_.removeIf([](const QString& path) { return !QFileInfo::exists(path); });
@@ -72,10 +74,13 @@ private:
             recentActions_.push_back(window_.state().actions().add(
                 {.menu = "File/Recent workspaces", .group = -2},
                 [this, at] { session_.open({recent_[at].toStdString()}); }));
-        add(views::ActionId::FileDemo, -2, "Open the demo", {}, [this] {
-            if (mayDiscard())
-                session_.openDemo();
-        });
+        for (const auto& demo : ingest::kDemos)
+            window_.state().actions().add(
+                {.id = &demo == ingest::kDemos ? views::ActionId::FileDemo : views::ActionId::None,
+                 .menu = "File/Open a demo",
+                 .group = -2,
+                 .text = "Demo: " + qs(demo.title)},
+                [this, &demo] { openDemo(demo); });
         needingData_ = {
             add(
                 views::ActionId::FileSave, -1, "Save", {"Ctrl+S"}, [this] { save(); }, Icon::Save),
@@ -88,6 +93,11 @@ private:
                     session_.close();
             })};
         add(views::ActionId::None, 9, "Quit", {"Ctrl+Q"}, [this] { window_.close(); });
+    }
+
+    void openDemo(const ingest::Demo& demo) {
+        if (mayDiscard())
+            session_.openDemo(demo);
     }
 
     /// Files can be opened again, but what came through a pipe or from a URL cannot.

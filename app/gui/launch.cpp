@@ -85,7 +85,7 @@ void openSources(MainWindow& window, const Launch& options) {
         return raiseViews();
     QObject::connect(&session, &Session::opened, &window, opened, Qt::SingleShotConnection);
     if (options.demo)
-        session.openDemo();
+        session.openDemo(*options.demo);
     else
         session.open(options.sources, options.import);
 }

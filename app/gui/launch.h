@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/ingest/demos.h"
 #include "model/ingest/import.h"
 #include "model/query/selection/selection.h"
 #include "model/reception/settings.h"
@@ -14,7 +15,7 @@ namespace spanfire::gui {
 
 struct Launch {
     std::vector<std::string> sources;
-    bool demo = false;
+    const ingest::Demo* demo = nullptr; ///< Opened in place of sources.
     ingest::ImportOptions import;
     query::Selection selection;
     std::vector<std::string> views; ///< To raise.

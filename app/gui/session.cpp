@@ -85,6 +85,7 @@ void Session::adopt(SessionStatus status, const Result<views::DatasetPtr>& data)
     views::offUiThread([old = std::move(status_.workspace)] {});
     status_ = std::move(status);
     state_.setSources(status_.sources);
+    state_.setDemo(status_.demo);
     if (!data)
         showUnreadable(data.error());
     else if (*data != state_.data())
@@ -120,9 +121,10 @@ void Session::open(std::vector<std::string> sources, ingest::ImportOptions optio
             });
 }
 
-void Session::openDemo() {
+void Session::openDemo(const ingest::Demo& demo) {
     enqueue(
-        "Opening the demo", [this, options = watched({})] { return store_.openDemo(options); },
+        "Opening the demo",
+        [this, &demo, options = watched({})] { return store_.openDemo(demo, options); },
         [this](const ingest::ImportReport& imported) { report({}, imported); });
 }
 
@@ -170,8 +172,8 @@ void Session::ingestForReceiving(IngestReady ready) {
 }
 
 QString Session::title() const {
-    if (status_.isDemo)
-        return "Demo";
+    if (status_.demo)
+        return "Demo: " + qs(status_.demo->title);
     if (!status_.path.empty())
         return qs(status_.path.filename().native());
     if (status_.sources.empty())

@@ -27,7 +27,7 @@ public:
     /// Adds the sources to what is open, without changing a saved workspace. A single workspace
     /// replaces what is open instead, and any source replaces the demo.
     void open(std::vector<std::string> sources, ingest::ImportOptions options = {});
-    void openDemo();
+    void openDemo(const ingest::Demo& demo);
     void close();
     /// Stops the imports that are under way or waiting. What they have committed stays.
     void cancel();
@@ -43,7 +43,7 @@ public:
     bool isUnsaved() const { return status_.unsaved; }
     /// The workspace's or the first source's name; empty if nothing is open.
     QString title() const;
-    bool isDemo() const { return status_.isDemo; }
+    bool isDemo() const { return status_.demo != nullptr; }
     bool isBusy() const { return tasks_ > 0; }
     /// Inputs that could not be read so far.
     int failures() const { return failures_; }

@@ -2,6 +2,7 @@
 
 #include "core/sources.h"
 #include "model/base/out_of_memory.h"
+#include "views/widgets/labels.h"
 
 #include <QDateTime>
 #include <QDir>
@@ -103,7 +104,7 @@ ingest::ImportReport SessionStore::open(const std::vector<std::string>& sources,
         return {.files = 1};
     }
     const auto before = *this;
-    if (status_.isDemo)
+    if (status_.demo)
         close();
     const auto writable = makeWritable(options);
     auto report =
@@ -122,20 +123,22 @@ ingest::ImportReport SessionStore::open(const std::vector<std::string>& sources,
     return report;
 }
 
-ingest::ImportReport SessionStore::openDemo(const ingest::ImportOptions& options) {
+ingest::ImportReport SessionStore::openDemo(const ingest::Demo& demo,
+                                            const ingest::ImportOptions& options) {
     close();
     if (const auto writable = makeWritable(options); !writable)
         return failedImport(writable.error());
     std::vector<QByteArray> contents;
     std::vector<ingest::Input> inputs;
-    for (const auto& entry : QDir(":/demo").entryInfoList(QDir::Files, QDir::Name)) {
+    const QDir folder(":/" + views::qs(demo.folder));
+    for (const auto& entry : folder.entryInfoList(QDir::Files, QDir::Name)) {
         QFile file(entry.filePath());
         file.open(QIODevice::ReadOnly);
         const auto& bytes = contents.emplace_back(file.readAll());
         inputs.push_back(
             {entry.fileName().toStdString(), std::string_view(bytes.constData(), bytes.size())});
     }
-    status_.isDemo = true;
+    status_.demo = &demo;
     return ingest::importInputs(*ingest_, inputs, options);
 }
 
@@ -153,14 +156,15 @@ Result<void> SessionStore::saveAs(const std::filesystem::path& path) {
         savedCommit_ = *commit;
         status_.path = path;
         status_.sources = {path};
-        status_.unsaved = status_.isDemo = false;
+        status_.unsaved = false;
+        status_.demo = nullptr;
     }
     return {};
 }
 
 Result<std::shared_ptr<ingest::Ingest>>
 SessionStore::makeLasting(const std::filesystem::path& folder) {
-    if (status_.isDemo)
+    if (status_.demo)
         close();
     auto path = status_.workspace ? status_.workspace->path() : std::filesystem::path();
     if (!path.empty() && ingest_)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/ingest/demos.h"
 #include "model/ingest/import.h"
 #include "views/state/app_state.h"
 
@@ -16,7 +17,7 @@ struct SessionStatus {
     std::filesystem::path path; ///< The file that it is, or was last saved to.
     std::vector<std::string> sources;
     bool unsaved = false;
-    bool isDemo = false;
+    const ingest::Demo* demo = nullptr; ///< If that is what is open.
     int epoch = 0; ///< Incremented each time that the open content is replaced.
 };
 
@@ -31,7 +32,7 @@ public:
 
     ingest::ImportReport open(const std::vector<std::string>& sources,
                               const ingest::ImportOptions& options);
-    ingest::ImportReport openDemo(const ingest::ImportOptions& options);
+    ingest::ImportReport openDemo(const ingest::Demo& demo, const ingest::ImportOptions& options);
     void close();
     Result<void> saveAs(const std::filesystem::path& path);
     /// Moves data that is in no workspace file yet to a new workspace in the folder.

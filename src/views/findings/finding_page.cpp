@@ -6,6 +6,21 @@
 #include <QVariant>
 
 namespace spanfire::views {
+namespace {
+
+/// A click lists the operation's spans over all of the time, so that the strip shows the change.
+DetailsRow symptomRow(AppState& state, const analysis::Symptom& symptom) {
+    DetailsRow row{.value = qs(symptom.text), .style = DetailsRow::Style::Paragraph};
+    if (!symptom.service.empty())
+        row.open = [&state, symptom] {
+            state.compare(std::nullopt, {.operation = symptom.operation,
+                                         .where = {{"service.name", {}, symptom.service}}});
+            state.raise(ViewId::Spans);
+        };
+    return row;
+}
+
+} // namespace
 
 DetailsPage findingPage(AppState& state, const analysis::Finding& finding) {
     using Style = DetailsRow::Style;
@@ -19,6 +34,9 @@ DetailsPage findingPage(AppState& state, const analysis::Finding& finding) {
                  state.selectFrame(frame);
                  state.raise(ViewId::Spans);
              }});
+    DetailsSection symptoms{"Symptoms"};
+    for (const auto& symptom : finding.symptoms)
+        symptoms.rows.push_back(symptomRow(state, symptom));
     DetailsSection traces{"Example traces"};
     for (const auto trace : finding.traces)
         traces.rows.push_back({.key = "trace", .value = qs(toHex(trace)), .open = [&state, trace] {
@@ -28,14 +46,19 @@ DetailsPage findingPage(AppState& state, const analysis::Finding& finding) {
     DetailsSection commands{"On the command line"};
     for (const auto& command : commandsFor(finding, commandSources(state)))
         commands.rows.push_back({.value = qs(command), .style = Style::Code});
-    return {
-        .title = qs(finding.title),
-        .sections = {
-            words, path, traces, {"How to close the gap", adviceRows(finding.advice)}, commands}};
+    return {.title = qs(finding.title),
+            .sections = {words,
+                         path,
+                         traces,
+                         symptoms,
+                         {"How to close the gap", adviceRows(finding.advice)},
+                         commands}};
 }
 
 std::vector<std::string> commandSources(const AppState& state) {
-    return state.sources().empty() ? std::vector<std::string>{"resources/demo"} : state.sources();
+    if (state.demo())
+        return {"resources/" + std::string(state.demo()->folder)};
+    return state.sources();
 }
 
 std::vector<DetailsRow> adviceRows(const std::vector<analysis::Advice>& advice) {

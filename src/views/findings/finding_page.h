@@ -8,7 +8,7 @@ namespace spanfire::views {
 /// The whole of a finding, with its advice and the commands that reproduce it.
 DetailsPage findingPage(AppState& state, const analysis::Finding& finding);
 
-/// The SOURCE arguments for commands. The demo has none, but is a folder of the source tree too.
+/// The SOURCE arguments for commands. A demo has none, but is a folder of the source tree too.
 std::vector<std::string> commandSources(const AppState& state);
 
 std::vector<DetailsRow> adviceRows(const std::vector<analysis::Advice>& advice);

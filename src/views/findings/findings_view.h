@@ -1,21 +1,47 @@
 #pragma once
 
-#include "model/analysis/explain/findings.h"
+#include "views/findings/card_list.h"
 #include "views/state/query_runner.h"
 #include "views/widgets/empty_state.h"
-#include "views/widgets/statement_list.h"
+
+class QLabel;
 
 namespace spanfire::views {
 
-/// What `explain` reports. It covers all of the data unless told otherwise: a click on a finding
-/// narrows the selection, and must not take the other findings away.
+/// What `explain` reports. It covers all of the data, or explains the time range that the user
+/// chose against the time before it. Other parts of the selection count only on request: a click on
+/// a finding narrows the selection, and must not take the other findings away.
 class FindingsView : public QWidget {
 public:
     explicit FindingsView(AppState& state, QWidget* parent = nullptr);
 
 private:
+    /// The time range of a selection.
+    struct Period {
+        std::optional<std::int64_t> fromNs;
+        std::optional<std::int64_t> toNs;
+
+        bool operator==(const Period&) const = default;
+    };
+
+    struct Question {
+        query::Selection scope;
+        std::optional<std::int64_t> sinceNs;
+        std::size_t limit = 0;
+        std::string endpoint;
+
+        bool operator==(const Question&) const = default;
+    };
+
+    static auto explainJob(const Question& question);
+
+    QWidget* buildBody();
+    void followSelection();
+    void forgetPeriod();
+    Question question() const;
     void refresh();
-    void showFindings();
+    void showPeriod(const Question& question);
+    void markEvidence();
     void showEvidence(const analysis::Finding& finding);
     void copyReport();
 
@@ -23,10 +49,14 @@ private:
     QueryRunner runner_;
     QueryRunner reporter_;
     QAction* inSelection_ = nullptr;
-    StatementList* list_;
+    CardList* list_;
     ContentOrReason* panel_;
-    query::Selection scope_;
-    std::vector<analysis::Finding> findings_;
+    QWidget* periodBar_ = nullptr;
+    QLabel* periodText_ = nullptr;
+    Period selectedPeriod_;          ///< Of the last selection, whoever made it.
+    query::Selection userSelection_; ///< The last one that no card made.
+    std::size_t limit_ = analysis::ExplainOptions{}.limit;
+    std::optional<Question> asked_;
     bool showingEvidence_ = false;
 };
 

@@ -109,6 +109,8 @@ void addSelectionActions(AppState& state) {
 QString commandLineOf(const AppState& state) {
     // The demo has no source that another command could read.
     std::string line = state.sources().empty() ? "spanfire demo" : "spanfire top";
+    if (state.demo() && state.demo() != ingest::kDemos)
+        line += " " + std::string(state.demo()->name);
     for (const auto& words : {state.sources(), query::toArguments(state.selection())})
         for (const auto& word : words)
             line += " " + shellWord(word);

@@ -9,6 +9,8 @@
 #include <QPainter>
 #include <QPushButton>
 
+#include <span>
+
 namespace spanfire::views {
 namespace {
 
@@ -94,6 +96,7 @@ StartPage::StartPage(AppState& state, QWidget* parent)
     column->addLayout(makeMasthead(*this));
     column->addWidget(tagline_);
     column->addLayout(cards);
+    column->addLayout(makeDemoLinks());
     column->addLayout(panels_);
     column->addLayout(recent_);
     column->addStretch(3);
@@ -104,6 +107,24 @@ StartPage::StartPage(AppState& state, QWidget* parent)
     (new QHBoxLayout(page))->addWidget(middle);
     setWidget(page);
     setWidgetResizable(true);
+}
+
+/// The first demo has a card, and these links under it lead to the others.
+QBoxLayout* StartPage::makeDemoLinks() {
+    auto* row = new QHBoxLayout;
+    row->setSpacing(fontMetrics().height() / 4);
+    row->addStretch();
+    auto* heading = plainLabel("More demos:", Tone::Muted);
+    heading->setWordWrap(false);
+    row->addWidget(heading);
+    for (const auto& demo : std::span(ingest::kDemos).subspan(1)) {
+        auto* link = new QPushButton(qs(demo.title));
+        link->setProperty("look", "link");
+        link->setToolTip("A recorded incident: " + qs(demo.about));
+        connect(link, &QPushButton::clicked, this, [this, &demo] { emit demoRequested(&demo); });
+        row->addWidget(link);
+    }
+    return row;
 }
 
 void StartPage::setRecent(const QStringList& paths) {

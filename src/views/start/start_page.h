@@ -22,8 +22,11 @@ public:
 
 signals:
     void openRequested(const QString& path);
+    void demoRequested(const spanfire::ingest::Demo* demo);
 
 private:
+    QBoxLayout* makeDemoLinks();
+
     QLabel* tagline_;
     QBoxLayout* panels_;
     QBoxLayout* recent_;

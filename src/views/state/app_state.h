@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/analysis/compare/sides.h"
+#include "model/ingest/demos.h"
 #include "model/layout/flame_shape.h"
 #include "model/query/dataset.h"
 #include "model/query/selection/selection.h"
@@ -67,6 +68,9 @@ public:
     /// The SOURCE arguments that give this data on the command line.
     const std::vector<std::string>& sources() const { return sources_; }
     void setSources(std::vector<std::string> sources) { sources_ = std::move(sources); }
+    /// The demo that is open, which has no sources; else null.
+    const ingest::Demo* demo() const { return demo_; }
+    void setDemo(const ingest::Demo* demo) { demo_ = demo; }
 
     const query::Selection& selection() const { return step().selection; }
     /// Changes the selection and adds a step to the history, unless nothing changes.
@@ -206,6 +210,7 @@ private:
 
     DatasetPtr data_;
     std::vector<std::string> sources_;
+    const ingest::Demo* demo_ = nullptr;
     std::vector<Step> history_{1};
     std::size_t at_ = 0;
     QTimer event_;                      ///< Active until the event that made the step is over.

@@ -81,7 +81,7 @@ void StripCanvas::selectRegion(const QRectF& region) {
     const auto durationAt = [&](double y) {
         return roundedTo(std::llround(plot_.valueAt(y)), plot_.valueAt(y) / 10);
     };
-    auto selection = stripContext(state_.selection());
+    auto selection = stripContext(state_.selection(), state_.comparison());
     if (region.left() > area.left() || plot_.view().firstNs > picture_->whole.firstNs)
         selection.fromNs = timeAt(region.left());
     if (region.right() < area.right() || plot_.view().lastNs < picture_->whole.lastNs)

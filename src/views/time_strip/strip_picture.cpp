@@ -38,7 +38,13 @@ void keepLargestLines(query::Chart& chart, StripPicture& picture) {
 
 } // namespace
 
-query::Selection stripContext(query::Selection selection) {
+query::Selection stripContext(query::Selection selection,
+                              const std::optional<analysis::Sides>& comparison) {
+    if (comparison)
+        std::erase_if(selection.where, [&](const query::Matcher& each) {
+            return std::ranges::count(comparison->base.where, each) !=
+                   std::ranges::count(comparison->next.where, each);
+        });
     selection.span.reset();
     selection.trace.reset();
     selection.fromNs = selection.toNs = std::nullopt;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/analysis/compare/sides.h"
 #include "model/query/entities/entity_services.h"
 #include "model/query/metrics/metrics.h"
 #include "model/query/over_time.h"
@@ -48,8 +49,10 @@ struct StripPicture {
 };
 
 /// The selection without the parts that must not narrow the strip: those that it sets itself (time
-/// and band), and a single span or trace.
-query::Selection stripContext(query::Selection selection);
+/// and band), and a single span or trace. During a comparison it also lacks the matchers that only
+/// one side has, so that both sides stay in view.
+query::Selection stripContext(query::Selection selection,
+                              const std::optional<analysis::Sides>& comparison);
 
 Result<StripPicture> stripPicture(const query::Dataset& data, const StripQuestion& question,
                                   std::stop_token stop);

@@ -81,6 +81,7 @@ TimeStripView::TimeStripView(AppState& state, QWidget* parent)
     connect(canvas_, &StripCanvas::regionChosen, this, [this] { state_.setFollows(false); });
     connect(canvas_, &StripCanvas::resized, this, &TimeStripView::refresh);
     connect(&state_, &AppState::selectionChanged, this, &TimeStripView::refresh);
+    connect(&state_, &AppState::comparisonChanged, this, &TimeStripView::refresh);
     connect(&state_, &AppState::followsChanged, this, &TimeStripView::followChanged);
     connect(&state_, &AppState::restored, this,
             [this] { chooseView(state_.remembered<std::optional<TimeRange>>(kRememberedView)); });
@@ -91,7 +92,7 @@ void TimeStripView::refresh() {
     const int cell = std::max(fontMetrics().height() / 3, 1);
     const StripQuestion question{
         .subject = subject_,
-        .selection = stripContext(state_.selection()),
+        .selection = stripContext(state_.selection(), state_.comparison()),
         .view = view_,
         .endsAtNewest = state_.follows(),
         .columns = static_cast<std::size_t>(std::max(canvas_->width() / (cell + 1), 2)),

@@ -27,7 +27,6 @@ using testing::Not;
 
 using CompareWindow = test::AnalysisWindow;
 using EntitiesWindow = test::AnalysisWindow;
-using FindingsWindow = test::AnalysisWindow;
 
 QColor fillOf(const FlamePicture& picture, std::string_view function) {
     for (const auto& box : picture.layout->boxes)
@@ -226,31 +225,6 @@ TEST_F(EntitiesWindow, NewDataKeepsWhatTheUserOpened) {
     receive(pod(2));
     EXPECT_THAT(entityRows(), ElementsAre("<b>shop", " Pods", "  1", "  2"));
     EXPECT_EQ(entityTree().selectionModel()->selectedIndexes().at(0).data().toString(), "1");
-}
-
-TEST_F(FindingsWindow, AClickSelectsTheEvidenceAndKeepsTheList) {
-    openDemo();
-    auto& list = statementsIn("findings");
-    const auto before = list.text();
-    clickStatement(list, "checkout uses more CPU since 4.2.0");
-    EXPECT_EQ(state().selection().operation, "applyPricing");
-    EXPECT_EQ(state().frame().name, "matchPromo");
-    EXPECT_THAT(wordsIn("compare"), HasSubstr("Cause: matchPromo"));
-    EXPECT_EQ(list.text(), before);
-
-    state().setReceiverUrl("https://box:9999");
-    settle();
-    clickStatement(list, "inventory is silent");
-    EXPECT_FALSE(state().comparison());
-    EXPECT_THAT(selectionWords(), ElementsAre("--where", "peer.service=inventory"));
-    EXPECT_THAT(inspectedPage(), HasSubstr("OTEL_EXPORTER_OTLP_ENDPOINT=https://box:9999"));
-}
-
-TEST_F(FindingsWindow, CanKeepToTheSelection) {
-    openDemo();
-    clickButton("In selection");
-    select({.where = {{"service.name", {}, "pricing"}}});
-    EXPECT_THAT(textIn(view("findings")), HasSubstr("Nothing stands out"));
 }
 
 } // namespace

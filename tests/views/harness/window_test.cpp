@@ -28,7 +28,7 @@ WindowTest::WindowTest()
 }
 
 void WindowTest::openDemo() {
-    window_->session().openDemo();
+    window_->session().openDemo(ingest::kDemos[0]);
     settle();
 }
 

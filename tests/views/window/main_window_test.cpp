@@ -204,7 +204,7 @@ TEST_F(WindowTest, ItFollowsAWorkspaceThatAnotherProcessWrites) {
 
 TEST(SessionStore, ACancelledImportLeavesWhatWasOpen) {
     gui::SessionStore store;
-    store.openDemo({});
+    store.openDemo(ingest::kDemos[0], {});
     std::stop_source stop;
     stop.request_stop();
     EXPECT_TRUE(store.open({demoFile("pricing.cpu.pprof")}, {.stop = stop.get_token()}).cancelled);
