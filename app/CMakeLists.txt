@@ -1,6 +1,17 @@
 spanfire_layer(spanfire_core core PUBLIC spanfire_exports spanfire_net)
 target_include_directories(spanfire_core PUBLIC .)
 
+# What `setup` and `run` write out for each runtime is part of the binary.
+set(runtimes ${PROJECT_SOURCE_DIR}/runtimes)
+file(GLOB_RECURSE shipped CONFIGURE_DEPENDS RELATIVE ${runtimes} ${runtimes}/*)
+list(FILTER shipped EXCLUDE REGEX "__pycache__|node_modules|/\\.")
+list(TRANSFORM shipped PREPEND ${runtimes}/ OUTPUT_VARIABLE shipped_paths)
+add_custom_command(OUTPUT shipped_files_table.cpp VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DROOT=${runtimes} "-DFILES=${shipped}"
+            -DOUTPUT=shipped_files_table.cpp -P ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake
+    DEPENDS ${shipped_paths} ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
+target_sources(spanfire_core PRIVATE shipped_files_table.cpp)
+
 spanfire_layer(spanfire_reference reference PUBLIC spanfire_base)
 target_include_directories(spanfire_reference PRIVATE .)
 

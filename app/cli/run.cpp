@@ -3,9 +3,7 @@
 #include "core/run/agents.h"
 #include "core/run/supervisor.h"
 #include "core/serving.h"
-#include "model/base/text.h"
-#include "model/base/units.h"
-#include "model/reception/wording.h"
+#include "core/run/perf_recorder.h"
 
 #include <algorithm>
 #include <thread>
@@ -22,16 +20,23 @@ struct RunArguments {
     std::string service;
     std::vector<std::string> agents;
     bool noAgent = false;
+    bool noProfiler = false;
+    bool perf = false;
     bool open = false;
     std::vector<std::string> command;
 };
 
-Result<void> attachAgents(core::Program& program, const RunArguments& arguments) {
-    for (const auto& agent : arguments.agents)
-        SPANFIRE_TRY(core::attachAgent(program, agent));
-    if (arguments.agents.empty() && !arguments.noAgent)
-        core::attachInstalledAgents(program);
-    return {};
+Result<core::Sampling> attachChosen(core::Program& program, const RunArguments& arguments) {
+    using Profiler = core::Sampling::Profiler;
+    if (arguments.perf)
+        SPANFIRE_TRY(core::PerfRecorder::checkInstalled());
+    Result<core::Sampling> sampling = core::Sampling{arguments.noProfiler ? Profiler::TurnedOff : Profiler::None};
+    if (!arguments.noAgent || !arguments.agents.empty())
+        sampling = core::attachAgents(program, {.paths = arguments.agents,
+                                                .profiler = !arguments.noProfiler && !arguments.perf});
+    if (sampling && arguments.perf)
+        return core::Sampling{Profiler::Perf};
+    return sampling;
 }
 
 std::string workspaceNamedFor(std::string service) {
@@ -40,40 +45,58 @@ std::string workspaceNamedFor(std::string service) {
 }
 
 /// A program may exit without waiting for the reply to its last request.
-reception::Status statusOnceQuiet(const core::Receiver& receiver) {
-    auto status = receiver.status();
+void waitUntilQuiet(const core::Receiver& receiver) {
+    auto accepted = receiver.status().accepted;
     for (int looks = 0; looks < 20; ++looks) {
         std::this_thread::sleep_for(std::chrono::milliseconds(100));
-        if (const auto earlier = std::exchange(status, receiver.status());
-            earlier.accepted == status.accepted)
+        if (const auto earlier = std::exchange(accepted, receiver.status().accepted);
+            earlier == accepted)
             break;
     }
+}
+
+/// Gives the program's exit status once all that it sent is stored.
+Result<int> record(const core::Program& program, const RunArguments& arguments,
+                   core::Supervisor& supervisor, core::Serving& serving) {
+    ReceiverLog log(serving);
+    core::PerfRecorder perf(serving.ingest(), serviceNameOf(program));
+    auto options = supervisor.asInherited();
+    if (arguments.perf)
+        options.beforeStart = [&](pid_t process) { return perf.attach(process); };
+    auto status = supervisor.run(program, options, [&] { log.update(); });
+    for (const auto& problem : perf.finish())
+        warn("perf: " + problem);
+    waitUntilQuiet(serving.receiver());
+    serving.receiver().stop();
+    log.close();
     return status;
 }
 
-void sumUp(const reception::Status& status, const std::string& workspace) {
-    std::string received;
-    for (const auto signal : reception::kSignals)
-        if (const auto count = status.of(signal).added; count > 0)
-            received.append(received.empty() ? "" : ", ")
-                .append(countOf(count, reception::recordNoun(signal)));
-    if (received.empty())
-        warn("received nothing new; a program needs an OpenTelemetry SDK or agent to send");
-    else
-        warn(fmt::format("received {}; to look: spanfire {}", received, shellWord(workspace)));
+int reportNotStarted(const Error& error) {
+    warn(error.message);
+    if (error.code == Errc::Unsupported) // By perf, and not by the program.
+        return kFailed;
+    return error.code == Errc::NotFound ? kNoSuchCommand : kCannotRun;
+}
+
+void openWindow(const core::Supervisor& supervisor, const std::string& workspace) {
+    const auto window = core::programHere({core::ownExecutable(), std::filesystem::absolute(workspace)});
+    if (const auto opened = supervisor.startApart(window); !opened)
+        warn(opened.error().message);
 }
 
 int runProgram(const RunArguments& arguments) {
     if (arguments.command.empty())
         return report({Errc::Usage, "no command; write it after --, as in: spanfire run -- ./app"});
+    if (arguments.perf && arguments.noProfiler)
+        return report({Errc::Usage, "--perf takes samples and --no-profiler forbids them; choose one"});
     core::Supervisor supervisor;
     auto program = core::programHere(arguments.command);
-    if (core::executableOf(program).empty()) {
-        warn(arguments.command.front() + ": command not found");
-        return kNoSuchCommand;
-    }
-    if (const auto attached = attachAgents(program, arguments); !attached)
-        return report(attached.error());
+    if (core::executableOf(program).empty())
+        return reportNotStarted({Errc::NotFound, arguments.command.front() + ": command not found"});
+    const auto sampling = attachChosen(program, arguments);
+    if (!sampling)
+        return report(sampling.error());
     const auto service = arguments.service.empty() ? serviceNameOf(program) : arguments.service;
     const auto path =
         arguments.workspace.empty() ? workspaceNamedFor(service) : arguments.workspace;
@@ -84,25 +107,27 @@ int runProgram(const RunArguments& arguments) {
         core::Serving::start({.endpoints = {anyPort, anyPort}, .maxConnections = 128}, path);
     if (!serving)
         return report(serving.error());
-    const auto& receiver = (*serving)->receiver();
-    ReceiverLog log(**serving);
-    pointAt(program, receiver.settings().endpoints, service);
+    auto& workspace = (*serving)->ingest().workspace();
+    const auto before = workspace.snapshot();
+    if (!before)
+        return report(before.error());
+    pointAt(program, (*serving)->receiver().settings().endpoints, service);
     for (const auto& note : program.notes)
         warn(note);
     if (arguments.open)
-        if (const auto opened = supervisor.startApart(
-                core::programHere({core::ownExecutable(), std::filesystem::absolute(path)}));
-            !opened)
-            warn(opened.error().message);
+        openWindow(supervisor, path);
 
-    const auto status = supervisor.run(program, [&] { log.update(); });
-    if (!status) {
-        warn(status.error().message);
-        return status.error().code == Errc::NotFound ? kNoSuchCommand : kCannotRun;
-    }
-    const auto received = statusOnceQuiet(receiver);
-    log.update();
-    sumUp(received, path);
+    const auto status = record(program, arguments, supervisor, **serving);
+    if (!status)
+        return reportNotStarted(status.error());
+    if (const auto after = workspace.snapshot(); !after)
+        warn(after.error().message);
+    else
+        for (const auto& line :
+             summaryOf(core::totalsOf((*serving)->receiver().status(), query::Dataset(*after),
+                                      query::Dataset(*before).profileCount()),
+                       *sampling, path))
+            warn(line);
     return *status;
 }
 
@@ -119,13 +144,15 @@ Run defineRun(Flags& flags) {
             return {};
         },
         "Attach this OpenTelemetry agent, not the installed ones; repeatable");
-    flags.flag("--no-agent", arguments->noAgent, "Attach no installed agent");
+    flags.flag("--no-agent", arguments->noAgent, "Attach no installed agent or profiler");
+    flags.flag("--no-profiler", arguments->noProfiler, "Take no samples");
+    flags.flag("--perf", arguments->perf, "Take the samples with perf, as for a native program");
     flags.flag("--open", arguments->open, "Show the workspace in a window while the program runs");
     flags.afterDashes(arguments->command, "The program and its arguments follow --");
     return [arguments] { return runProgram(*arguments); };
 }
 
-const Command kRun(101, "run", "Run a program and receive its telemetry", defineRun);
+const Command kRun(102, "run", "Run a program and record its spans and samples", defineRun);
 
 } // namespace
 } // namespace spanfire::cli

@@ -16,6 +16,7 @@ public:
 
     Receiver& receiver() { return *receiver_; }
     const Receiver& receiver() const { return *receiver_; }
+    ingest::Ingest& ingest() { return *ingest_; }
     const store::Workspace& workspace() const { return ingest_->workspace(); }
 
 private:

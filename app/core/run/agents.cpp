@@ -1,210 +1,31 @@
 #include "core/run/agents.h"
 
-#include "model/base/text.h"
+#include "core/run/installations.h"
+#include "core/run/runtimes.h"
+#include "core/run/shipped_files.h"
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 
 namespace spanfire::core {
 namespace {
 
 namespace fs = std::filesystem;
-using Paths = std::vector<fs::path>;
 
-constexpr std::string_view kInjectorFile = "libotelinject.so";
-constexpr std::string_view kNodeRegister =
-    "node_modules/@opentelemetry/auto-instrumentations-node/build/src/register.js";
-constexpr std::string_view kDotnetHook = "net/OpenTelemetry.AutoInstrumentation.StartupHook.dll";
+/// Its releases add the architecture, as in libotelinject_amd64.so, and its packages do not.
+constexpr std::string_view kInjectorStem = "libotelinject";
 
-struct Runtime {
-    std::string_view name;
-    std::vector<std::string_view> commands; ///< Less any version that ends them.
-    /// The variable through which it is attached, and what that holds if the user has done so.
-    std::string variable;
-    std::string_view sign;
-    /// Set if the agent is a file; else the agent is a folder that holds `content`.
-    std::string_view extension;
-    std::string_view content;
-    bool injected = true; ///< Whether the Injector attaches it by default.
-    /// Where it may be installed, the nearest to the program first.
-    Paths (*places)(const Program&, const fs::path& system);
-    void (*attach)(Program&, const fs::path& agent);
-    std::string_view howToGet;
-};
-
-bool isThere(const fs::path& path) {
-    std::error_code ignored;
-    return fs::exists(path, ignored);
+bool isInjector(const fs::path& path) {
+    return path.filename().native().starts_with(kInjectorStem) && path.extension() == ".so";
 }
 
-std::string startOf(const fs::path& file, std::size_t size) {
-    std::string text(size, '\0');
-    text.resize(std::ifstream(file).read(text.data(), std::ssize(text)).gcount());
-    return text;
-}
-
-/// Java and Node both split their options at spaces, and both take double quotes.
-std::string quotedIfSpaced(const std::string& word) {
-    return word.find(' ') == word.npos ? word : '"' + word + '"';
-}
-
-/// A script's first line; else the program's own path.
-std::string interpreterOf(const Program& program) {
-    const auto executable = executableOf(program);
-    const auto start = startOf(executable, 256);
-    if (!start.starts_with("#!"))
-        return executable;
-    std::istringstream words(start.substr(2, start.find('\n') - 2));
-    std::string word;
-    while (words >> word && (baseName(word) == "env" || word.starts_with('-')))
-        continue;
-    auto indirect = program;
-    indirect.command = {word};
-    return executableOf(indirect);
-}
-
-Paths javaPlaces(const Program& program, const fs::path& system) {
-    return {program.variable("JVM_AUTO_INSTRUMENTATION_AGENT_PATH"),
-            program.folder / "opentelemetry-javaagent.jar", system / "jvm/javaagent.jar"};
-}
-
-Paths nodePlaces(const Program& program, const fs::path& system) {
-    Paths places{program.variable("NODEJS_AUTO_INSTRUMENTATION_AGENT_PATH")};
-    for (auto folder = program.folder; folder.has_relative_path(); folder = folder.parent_path())
-        places.push_back(folder / kNodeRegister);
-    places.push_back(system / "nodejs" / kNodeRegister);
-    return places;
-}
-
-/// Only in the environment of the interpreter that will run, where the agent's libraries are.
-Paths pythonPlaces(const Program& program, const fs::path& /*system*/) {
-    Paths places;
-    const fs::path interpreter = interpreterOf(program);
-    const auto prefix = interpreter.filename().native().starts_with("python")
-                            ? interpreter.parent_path().parent_path()
-                            : fs::path(program.variable("VIRTUAL_ENV"));
-    std::error_code ignored;
-    if (!prefix.empty())
-        for (const auto& version : fs::directory_iterator(prefix / "lib", ignored))
-            places.push_back(version.path() /
-                             "site-packages/opentelemetry/instrumentation/auto_instrumentation");
-    return places;
-}
-
-Paths rubyPlaces(const Program& /*program*/, const fs::path& system) {
-    return {system / "ruby/glibc/opentelemetry-auto-instrumentation.rb"};
-}
-
-Paths dotnetPlaces(const Program& program, const fs::path& system) {
-    return {program.variable("OTEL_DOTNET_AUTO_HOME"),
-            fs::path(program.variable("HOME")) / ".otel-dotnet-auto", system / "dotnet/glibc"};
-}
-
-void attachJava(Program& program, const fs::path& jar) {
-    program.append("JAVA_TOOL_OPTIONS", quotedIfSpaced("-javaagent:" + jar.native()), ' ');
-    // The agent mistakes `java Main.java` for the compiler, and would not instrument it.
-    if (std::ranges::any_of(program.command, [](auto& word) { return word.ends_with(".java"); }))
-        program.environment.emplace("OTEL_JAVAAGENT_ENABLED", "true");
-}
-
-void attachDotnet(Program& program, const fs::path& home) {
-    const auto* platform = isThere(home / "linux-arm64") ? "linux-arm64" : "linux-x64";
-    // A process has one profiler, and the startup hook does most of the work without it.
-    if (program.variable("CORECLR_PROFILER").empty()) {
-        program.environment["CORECLR_ENABLE_PROFILING"] = "1";
-        program.environment["CORECLR_PROFILER"] = "{918728DD-259F-4A6A-AC2B-B85E1B658318}";
-        program.environment["CORECLR_PROFILER_PATH"] =
-            home / platform / "OpenTelemetry.AutoInstrumentation.Native.so";
+fs::path installedInjector(const fs::path& system) {
+    for (const auto& folder : {system / "injector", system}) {
+        std::error_code ignored;
+        for (const auto& entry : fs::directory_iterator(folder, ignored))
+            if (isInjector(entry.path()))
+                return entry.path();
     }
-    program.append("DOTNET_ADDITIONAL_DEPS", home / "AdditionalDeps", ':');
-    program.append("DOTNET_SHARED_STORE", home / "store", ':');
-    program.append("DOTNET_STARTUP_HOOKS", home / kDotnetHook, ':');
-    program.environment["OTEL_DOTNET_AUTO_HOME"] = home;
-}
-
-const std::vector<Runtime>& runtimes() {
-    static const std::vector<Runtime> all{
-        {"Java",
-         {"java"},
-         "JAVA_TOOL_OPTIONS",
-         "javaagent.jar",
-         ".jar",
-         "",
-         true,
-         javaPlaces,
-         attachJava,
-         "put opentelemetry-javaagent.jar, a release of opentelemetry-java-instrumentation, in "
-         "this folder"},
-        {"Node.js",
-         {"node", "nodejs"},
-         "NODE_OPTIONS",
-         "auto-instrumentations-node",
-         ".js",
-         "",
-         true,
-         nodePlaces,
-         [](Program& program, const fs::path& script) {
-             program.prepend("NODE_OPTIONS", "--require " + quotedIfSpaced(script), ' ');
-         },
-         "run 'npm install @opentelemetry/api @opentelemetry/auto-instrumentations-node'"},
-        {"Python",
-         {"python"},
-         "PYTHONPATH",
-         "auto_instrumentation",
-         "",
-         "sitecustomize.py",
-         false,
-         pythonPlaces,
-         [](Program& program, const fs::path& folder) {
-             program.prepend("PYTHONPATH", folder, ':');
-         },
-         "run 'pip install opentelemetry-distro opentelemetry-exporter-otlp', then "
-         "'opentelemetry-bootstrap -a install'"},
-        {"Ruby",
-         {"ruby"},
-         "RUBYOPT",
-         "opentelemetry-auto-instrumentation",
-         ".rb",
-         "",
-         true,
-         rubyPlaces,
-         [](Program& program, const fs::path& script) {
-             program.prepend("RUBYOPT", "-r " + script.native(), ' ');
-             if (isThere(script.parent_path() / "gems"))
-                 program.environment.emplace("OTEL_RUBY_ADDITIONAL_GEM_PATH", script.parent_path());
-         },
-         "install the opentelemetry-auto-instrumentation gem and give its .rb file as --agent"},
-        {".NET",
-         {"dotnet"},
-         "DOTNET_STARTUP_HOOKS",
-         "OpenTelemetry.AutoInstrumentation",
-         "",
-         kDotnetHook,
-         true,
-         dotnetPlaces,
-         attachDotnet,
-         "run otel-dotnet-auto-install.sh, from a release of opentelemetry-dotnet-instrumentation"},
-    };
-    return all;
-}
-
-bool isAgentOf(const Runtime& runtime, const fs::path& path) {
-    if (path.empty())
-        return false;
-    return runtime.content.empty() ? path.extension() == runtime.extension && isThere(path)
-                                   : isThere(path / runtime.content);
-}
-
-const Runtime* runtimeOf(const Program& program) {
-    for (const auto& path : {program.command.front(), interpreterOf(program)}) {
-        const auto name = baseName(path);
-        const auto unversioned = name.substr(0, name.find_last_not_of("0123456789.") + 1);
-        for (const auto& runtime : runtimes())
-            if (std::ranges::count(runtime.commands, unversioned) > 0)
-                return &runtime;
-    }
-    return nullptr;
+    return {};
 }
 
 /// An agent that is attached twice either fails or counts every request twice.
@@ -215,72 +36,154 @@ bool hasAgent(const Program& program, const Runtime& runtime) {
     return shows(program.variable(runtime.variable)) || std::ranges::any_of(program.command, shows);
 }
 
-void attach(Program& program, const Runtime& runtime, const fs::path& agent) {
-    const auto path = (program.folder / agent).lexically_normal();
-    runtime.attach(program, path);
-    program.notes.push_back(fmt::format("attached the {} agent {} through {}", runtime.name,
-                                        path.native(), runtime.variable));
+fs::path firstAgentAmong(const Paths& places, const Runtime& runtime, const fs::path& base) {
+    for (const auto& place : places)
+        if (!place.empty() && runtime.isAgent(base / place))
+            return (base / place).lexically_normal();
+    return {};
 }
 
-void attachInjector(Program& program, const fs::path& library, const fs::path& root) {
-    const auto preloaded =
-        program.variable("LD_PRELOAD") + startOf(root / "etc/ld.so.preload", 4096);
-    if (preloaded.find(kInjectorFile) == preloaded.npos)
-        program.append("LD_PRELOAD", program.folder / library, ':');
-    program.notes.push_back(
-        fmt::format("the OpenTelemetry Injector {} attaches its agents", library.native()));
-    const auto defaults = root / "etc/opentelemetry/injector/default_env.conf";
-    if (("\n" + startOf(defaults, 1 << 16)).find("\nOTEL_EXPORTER_OTLP_ENDPOINT") !=
-        std::string::npos)
-        program.notes.push_back(
-            fmt::format("{} sets an endpoint, which takes the place of ours", defaults.native()));
-}
+class Attacher {
+public:
+    Attacher(Program& program, const AgentChoice& choice)
+        : program_(program), choice_(choice), system_(choice.root / "usr/lib/opentelemetry"),
+          known_(runtimeOf(program)) {}
+
+    Result<void> attachGiven(const fs::path& agent) {
+        const auto path = (program_.folder / agent).lexically_normal();
+        if (!isThere(path))
+            return fail(Errc::NotFound, "{}: no such agent", agent.native());
+        if (isInjector(path)) {
+            preloadInjector(path);
+            return {};
+        }
+        for (const auto& runtime : runtimes())
+            if (runtime.isAgent(path)) {
+                attach(runtime, path);
+                return addBootstrap(runtime);
+            }
+        return fail(Errc::Unsupported,
+                    "{}: not an agent; expected a .jar, .js or .rb file, {}.so, or the folder of "
+                    "the Python or .NET agent",
+                    agent.native(), kInjectorStem);
+    }
+
+    Result<void> attachInstalled() {
+        for (const auto& runtime : runtimes())
+            if ((!known_ || known_ == &runtime) && attachInstalled(runtime))
+                SPANFIRE_TRY(addBootstrap(runtime));
+        if (!ready_.empty() && !known_)
+            program_.notes.push_back(
+                fmt::format("any {} process that {} starts gets the agent of 'spanfire setup'",
+                            ready_, program_.command.front()));
+        return {};
+    }
+
+    Sampling sampling() const {
+        using enum Sampling::Profiler;
+        if (!choice_.profiler)
+            return {TurnedOff};
+        if (known_ && !known_->setupName.empty() && !installation(*known_).installed)
+            return {None, std::string(known_->setupName)};
+        return {known_ && !known_->setupName.empty() ? Agent : None};
+    }
+
+private:
+    Installation installation(const Runtime& runtime) const {
+        return runtime.setupName.empty() ? Installation{}
+                                         : installationOf(runtime.setupName, program_);
+    }
+
+    /// Gives whether the program now has an agent. The user's own come before ours.
+    bool attachInstalled(const Runtime& runtime) {
+        const auto own = firstAgentAmong(runtime.places(program_), runtime, program_.folder);
+        const auto system = firstAgentAmong(runtime.systemPlaces, runtime, system_);
+        const auto injector = installedInjector(system_);
+        const auto ours = installation(runtime);
+        if (hasAgent(program_, runtime))
+            program_.notes.push_back(fmt::format("the {} agent is set already", runtime.name));
+        else if (!system.empty() && runtime.injected && !injector.empty())
+            preloadInjector(injector);
+        else if (!own.empty() || !system.empty())
+            attach(runtime, own.empty() ? system : own);
+        else if (ours.installed)
+            attachOurs(runtime, ours.folder);
+        else if (known_)
+            program_.notes.push_back(fmt::format("no {} agent is installed, so only the program's "
+                                                 "own SDK will send; to get one, {}",
+                                                 runtime.name, runtime.howToGet));
+        return hasAgent(program_, runtime) || !own.empty() || !system.empty() || ours.installed;
+    }
+
+    void attach(const Runtime& runtime, const fs::path& agent) {
+        runtime.attach(program_, agent);
+        program_.notes.push_back(fmt::format("attached the {} agent {} through {}", runtime.name,
+                                             agent.native(), runtime.variable));
+    }
+
+    void attachOurs(const Runtime& runtime, const fs::path& folder) {
+        runtime.attach(program_, folder / runtime.installedAgent);
+        ready_.append(ready_.empty() ? "" : " or ").append(runtime.name);
+        if (known_)
+            program_.notes.push_back(fmt::format("attached the {} agent{} through {}", runtime.name,
+                                                 choice_.profiler ? " and profiler" : "",
+                                                 runtime.variable));
+    }
+
+    /// The files stay in the cache, since a daemon may start processes long after this run.
+    Result<void> addBootstrap(const Runtime& runtime) {
+        if (!runtime.addBootstrap)
+            return {};
+        const auto files = bootstrapFilesOf(runtime.setupName);
+        const auto folder = userFolder(program_, "XDG_CACHE_HOME", ".cache") / "bootstrap" /
+                            fmt::format("{}-{}", runtime.setupName, digestOf(files));
+        SPANFIRE_TRY(writeOut(files, folder));
+        const auto ours = installation(runtime);
+        if (ours.installed && !ours.current)
+            program_.notes.push_back(
+                fmt::format("another version of Spanfire set up {}; run 'spanfire setup {}' again",
+                            runtime.name, runtime.setupName));
+        runtime.addBootstrap(program_, folder, ours.installed ? ours.folder : fs::path());
+        return {};
+    }
+
+    void preloadInjector(const fs::path& library) {
+        if (std::exchange(injecting_, true))
+            return;
+        const auto preloaded =
+            program_.variable("LD_PRELOAD") + startOf(choice_.root / "etc/ld.so.preload", 4096);
+        if (preloaded.find(kInjectorStem) == preloaded.npos)
+            program_.append("LD_PRELOAD", library, ':');
+        program_.notes.push_back(
+            fmt::format("the OpenTelemetry Injector {} attaches its agents", library.native()));
+        const auto defaults = choice_.root / "etc/opentelemetry/injector/default_env.conf";
+        const auto lines = "\n" + startOf(defaults, 1 << 16);
+        for (const std::string name : {"OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_CONFIG_FILE"})
+            if (lines.find("\n" + name) != lines.npos)
+                program_.notes.push_back(
+                    fmt::format("warning: {} sets {}, which takes the place of our endpoint",
+                                defaults.native(), name));
+    }
+
+    Program& program_;
+    const AgentChoice& choice_;
+    const fs::path system_;
+    const Runtime* known_;
+    bool injecting_ = false;
+    std::string ready_; ///< The names of the runtimes that got our agent.
+};
 
 } // namespace
 
-Result<void> attachAgent(Program& program, const fs::path& agent) {
-    const auto path = program.folder / agent;
-    if (!isThere(path))
-        return fail(Errc::NotFound, "{}: no such agent", agent.native());
-    if (path.filename() == kInjectorFile) {
-        attachInjector(program, agent, "/");
-        return {};
-    }
-    for (const auto& runtime : runtimes())
-        if (isAgentOf(runtime, path)) {
-            attach(program, runtime, path);
-            return {};
-        }
-    return fail(Errc::Unsupported,
-                "{}: not an agent; expected a .jar, .js or .rb file, {}, or the folder of the "
-                "Python or .NET agent",
-                agent.native(), kInjectorFile);
-}
-
-void attachInstalledAgents(Program& program, const fs::path& root) {
-    const auto system = root / "usr/lib/opentelemetry";
-    const Paths libraries{system / kInjectorFile, system / "injector" / kInjectorFile};
-    const auto injector = std::ranges::find_if(libraries, isThere);
-    const auto* known = runtimeOf(program);
-    const bool injecting = injector != libraries.end() && (!known || known->injected);
-    if (injecting)
-        attachInjector(program, *injector, root);
-
-    for (const auto& runtime : runtimes()) {
-        if ((known && known != &runtime) || (injecting && runtime.injected))
-            continue;
-        const auto places = runtime.places(program, system);
-        const auto found = std::ranges::find_if(
-            places, [&](const auto& place) { return isAgentOf(runtime, place); });
-        if (hasAgent(program, runtime))
-            program.notes.push_back(fmt::format("the {} agent is set already", runtime.name));
-        else if (found != places.end())
-            attach(program, runtime, *found);
-        else if (known)
-            program.notes.push_back(fmt::format("no {} agent is installed, so only the program's "
-                                                "own SDK will send; to get one, {}",
-                                                runtime.name, runtime.howToGet));
-    }
+Result<Sampling> attachAgents(Program& program, const AgentChoice& choice) {
+    if (!choice.profiler)
+        program.environment[kProfilerVariable] = "off";
+    Attacher attacher(program, choice);
+    for (const auto& path : choice.paths)
+        SPANFIRE_TRY(attacher.attachGiven(path));
+    if (choice.paths.empty())
+        SPANFIRE_TRY(attacher.attachInstalled());
+    return attacher.sampling();
 }
 
 } // namespace spanfire::core

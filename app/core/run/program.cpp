@@ -44,6 +44,39 @@ void keepOffProxies(Program& program, const std::string& host) {
         program.append(name, host, ',');
 }
 
+/// These yield to the user's own values.
+void setDefaults(Program& program) {
+    const auto delay = std::to_string(kExportDelay.count());
+    program.environment.insert({
+        {"OTEL_BSP_SCHEDULE_DELAY", delay},
+        {"OTEL_BLRP_SCHEDULE_DELAY", delay},
+        {"OTEL_METRIC_EXPORT_INTERVAL", "2000"},
+        // By default the agent also asks four clouds' metadata servers where it is.
+        {"OTEL_NODE_RESOURCE_DETECTORS", "host,os,process,container,serviceinstance,env"},
+    });
+}
+
+void noteWhatGoesElsewhere(Program& program) {
+    for (const auto* signal : {"TRACES", "LOGS", "METRICS"}) {
+        const auto endpoint = fmt::format("OTEL_EXPORTER_OTLP_{}_ENDPOINT", signal);
+        const auto exporter = fmt::format("OTEL_{}_EXPORTER", signal);
+        const auto chosen = program.variable(exporter);
+        const bool ownEndpoint = !program.variable(endpoint).empty();
+        if (ownEndpoint || (!chosen.empty() && chosen.find("otlp") == chosen.npos))
+            program.notes.push_back(fmt::format("{} is set and kept, so {} will not come here",
+                                                ownEndpoint ? endpoint : exporter,
+                                                lowerCase(signal)));
+    }
+    for (const auto* name : {"OTEL_CONFIG_FILE", "OTEL_EXPERIMENTAL_CONFIG_FILE"})
+        if (!program.variable(name).empty())
+            program.notes.push_back(fmt::format(
+                "warning: {} is set, so the SDK ignores the variables that point it here; unset "
+                "it, or give the file's exporters the endpoint ${{OTEL_EXPORTER_OTLP_ENDPOINT}}",
+                name));
+    if (lowerCase(program.variable("OTEL_SDK_DISABLED")) == "true")
+        program.notes.emplace_back("OTEL_SDK_DISABLED is set and kept, so no spans will come");
+}
+
 } // namespace
 
 std::string Program::variable(const std::string& name) const {
@@ -69,6 +102,13 @@ Program programHere(std::vector<std::string> command) {
             program.environment.emplace(line.substr(0, line.find('=')),
                                         line.substr(line.find('=') + 1));
     return program;
+}
+
+fs::path userFolder(const Program& program, const std::string& variable,
+                    const fs::path& belowHome) {
+    const fs::path given = program.variable(variable);
+    const auto home = program.folder / program.variable("HOME");
+    return (given.is_absolute() ? given : home / belowHome) / "spanfire";
 }
 
 fs::path executableOf(const Program& program) {
@@ -118,21 +158,13 @@ void pointAt(Program& program, const reception::Endpoints& endpoints, const std:
     if (protocol.empty())
         program.environment[prefix + "PROTOCOL"] = "http/protobuf";
     program.environment["OTEL_SERVICE_NAME"] = service;
-    // Pyroscope's SDKs put this before the address that their program gives them.
+    program.environment["SPANFIRE_RECEIVER"] = "http://" + endpoints.http->text();
+    // Most of Pyroscope's SDKs put this before the address that their program gives them.
     program.environment["PYROSCOPE_ADHOC_SERVER_ADDRESS"] = "http://" + endpoints.http->text();
     program.environment.try_emplace("PYROSCOPE_APPLICATION_NAME", service);
     keepOffProxies(program, address.host);
-
-    for (const auto* signal : {"TRACES", "LOGS", "METRICS"}) {
-        const auto endpoint = fmt::format("{}{}_ENDPOINT", prefix, signal);
-        const auto exporter = fmt::format("OTEL_{}_EXPORTER", signal);
-        const auto chosen = program.variable(exporter);
-        const bool ownEndpoint = !program.variable(endpoint).empty();
-        if (ownEndpoint || (!chosen.empty() && chosen.find("otlp") == chosen.npos))
-            program.notes.push_back(fmt::format("{} is set and kept, so {} will not come here",
-                                                ownEndpoint ? endpoint : exporter,
-                                                lowerCase(signal)));
-    }
+    setDefaults(program);
+    noteWhatGoesElsewhere(program);
 }
 
 } // namespace spanfire::core

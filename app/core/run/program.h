@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 #include <vector>
+#include <chrono>
 
 namespace spanfire::core {
 
@@ -25,6 +26,10 @@ struct Program {
 /// The command with this process's environment and folder.
 Program programHere(std::vector<std::string> command);
 
+/// $XDG_DATA_HOME/spanfire or the like: the folder in that variable, else the one below $HOME.
+std::filesystem::path userFolder(const Program& program, const std::string& variable,
+                                 const std::filesystem::path& belowHome);
+
 /// The file that the command starts; empty if there is none.
 std::filesystem::path executableOf(const Program& program);
 
@@ -34,8 +39,11 @@ std::filesystem::path ownExecutable();
 /// The name in the environment, or else that of the jar, script, module or program.
 std::string serviceNameOf(const Program& program);
 
-/// Sets the OTEL_ and PYROSCOPE_ variables that make an SDK send to these endpoints, under this
+/// Sets the variables that make an SDK or a profiler send promptly to these endpoints, under this
 /// name.
 void pointAt(Program& program, const reception::Endpoints& endpoints, const std::string& service);
+
+/// How long the SDKs then keep a span before they send it.
+inline constexpr std::chrono::milliseconds kExportDelay{200};
 
 } // namespace spanfire::core

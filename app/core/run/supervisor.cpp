@@ -1,23 +1,119 @@
 #include "core/run/supervisor.h"
 
-#include <cstring>
+#include <algorithm>
+#include <fstream>
+#include <thread>
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 namespace spanfire::core {
 namespace {
 
-std::vector<char*> asArguments(std::vector<std::string>& words) {
-    std::vector<char*> pointers;
-    pointers.reserve(words.size() + 1);
-    for (auto& word : words)
-        pointers.push_back(word.data());
-    pointers.push_back(nullptr);
-    return pointers;
-}
+constexpr std::array kEndingSignals{SIGHUP, SIGINT, SIGTERM};
+
+/// A process that does nothing. If a signal ends it, that signal was sent to the whole process
+/// group, and passing it on would look to the program like a second, impatient Ctrl-C.
+class GroupWitness {
+public:
+    GroupWitness() { start(); }
+    GroupWitness(const GroupWitness&) = delete;
+    GroupWitness& operator=(const GroupWitness&) = delete;
+    ~GroupWitness() { stop(); }
+
+    bool saw(int signal) {
+        const bool seen = stop() == 128 + signal;
+        start();
+        return seen;
+    }
+
+private:
+    void start() {
+        auto ends = socketPair();
+        if (!ends)
+            return;
+        SpawnOptions options{
+            .streams = {ends->front().get(), SpawnOptions::kDiscard, SpawnOptions::kDiscard},
+            .unignored = {kEndingSignals.begin(), kEndingSignals.end()}};
+        sigfillset(&options.blocked);
+        for (const int signal : kEndingSignals)
+            sigdelset(&options.blocked, signal);
+        process_ = spawn({{"/bin/cat"}}, options).value_or(0);
+        input_ = std::move(ends->back());
+    }
+
+    int stop() {
+        input_ = net::Descriptor();
+        return process_ > 0 ? waitFor(std::exchange(process_, 0)) : 0;
+    }
+
+    pid_t process_ = 0;
+    net::Descriptor input_;
+};
+
+/// Takes signals to a running program, and sees its descendants out.
+class SignalRelay {
+public:
+    /// Each signal that can end a process is noted in the file, as "PID SIGNAL". Node.js reads that
+    /// while it computes, when it would not notice the signal itself.
+    SignalRelay(pid_t child, std::filesystem::path file) : child_(child), file_(std::move(file)) {}
+
+    void passOn(const siginfo_t& sent) {
+        const int signal = sent.si_signo;
+        const bool fromTerminal = sent.si_code == SI_KERNEL;
+        if (std::ranges::count(kEndingSignals, signal) == 0) {
+            if (!fromTerminal)
+                kill(child_, signal);
+            return;
+        }
+        lookForDescendants();
+        // A program that the signal ends at once can still send the spans that have ended.
+        if (!fromTerminal)
+            std::this_thread::sleep_for(kExportDelay * 3 / 2);
+        const bool toGroup = witness_.saw(signal) && getpgid(child_) == getpgrp();
+        note(child_, signal);
+        if (toGroup) {
+            for (const auto process : descendants_)
+                note(process, signal);
+        } else {
+            kill(child_, signal);
+            passedOn_ = signal;
+        }
+    }
+
+    void lookForDescendants() {
+        std::erase_if(descendants_, [](pid_t process) { return !isRunning(process); });
+        for (const auto process : descendantsOf(child_))
+            if (std::ranges::count(descendants_, process) == 0)
+                descendants_.push_back(process);
+    }
+
+    /// A wrapper such as `npm start` dies of a signal before the program that it started has sent
+    /// its last data, and may not even have told it.
+    void seeDescendantsOut(int waitStatus) const {
+        if (WIFSIGNALED(waitStatus) && WTERMSIG(waitStatus) == passedOn_)
+            for (const auto process : descendants_)
+                if (isRunning(process)) {
+                    note(process, passedOn_);
+                    kill(process, passedOn_);
+                }
+        const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+        while (std::ranges::any_of(descendants_, isRunning) &&
+               std::chrono::steady_clock::now() < deadline)
+            std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+
+private:
+    void note(pid_t process, int signal) const {
+        std::ofstream(file_, std::ios::app) << fmt::format("{} {}\n", process, signal);
+    }
+
+    pid_t child_;
+    std::filesystem::path file_;
+    GroupWitness witness_;
+    std::vector<pid_t> descendants_;
+    int passedOn_ = 0;
+};
 
 } // namespace
 
@@ -25,61 +121,43 @@ Supervisor::Supervisor() {
     sigemptyset(&held_);
     for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2})
         sigaddset(&held_, signal);
-    pthread_sigmask(SIG_BLOCK, &held_, &formerMask_);
+    pthread_sigmask(SIG_BLOCK, &held_, &inherited_.blocked);
     std::signal(SIGCHLD, SIG_DFL); // If it came ignored, the exit status would be thrown away.
-    sigemptyset(&toRestore_);
-    for (const int signal : {SIGPIPE, SIGXFSZ})
+    for (const int signal : {SIGPIPE, SIGXFSZ}) // The receiver ignores these; the child must not.
         if (std::signal(signal, SIG_IGN) != SIG_IGN)
-            sigaddset(&toRestore_, signal);
+            inherited_.unignored.push_back(signal);
 }
 
-Result<pid_t> Supervisor::spawn(const Program& program, bool apart) {
-    auto words = program.command;
-    std::vector<std::string> variables;
-    variables.reserve(program.environment.size());
-    for (const auto& [name, value] : program.environment)
-        variables.push_back(fmt::format("{}={}", name, value));
-
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &formerMask_);
-    posix_spawnattr_setsigdefault(&attributes, &toRestore_);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-                                              (apart ? POSIX_SPAWN_SETSID : 0));
-    posix_spawn_file_actions_t streams;
-    posix_spawn_file_actions_init(&streams);
-    if (apart)
-        for (const int stream : {STDIN_FILENO, STDOUT_FILENO})
-            posix_spawn_file_actions_addopen(&streams, stream, "/dev/null", O_RDWR, 0);
-    pid_t child = 0;
-    const int error = posix_spawnp(&child, words.front().c_str(), &streams, &attributes,
-                                   asArguments(words).data(), asArguments(variables).data());
-    posix_spawn_file_actions_destroy(&streams);
-    posix_spawnattr_destroy(&attributes);
-    if (error != 0)
-        return fail(error == ENOENT ? Errc::NotFound : Errc::Io, "cannot run {}: {}", words.front(),
-                    std::strerror(error));
-    return child;
-}
-
-Result<int> Supervisor::run(const Program& program, const std::function<void()>& meanwhile) {
-    const auto child = spawn(program, false);
+Result<int> Supervisor::run(Program program, const SpawnOptions& options,
+                            const std::function<void()>& meanwhile) {
+    const auto signalFile = memoryFile();
+    SPANFIRE_TRY(signalFile);
+    program.environment["SPANFIRE_SIGNAL_FILE"] = pathOf(*signalFile);
+    const auto child = spawn(program, options);
     SPANFIRE_TRY(child);
+    SignalRelay relay(*child, pathOf(*signalFile));
     int status = 0;
-    while (waitpid(*child, &status, WNOHANG) == 0) {
+    for (int turn = 1; waitpid(*child, &status, WNOHANG) == 0; ++turn) {
         const timespec pause{.tv_nsec = 250'000'000};
         siginfo_t sent{};
-        const int signal = sigtimedwait(&held_, &sent, &pause);
-        // What the terminal sends, such as Ctrl+C, has reached the child already.
-        if (signal > 0 && signal != SIGCHLD && sent.si_code != SI_KERNEL)
-            kill(*child, signal);
-        meanwhile();
+        if (const int signal = sigtimedwait(&held_, &sent, &pause); signal > 0 && signal != SIGCHLD)
+            relay.passOn(sent);
+        // By the time of a Ctrl-C, a wrapper may be dead and its children no longer ours.
+        if (turn % 4 == 0)
+            relay.lookForDescendants();
+        if (meanwhile)
+            meanwhile();
     }
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    if (std::ranges::count(kEndingSignals, shellStatusOf(status) - 128) > 0)
+        relay.seeDescendantsOut(status);
+    return shellStatusOf(status);
 }
 
-Result<void> Supervisor::startApart(const Program& program) {
-    return spawn(program, true).map([](pid_t /*child*/) {});
+Result<void> Supervisor::startApart(const Program& program) const {
+    auto options = inherited_;
+    options.apart = true;
+    options.streams = {SpawnOptions::kDiscard, SpawnOptions::kDiscard, SpawnOptions::kInherit};
+    return spawn(program, options).map([](pid_t /*child*/) {});
 }
 
 } // namespace spanfire::core

@@ -71,6 +71,7 @@ Parameters readParameters(std::string_view query) {
         values.try_emplace(unescaped(key), unescaped(pair));
     }
     Parameters parameters{.format = values["format"], .sampleRate = readRate(values["sampleRate"])};
+    parameters.warmupApart = values["warmup"] == "apart";
     readName(values["name"], parameters);
     parameters.fromNs =
         readTime("from", values["from"], readTime("until", values["until"], nowNs()));

@@ -16,6 +16,7 @@ struct Parameters {
     std::int64_t fromNs = 0;
     std::int64_t untilNs = 0;
     std::int64_t sampleRate = 0; ///< In hertz, and positive.
+    bool warmupApart = false;    ///< Spanfire's own `warmup=apart`.
 };
 
 /// Fills in Pyroscope's defaults: 100 Hz, and the present. Fails with a `Refusal`.

@@ -8,6 +8,7 @@
 #include "model/formats/jfr/jfr.h"
 #include "model/formats/pprof/pprof.h"
 #include "model/formats/pyroscope/java_labels.h"
+#include "model/formats/pyroscope/jvm_warmup.h"
 #include "model/formats/pyroscope/multipart.h"
 #include "model/formats/pyroscope/origin.h"
 #include "model/formats/pyroscope/parameters.h"
@@ -112,6 +113,8 @@ Result<Batch> decodeUpload(const Upload& upload, std::string_view body, std::siz
                           parameters.sampleRate, builder);
         if (batch.source.format == "pprof")
             applyTypeConfig(batch.profiles.front(), parts.typeConfig, builder);
+        if (batch.source.format == "jfr" && parameters.warmupApart)
+            setWarmupApart(batch.profiles, builder);
         parameters.labels.emplace(parameters.labels.begin(), "service.name",
                                   parameters.application);
         const auto [resource, scope] = originOf(parameters.labels, builder);

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/run/processes.h"
+#include "model/ingest/ingest.h"
+
+#include <thread>
+
+namespace spanfire::core {
+
+/// Samples a process and its descendants with `perf record`, and stores what `perf script` makes of
+/// that about once a second.
+class PerfRecorder {
+public:
+    /// `Errc::NotFound`, with advice, if perf is not installed.
+    static Result<void> checkInstalled();
+
+    /// The ingest must outlive the recorder.
+    PerfRecorder(ingest::Ingest& ingest, std::string service)
+        : ingest_(ingest), service_(std::move(service)) {}
+    PerfRecorder(const PerfRecorder&) = delete;
+    PerfRecorder& operator=(const PerfRecorder&) = delete;
+    ~PerfRecorder() { finish(); }
+
+    /// Returns once sampling has begun. Where perf is not allowed, the error says what to do.
+    Result<void> attach(pid_t process);
+
+    /// Stores the last samples. Gives what went wrong meanwhile, a line each.
+    std::vector<std::string> finish();
+
+private:
+    Result<void> startPerf(pid_t process);
+    void storeUntilEnd();
+    void store(std::string_view samples);
+
+    ingest::Ingest& ingest_;
+    std::string service_;
+    pid_t record_ = 0;
+    pid_t script_ = 0;
+    net::Descriptor control_;
+    net::Descriptor samples_;
+    net::Descriptor messages_;
+    std::vector<std::string> problems_; ///< The reader's, until it has ended.
+    std::thread reader_;
+};
+
+} // namespace spanfire::core

@@ -1,0 +1,151 @@
+#include "core/run/processes.h"
+
+#include "model/base/staged_file.h"
+#include "model/base/text.h"
+
+#include <cstring>
+#include <fstream>
+#include <optional>
+#include <sstream>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace spanfire::core {
+namespace {
+
+std::vector<char*> asArguments(std::vector<std::string>& words) {
+    std::vector<char*> pointers;
+    pointers.reserve(words.size() + 1);
+    for (auto& word : words)
+        pointers.push_back(word.data());
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
+/// Runs between fork and exec, where it must not allocate. Waits for a byte from the parent, and
+/// answers with errno if the program cannot start.
+[[noreturn]] void becomeProgram(const Program& program, char** arguments, char** variables,
+                                const SpawnOptions& options, int parent) {
+    if (options.apart)
+        setsid();
+    for (int stream = 0; stream < std::ssize(options.streams); ++stream) {
+        const int given = options.streams[stream];
+        if (given != SpawnOptions::kInherit)
+            dup2(given == SpawnOptions::kDiscard ? open("/dev/null", O_RDWR | O_CLOEXEC) : given,
+                 stream);
+    }
+    for (const int signal : options.unignored)
+        std::signal(signal, SIG_DFL);
+    if (char start = 0; read(parent, &start, 1) == 1) {
+        sigprocmask(SIG_SETMASK, &options.blocked, nullptr);
+        if (program.folder.empty() || chdir(program.folder.c_str()) == 0)
+            execvpe(arguments[0], arguments, variables);
+        send(parent, &errno, sizeof errno, MSG_NOSIGNAL);
+    }
+    _exit(1);
+}
+
+struct ProcessState {
+    char state = 0;
+    pid_t parent = 0;
+    pid_t group = 0;
+};
+
+std::optional<ProcessState> stateOf(pid_t process) {
+    std::string line;
+    std::getline(std::ifstream(fmt::format("/proc/{}/stat", process)), line);
+    // The name before the fields is in parentheses, and may itself hold any character.
+    std::istringstream fields(line.substr(line.rfind(')') + 1));
+    ProcessState state;
+    return fields >> state.state >> state.parent >> state.group ? std::optional(state)
+                                                                : std::nullopt;
+}
+
+} // namespace
+
+Result<std::array<net::Descriptor, 2>> socketPair() {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+        return systemFailure("socketpair");
+    return std::array{net::Descriptor(ends[0]), net::Descriptor(ends[1])};
+}
+
+Result<net::Descriptor> memoryFile() {
+    net::Descriptor file(memfd_create("spanfire", MFD_CLOEXEC));
+    if (!file)
+        return systemFailure("memfd_create");
+    return file;
+}
+
+std::filesystem::path pathOf(const net::Descriptor& file) {
+    return fmt::format("/proc/{}/fd/{}", getpid(), file.get());
+}
+
+Result<pid_t> spawn(const Program& program, const SpawnOptions& options) {
+    auto words = program.command;
+    std::vector<std::string> assignments;
+    assignments.reserve(program.environment.size());
+    for (const auto& [name, value] : program.environment)
+        assignments.push_back(fmt::format("{}={}", name, value));
+    auto arguments = asArguments(words);
+    auto variables = asArguments(assignments);
+
+    auto ends = socketPair();
+    SPANFIRE_TRY(ends);
+    auto& [toChild, toParent] = *ends;
+    const pid_t child = fork();
+    if (child < 0)
+        return systemFailure("cannot run " + words.front());
+    if (child == 0) {
+        close(toChild.get());
+        becomeProgram(program, arguments.data(), variables.data(), options, toParent.get());
+    }
+    toParent = net::Descriptor();
+    auto started = options.beforeStart ? options.beforeStart(child) : Result<void>();
+    if (int error = 0; started && send(toChild.get(), "", 1, MSG_NOSIGNAL) == 1 &&
+                       recv(toChild.get(), &error, sizeof error, MSG_WAITALL) > 0)
+        started = fail(error == ENOENT ? Errc::NotFound : Errc::Io, "cannot run {}: {}",
+                       words.front(), std::strerror(error));
+    if (started)
+        return child;
+    shutdown(toChild.get(), SHUT_RDWR);
+    waitFor(child);
+    return fail(started.error());
+}
+
+int waitFor(pid_t child) {
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return shellStatusOf(status);
+}
+
+int shellStatusOf(int waitStatus) {
+    return WIFEXITED(waitStatus) ? WEXITSTATUS(waitStatus) : 128 + WTERMSIG(waitStatus);
+}
+
+std::vector<pid_t> descendantsOf(pid_t ancestor) {
+    std::multimap<pid_t, pid_t> children;
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored))
+        if (const auto process = parseInt<pid_t>(entry.path().filename().native()))
+            if (const auto state = stateOf(*process); state && state->group == getpgrp())
+                children.emplace(state->parent, *process);
+    std::vector<pid_t> found{ancestor};
+    for (std::size_t at = 0; at < found.size(); ++at)
+        while (const auto child = children.extract(found[at]))
+            found.push_back(child.mapped());
+    found.erase(found.begin());
+    return found;
+}
+
+bool isRunning(pid_t process) {
+    const auto state = stateOf(process);
+    return state && state->state != 'Z';
+}
+
+} // namespace spanfire::core

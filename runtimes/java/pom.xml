@@ -1,0 +1,42 @@
+<!-- What `spanfire setup java` fetches: the agent, the profiler, and what the extension compiles against. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>spanfire</groupId>
+  <artifactId>java-agent</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency>
+      <groupId>io.opentelemetry.javaagent</groupId>
+      <artifactId>opentelemetry-javaagent</artifactId>
+      <version>2.34.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk-extension-autoconfigure-spi</artifactId>
+      <version>1.55.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.pyroscope</groupId>
+      <artifactId>agent</artifactId>
+      <version>2.9.2</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <configuration>
+          <outputDirectory>lib</outputDirectory>
+          <stripVersion>true</stripVersion>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

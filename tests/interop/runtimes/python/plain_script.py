@@ -1,0 +1,5 @@
+"""Computes until it is stopped, with nothing but the standard library."""
+from shop_work import price
+
+while True:
+    price()
