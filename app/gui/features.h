@@ -6,7 +6,7 @@ class MainWindow;
 
 /// Open, save, close and the recent workspaces.
 void installFileActions(MainWindow& window);
-/// Listen, its settings, and its status.
+/// Listen, scrape and run a program, with their settings and status.
 void installReceiver(MainWindow& window);
 /// File > Export selection.
 void installExportActions(MainWindow& window);

@@ -65,6 +65,8 @@ void buildToolbar(QMainWindow& window, views::AppState& state) {
     add(views::ActionId::FileOpen);
     add(views::ActionId::FileSave);
     add(views::ActionId::ReceiverListen);
+    add(views::ActionId::ReceiverPause, false);
+    add(views::ActionId::ReceiverClear, false);
     bar->addSeparator();
     add(views::ActionId::GoBack, false);
     add(views::ActionId::GoForward, false);

@@ -2,17 +2,22 @@
 
 #include "gui/features.h"
 #include "gui/main_window.h"
+#include "gui/program_control.h"
 #include "model/query/records.h"
 #include "model/reception/sender_setup.h"
+#include "model/store/clear.h"
 #include "views/findings/finding_page.h"
 #include "views/receiver/receiver_overview.h"
 #include "views/receiver/receiver_panel.h"
 #include "views/receiver/receiver_settings_dialog.h"
 #include "views/receiver/receiver_summary.h"
+#include "views/receiver/scrape_dialog.h"
 #include "views/start/start_page.h"
 #include "views/state/handover.h"
 #include "views/widgets/labels.h"
 
+#include <QMessageBox>
+#include <QPushButton>
 #include <QSettings>
 #include <QStatusBar>
 
@@ -59,11 +64,14 @@ void installReceiver(MainWindow& window) {
 }
 
 ReceiverControl::ReceiverControl(MainWindow& window)
-    : QObject(&window), window_(window), shown_(window.state()),
+    : QObject(&window), window_(window), shown_(window.state()), pause_(window),
+      program_(new ProgramControl(window)),
       settings_(window.remembers() ? rememberedSettings() : reception::Settings{}) {
     serial_.setMaxThreadCount(1);
     addActions();
     addViews();
+    showLiveActions();
+    connect(program_, &ProgramControl::recordingChanged, this, &ReceiverControl::showLiveActions);
     connect(&statusTimer_, &QTimer::timeout, this,
             [this] { shown_.setStatus(running_->receiver->status()); });
     connect(&window.session(), &Session::aboutToReplace, this, &ReceiverControl::leaveWorkspace);
@@ -85,12 +93,24 @@ void ReceiverControl::addActions() {
     auto& state = window_.state();
     listenAction_ = state.actions().add({.id = views::ActionId::ReceiverListen,
                                          .menu = "Receiver",
+                                         .group = -1,
                                          .text = "Listen",
                                          .keys = {"Ctrl+L"},
                                          .icon = views::Icon::Listen,
                                          .checkable = true,
                                          .onToolbar = true},
                                         [this] { running_ ? stop() : listen(settings_); });
+    state.actions().add({.id = views::ActionId::ReceiverScrape,
+                         .menu = "Receiver",
+                         .group = -1,
+                         .text = "Scrape a Go server…",
+                         .icon = views::Icon::Download},
+                        [this] { askForGoServer(); });
+    clearAction_ = state.actions().add({.id = views::ActionId::ReceiverClear,
+                                        .menu = "Receiver",
+                                        .text = "Clear received data…",
+                                        .icon = views::Icon::Trash},
+                                       [this] { askToClear(); });
     state.actions().add(
         {.id = views::ActionId::ReceiverSettings, .menu = "Receiver", .text = "Receiver settings…"},
         [this] { editSettings(); });
@@ -124,12 +144,74 @@ void ReceiverControl::addViews() {
 }
 
 void ReceiverControl::editSettings() {
-    const auto chosen = [this](const reception::Settings& settings) {
+    const auto chosen = [this](reception::Settings settings) {
+        // The dialog shows neither of these.
+        settings.symbolFolders = settings_.symbolFolders;
+        for (auto& target : settings.scrape)
+            for (const auto& earlier : settings_.scrape)
+                if (target.url == earlier.url && target.login.empty())
+                    target.login = earlier.login;
         if (window_.remembers())
             rememberSettings(settings);
         listen(settings);
     };
     (new views::ReceiverSettingsDialog(settings_, chosen, &window_))->open();
+}
+
+void ReceiverControl::askForGoServer() {
+    // Senders keep the ports that they know, and servers from before a stop are not taken up again.
+    auto settings = shown_.listening().value_or(settings_);
+    settings.symbolFolders = settings_.symbolFolders;
+    if (!shown_.listening())
+        settings.scrape.clear();
+    (new views::ScrapeDialog(
+         settings, [this](const auto& chosen) { listen(chosen); }, &window_))
+        ->open();
+}
+
+void ReceiverControl::askToClear() {
+    auto* question = new QMessageBox(
+        QMessageBox::Warning, "Clear received data",
+        "Delete all that this workspace has received or scraped, also before today?",
+        QMessageBox::Cancel, &window_);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    question->setInformativeText(
+        "What was imported from files stays, and listening goes on. This cannot be undone.");
+    connect(question->addButton("Delete", QMessageBox::DestructiveRole), &QPushButton::clicked,
+            this, &ReceiverControl::clear);
+    question->open();
+}
+
+void ReceiverControl::clear() {
+    if (!running_ || !running_->ingest)
+        return;
+    const auto cleared = [this](const Result<void>& outcome) {
+        auto& state = window_.state();
+        if (!outcome)
+            return state.notify({Notice::Level::Error,
+                                 "Not cleared. " + qs(outcome.error().message),
+                                 {},
+                                 kReceiverNotice});
+        pause_.setPaused(false);
+        state.reset();
+        state.setFollows(true);
+        state.tell("Cleared the received data");
+    };
+    window_.state().workers().run(
+        this, [attempt = running_] { return store::clearReceived(attempt->ingest->workspace()); },
+        cleared, &serial_);
+}
+
+void ReceiverControl::showLiveActions() {
+    // A program that is being recorded writes to its workspace itself, so nobody else can clear it.
+    clearAction_->setVisible(shown_.listening().has_value());
+    pause_.setLive(shown_.listening() || program_->isRecording());
+}
+
+void ReceiverControl::addSymbolFolder(const std::string& folder) {
+    settings_.symbolFolders.push_back(folder);
+    if (shown_.listening())
+        running_->receiver->addSymbolFolder(folder);
 }
 
 void ReceiverControl::listen(reception::Settings settings) {
@@ -180,6 +262,7 @@ void ReceiverControl::start(const RunningPtr& attempt) {
 void ReceiverControl::announceStart() {
     const auto& settings = running_->receiver->settings();
     shown_.setListening(settings);
+    showLiveActions();
     statusTimer_.start(kStatusMs);
     if (const auto& http = settings.endpoints.http)
         window_.state().setReceiverUrl(reception::urlOf(*http, settings));
@@ -207,6 +290,7 @@ void ReceiverControl::stop() {
         shown_.setStatus(running_->receiver->status());
     statusTimer_.stop();
     shown_.setListening(std::nullopt);
+    showLiveActions();
     window_.state().setReceiverUrl({});
     const auto end = [ended = std::exchange(running_, nullptr)] {
         if (ended) {

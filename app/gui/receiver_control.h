@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/receiver.h"
+#include "gui/pause_control.h"
 #include "views/receiver/receiver_state.h"
 
 #include <QObject>
@@ -12,6 +13,7 @@
 namespace spanfire::gui {
 
 class MainWindow;
+class ProgramControl;
 
 /// Runs the window's receiver, and adds its actions and views. Starting and stopping happen on a
 /// thread of its own, in the order asked. It is a child of the window.
@@ -28,6 +30,8 @@ public:
     /// In place of the receiver that runs, if one does. A failure becomes a banner.
     void listen(reception::Settings settings);
     void stop();
+    /// For native frames that arrive from now on.
+    void addSymbolFolder(const std::string& folder);
 
 signals:
     void started(const spanfire::reception::Settings& settings);
@@ -42,6 +46,10 @@ private:
     void addActions();
     void addViews();
     void editSettings();
+    void askForGoServer();
+    void askToClear();
+    void clear();
+    void showLiveActions();
     void findWorkspace(const RunningPtr& attempt);
     void start(const RunningPtr& attempt);
     void announceStart();
@@ -52,11 +60,14 @@ private:
 
     MainWindow& window_;
     views::ReceiverState shown_;
+    PauseControl pause_;
+    ProgramControl* program_; ///< A child of the window.
     reception::Settings settings_;
     RunningPtr running_; ///< From the first step of starting on.
     store::Dropped droppedAtStart_;
     bool toldOfDropping_ = false;
     QAction* listenAction_ = nullptr;
+    QAction* clearAction_ = nullptr;
     QTimer statusTimer_;
     QThreadPool serial_;
 };

@@ -6,7 +6,6 @@
 #include "views/widgets/labels.h"
 
 #include <QElapsedTimer>
-#include <QStandardPaths>
 
 namespace spanfire::gui {
 namespace {
@@ -163,12 +162,7 @@ void Session::saveAs(const std::filesystem::path& path) {
 }
 
 void Session::ingestForReceiving(IngestReady ready) {
-    const auto folder =
-        QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/spanfire";
-    enqueue(
-        "Preparing a workspace",
-        [this, folder = folder.toStdString()] { return store_.makeLasting(folder); },
-        std::move(ready));
+    enqueue("Preparing a workspace", [this] { return store_.makeLasting(); }, std::move(ready));
 }
 
 QString Session::title() const {
@@ -220,7 +214,8 @@ void Session::report(const std::vector<std::string>& sources,
 void Session::poll() {
     showWriteFailure();
     const bool viewsBusy = !state_.workers().isIdle() && ++skippedPolls_ < kMostSkippedPolls;
-    if (!status_.workspace || status_.workspace->path().empty() || isBusy() || viewsBusy)
+    if (!status_.workspace || status_.workspace->path().empty() || isBusy() || viewsBusy ||
+        isPaused_)
         return pollTimer_.start(kPollMs);
     skippedPolls_ = 0;
     views::startOn(poller_, [this, workspace = status_.workspace, known = state_.data()] {
@@ -230,7 +225,7 @@ void Session::poll() {
         const auto data = latestDataset(*workspace, known);
         views::postToUiThread(*this, [this, data, known, ms = static_cast<int>(work.elapsed())] {
             pollTimer_.start(std::max(kPollMs, kRestPerWork * ms));
-            if (known != state_.data())
+            if (known != state_.data() || isPaused_)
                 return;
             if (!data)
                 showUnreadable(data.error());

@@ -37,6 +37,10 @@ public:
     /// on the UI thread. Let go of the ingest on `aboutToReplace`, with `offUiThread`.
     void ingestForReceiving(IngestReady ready);
 
+    /// While paused, the state keeps its dataset whatever is written to the workspace.
+    void setPaused(bool paused) { isPaused_ = paused; }
+    bool isPaused() const { return isPaused_; }
+
     /// The file that the workspace is, or was last saved to; else empty.
     const std::filesystem::path& path() const { return status_.path; }
     /// Whether the session holds imported data that is in no workspace file.
@@ -75,6 +79,7 @@ private:
     int tasks_ = 0;
     int failures_ = 0;
     int skippedPolls_ = 0;
+    bool isPaused_ = false;
     std::string pollError_;
     std::string writeError_;
     QTimer pollTimer_;

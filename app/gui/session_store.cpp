@@ -7,6 +7,7 @@
 #include <QDateTime>
 #include <QDir>
 #include <QFile>
+#include <QStandardPaths>
 
 #include <algorithm>
 
@@ -42,17 +43,23 @@ Result<void> checkUnchanged(const std::filesystem::path& path, std::int64_t comm
     return {};
 }
 
-std::filesystem::path unusedPathIn(const std::filesystem::path& folder) {
-    const auto stem =
-        QDateTime::currentDateTime().toString("'received-'yyyy-MM-dd-HHmmss").toStdString();
+} // namespace
+
+Result<std::filesystem::path> newWorkspacePath(std::string_view prefix) {
+    const std::filesystem::path folder =
+        QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation).toStdString() +
+        "/spanfire";
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error)
+        return fail(Errc::Io, "{}: {}", folder.string(), error.message());
+    const auto stem = fmt::format(
+        "{}-{}", prefix, QDateTime::currentDateTime().toString("yyyy-MM-dd-HHmmss").toStdString());
     auto path = folder / (stem + ".spanfire");
-    std::error_code ignored;
-    for (int number = 2; std::filesystem::exists(path, ignored); ++number)
+    for (int number = 2; std::filesystem::exists(path, error); ++number)
         path = folder / fmt::format("{}-{}.spanfire", stem, number);
     return path;
 }
-
-} // namespace
 
 Result<views::DatasetPtr> latestDataset(Workspace& workspace, const views::DatasetPtr& known) {
     const auto snapshot = workspace.snapshot();
@@ -162,19 +169,16 @@ Result<void> SessionStore::saveAs(const std::filesystem::path& path) {
     return {};
 }
 
-Result<std::shared_ptr<ingest::Ingest>>
-SessionStore::makeLasting(const std::filesystem::path& folder) {
+Result<std::shared_ptr<ingest::Ingest>> SessionStore::makeLasting() {
     if (status_.demo)
         close();
     auto path = status_.workspace ? status_.workspace->path() : std::filesystem::path();
     if (!path.empty() && ingest_)
         return ingest_;
     if (path.empty()) {
-        std::error_code error;
-        std::filesystem::create_directories(folder, error);
-        if (error)
-            return fail(Errc::Io, "{}: {}", folder.string(), error.message());
-        path = unusedPathIn(folder);
+        const auto unused = newWorkspacePath("received");
+        SPANFIRE_TRY(unused);
+        path = *unused;
         if (status_.workspace)
             SPANFIRE_TRY(status_.workspace->saveAs(path));
     }

@@ -25,6 +25,9 @@ struct SessionStatus {
 Result<views::DatasetPtr> latestDataset(store::Workspace& workspace,
                                         const views::DatasetPtr& known = {});
 
+/// "PREFIX-DATE.spanfire" in the user's data folder, which it creates. No file has that name yet.
+Result<std::filesystem::path> newWorkspacePath(std::string_view prefix);
+
 /// The slow half of a `Session`: every call here reads or writes files.
 class SessionStore {
 public:
@@ -35,8 +38,8 @@ public:
     ingest::ImportReport openDemo(const ingest::Demo& demo, const ingest::ImportOptions& options);
     void close();
     Result<void> saveAs(const std::filesystem::path& path);
-    /// Moves data that is in no workspace file yet to a new workspace in the folder.
-    Result<std::shared_ptr<ingest::Ingest>> makeLasting(const std::filesystem::path& folder);
+    /// Moves data that is in no workspace file yet to a `newWorkspacePath`.
+    Result<std::shared_ptr<ingest::Ingest>> makeLasting();
 
 private:
     void use(std::shared_ptr<store::Workspace> workspace);

@@ -1,5 +1,6 @@
 #include "gui/features.h"
 #include "gui/main_window.h"
+#include "gui/receiver_control.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "model/symbols/symbolize.h"
@@ -71,8 +72,9 @@ private:
         ask->setAttribute(Qt::WA_DeleteOnClose);
         ask->setFileMode(QFileDialog::Directory);
         connect(ask, &QDialog::accepted, this, [this, ask] {
-            window_.session().open(
-                {}, {.symbolFolders = {ask->selectedFiles().value(0).toStdString()}});
+            const auto folder = ask->selectedFiles().value(0).toStdString();
+            window_.session().open({}, {.symbolFolders = {folder}});
+            ReceiverControl::of(window_).addSymbolFolder(folder);
         });
         ask->open();
     }

@@ -2,6 +2,7 @@
 
 #include "model/base/units.h"
 #include "model/layout/time_order.h"
+#include "views/findings/finding_page.h"
 #include "views/widgets/labels.h"
 
 #include <algorithm>
@@ -61,21 +62,9 @@ Result<void> makeGraphs(const query::Dataset& data, const FlameRequest& request,
 }
 
 void showSetupHelp(AppState& state) {
-    const auto say = [](const QString& text) {
-        return DetailsRow{.value = text, .style = DetailsRow::Style::Paragraph};
-    };
-    state.inspect(DetailsPage{
-        .title = "Getting samples for spans",
-        .sections = {
-            {"1. Profile the service",
-             {say("Open its pprof or OTLP profiles for the same time as its traces, or press "
-                  "Listen and send OTLP profiles. A Collector passes them on only with:"),
-              {.value = "--feature-gates=service.profilesSupport",
-               .style = DetailsRow::Style::Code}}},
-            {"2. Tag each sample with its span",
-             {say("In OTLP, give the sample a link. In pprof, give it a span_id label that holds "
-                  "the id of the active span; most profilers have a tracing integration that "
-                  "does this.")}}}});
+    state.inspect(DetailsPage{.title = "Getting samples for spans",
+                              .sections = {{"Record the program", adviceRows(analysis::howToRecord(
+                                                                      adviceEndpoint(state)))}}});
     state.raise(ViewId::Details);
 }
 

@@ -68,6 +68,11 @@ void ReceiverOverview::refresh() {
         warnings << sentence(reception::describe(dropped));
     for (const auto& obstacle : settings ? obstaclesOf(forwarded) : std::vector<std::string>())
         warnings << sentence(obstacle);
+    if (settings && !receiver_.status().tlsObstacle.empty())
+        warnings << sentence(receiver_.status().tlsObstacle);
+    for (const auto& target : receiver_.status().scraped)
+        if (settings && !target.obstacle.empty())
+            warnings << sentence(reception::describeObstacle(target));
     for (const auto& [topic, loss] : lossesOf(forwarded))
         warnings << sentence(loss);
     showText(warnings_, warnings.join('\n'));

@@ -159,9 +159,10 @@ std::vector<TableColumn> serviceColumns() {
 
 std::string_view gapIn(const query::Coverage& service) {
     if (service.samples == 0)
-        return service.spans == 0 ? "No traces or profiles" : "No profiles: is a profiler running?";
+        return service.spans == 0 ? "No traces or profiles"
+                                  : "No profiles: use spanfire run, or --scrape for Go";
     if (service.taggedSamples == 0)
-        return "No span ids: turn on the profiler's span integration";
+        return "No span ids: use spanfire run, or the lines in docs/go.md";
     if (service.linkedSamples == 0)
         return "Its spans are missing: are its traces sent here?";
     if (service.linkedSamples * 2 < service.taggedSamples)
@@ -256,10 +257,11 @@ void ReceiverPanel::refresh() {
     };
     refusals_->setRows(exchangeRows(status.refusals), pick, pick);
     showReason();
-    tabs_->setTabText(tabs_->indexOf(refusals_),
-                      status.refused > 0
-                          ? qs(fmt::format("Refusals ({})", formatCount(status.refused)))
-                          : "Refusals");
+    tabs_->setTabText(
+        tabs_->indexOf(refusals_),
+        !status.refusals.empty()
+            ? qs(fmt::format("Refusals ({})", formatCount(status.refused + status.partlyRefused)))
+            : "Refusals");
     forwarding_->setRows(forwardingRows(status.forwarded));
     tabs_->setTabVisible(tabs_->indexOf(forwarding_),
                          receiver_.listening() && !status.forwarded.empty());

@@ -19,7 +19,7 @@ namespace {
 /// The model's messages name flags, and here each flag is a labelled field.
 QString withLabels(std::string_view message) {
     auto text = qs(message);
-    // Backwards, since the first flag of forwarding starts each of the later ones.
+    // Backwards, since --forward and --scrape are the start of later flags.
     for (const auto& option : std::views::reverse(reception::options()))
         text.replace(qs(option.flag), "“" + qs(option.label) + "”");
     return sentence(text.toStdString());
@@ -43,6 +43,7 @@ ReceiverSettingsDialog::ReceiverSettingsDialog(const reception::Settings& settin
     auto* tabs = new QTabWidget;
     column->addWidget(tabs);
     auto* receiving = addPage(*tabs, "Receiving");
+    auto* scraping = addPage(*tabs, "Scraping");
     auto* forwarding = addPage(*tabs, "Forwarding");
     for (const auto& option : reception::options()) {
         auto* field = fields_.emplace_back(new QLineEdit);
@@ -56,7 +57,9 @@ ReceiverSettingsDialog::ReceiverSettingsDialog(const reception::Settings& settin
         field->setToolTip(plainTooltip(sentence(option.help), qs(option.flag)));
         field->setMinimumWidth(fontMetrics().horizontalAdvance('0') * 44);
         connect(field, &QLineEdit::textChanged, this, [this] { showRemarks(false); });
-        auto* form = option.isForForwarding() ? forwarding : receiving;
+        auto* form = option.isForForwarding() ? forwarding
+                     : option.isForScraping() ? scraping
+                                              : receiving;
         form->addRow(qs(option.label),
                      option.valueName == "FILE" ? withFileButton(field, qs(option.label)) : field);
     }

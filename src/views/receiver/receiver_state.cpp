@@ -39,8 +39,17 @@ QString listeningText(const ReceiverState& receiver) {
         places << qs(grpc->text()) + " (gRPC)";
     if (http)
         places << qs(http->text()) + " (HTTP)";
-    return "Listening on " + places.join(" and ") +
-           (receiver.listening()->usesTls() ? " with TLS" : "");
+    QStringList parts;
+    if (!places.isEmpty())
+        parts << "listening on " + places.join(" and ") +
+                     (receiver.listening()->usesTls() ? " with TLS" : "");
+    QStringList targets;
+    for (const auto& target : receiver.listening()->scrape)
+        targets << qs(target.instance());
+    if (!targets.isEmpty())
+        parts << "scraping " + targets.join(", ");
+    const auto text = parts.join(", and ");
+    return text.left(1).toUpper() + text.mid(1);
 }
 
 QString rateText(double perSecond, std::string_view noun) {

@@ -42,7 +42,8 @@ private:
     QueryRunner query_;
 };
 
-/// "Listening on 127.0.0.1:4317 (gRPC) and 127.0.0.1:4318 (HTTP)", or "Not listening".
+/// "Listening on 127.0.0.1:4317 (gRPC) and 127.0.0.1:4318 (HTTP)", and what is scraped; or "Not
+/// listening".
 QString listeningText(const ReceiverState& receiver);
 
 /// "0.4/s", "12/s", "1.2k/s"; with a noun, "1.2k spans/s".

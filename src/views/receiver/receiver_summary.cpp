@@ -31,6 +31,8 @@ QStringList trafficParts(const reception::Status& status) {
         parts << qs(advice.headline);
     if (status.refused > 0)
         parts << qs(formatCount(status.refused)) + " refused";
+    if (status.partlyRefused > 0)
+        parts << qs(formatCount(status.partlyRefused)) + " partly refused";
     return parts;
 }
 
@@ -46,6 +48,16 @@ QString forwardingTrouble(const reception::Deliveries& forwarded) {
         }))
         return "not all forwarded";
     return {};
+}
+
+QStringList troublesOf(const reception::Status& status) {
+    QStringList troubles{forwardingTrouble(status.forwarded)};
+    troubles.removeAll(QString());
+    if (std::ranges::any_of(status.scraped, [](auto& target) { return !target.obstacle.empty(); }))
+        troubles << "scraping held up";
+    if (!status.tlsObstacle.empty())
+        troubles << "new TLS files not used";
+    return troubles;
 }
 
 /// Empty where linking is not in question.
@@ -78,20 +90,21 @@ ReceiverSummary::ReceiverSummary(const ReceiverState& receiver) : receiver_(rece
 void ReceiverSummary::refresh() {
     QStringList parts{"Not listening"};
     if (const auto& settings = receiver_.listening())
-        parts = QStringList{"Listening " + shortAddresses(settings->endpoints)} +
+        parts = QStringList{settings->endpoints.grpc || settings->endpoints.http
+                                ? "Listening " + shortAddresses(settings->endpoints)
+                                : QString("Scraping")} +
                 trafficParts(receiver_.status());
-    const auto trouble =
-        receiver_.listening() ? forwardingTrouble(receiver_.status().forwarded) : QString();
-    if (!trouble.isEmpty())
-        parts << trouble;
+    const auto& status = receiver_.status();
+    const auto troubles = receiver_.listening() ? troublesOf(status) : QStringList();
+    parts += troubles;
     if (const auto linked = linkedShare(receiver_.coverage()); !linked.isEmpty())
         parts << linked;
     if (query::droppedFrom(*receiver_.app().data()).segments > 0)
         parts << "oldest data dropped";
     setText(plainButtonText(parts.join("  ·  ")));
-    setIcon(!receiver_.listening()                                 ? QIcon()
-            : receiver_.status().refused > 0 || !trouble.isEmpty() ? views::icon(Icon::Warning)
-                                                                   : views::icon(Icon::Listen));
+    setIcon(!receiver_.listening()                            ? QIcon()
+            : !status.refusals.empty() || !troubles.isEmpty() ? views::icon(Icon::Warning)
+                                                              : views::icon(Icon::Listen));
 }
 
 } // namespace spanfire::views

@@ -6,6 +6,7 @@
 #include <QAbstractButton>
 #include <QBoxLayout>
 #include <QDir>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QPushButton>
 
@@ -26,9 +27,16 @@ public:
         setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     }
 
-    QSize sizeHint() const override { return QSize(16, 9) * fontMetrics().height(); }
+    QSize sizeHint() const override { return QSize(16, 6) * fontMetrics().height(); }
 
 protected:
+    void keyPressEvent(QKeyEvent* event) override {
+        if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+            click();
+        else
+            QAbstractButton::keyPressEvent(event);
+    }
+
     void paintEvent(QPaintEvent*) override {
         const auto& colours = theme();
         const double line = fontMetrics().height();
@@ -38,13 +46,14 @@ protected:
         painter.setBrush(isDown() ? colours.selected : colours.surface);
         painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8);
         const auto room = QRectF(rect()).adjusted(line, line, -line, 0);
-        paintIcon(painter, icon_, {room.topLeft(), QSizeF(1.7, 1.7) * line}, colours.accent);
+        paintIcon(painter, icon_, {room.topLeft(), QSizeF(1.5, 1.5) * line}, colours.accent);
         painter.setPen(colours.muted);
-        painter.drawText(room.adjusted(0, 4 * line, 0, 0), Qt::TextWordWrap,
+        painter.drawText(room.adjusted(0, 2.1 * line, 0, 0), Qt::TextWordWrap,
                          accessibleDescription());
         painter.setPen(colours.text);
         painter.setFont(boldFont(scaledFont(font(), 1.15)));
-        painter.drawText(room.adjusted(0, 2.4 * line, 0, 0), Qt::AlignTop, text());
+        painter.drawText(QRectF(room.left() + 2 * line, room.top(), room.width(), 1.5 * line),
+                         Qt::AlignVCenter, text());
     }
 
 private:
@@ -70,7 +79,9 @@ StartPage::StartPage(AppState& state, QWidget* parent)
     : QScrollArea(parent), tagline_(plainLabel(kTagline, Tone::Muted)), panels_(new QVBoxLayout),
       recent_(new QVBoxLayout) {
     const int line = fontMetrics().height();
-    auto* cards = new QHBoxLayout;
+    auto* cards = new QVBoxLayout;
+    QBoxLayout* row = nullptr;
+    const auto addRow = [&] { cards->addLayout(row = new QHBoxLayout); };
     const auto addCard = [&](Icon icon, const QString& title, const QString& about,
                              ActionId action) {
         auto* card = new StartCard(icon, title, about);
@@ -79,12 +90,19 @@ StartPage::StartPage(AppState& state, QWidget* parent)
             if (auto* found = state.actions().find(action); found && !found->isChecked())
                 found->trigger();
         });
-        cards->addWidget(card);
+        row->addWidget(card);
     };
-    addCard(Icon::Open, "Open files",
-            "pprof, OTLP and other profiles and traces. Or drop them here.", ActionId::FileOpen);
+    cards->setSpacing(line / 2);
+    addRow();
+    addCard(Icon::Terminal, "Run a program",
+            "Record a Python, Node.js, Java or native program as it is.", ActionId::ReceiverRun);
+    addCard(Icon::Download, "Scrape a Go server", "Read its /debug/pprof profiles again and again.",
+            ActionId::ReceiverScrape);
     addCard(Icon::Listen, "Listen", "Receive OTLP from a Collector or an SDK, over gRPC and HTTP.",
             ActionId::ReceiverListen);
+    addRow();
+    addCard(Icon::Open, "Open files",
+            "pprof, OTLP and other profiles and traces. Or drop them here.", ActionId::FileOpen);
     addCard(Icon::Play, "Try the demo", "A recorded incident: a deploy that made checkout slow.",
             ActionId::FileDemo);
 

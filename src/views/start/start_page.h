@@ -9,7 +9,7 @@ class QLabel;
 
 namespace spanfire::views {
 
-/// What the window shows while it has no data: the three ways to get some.
+/// What the window shows while it has no data: the ways to get some.
 class StartPage : public QScrollArea {
     Q_OBJECT
 public:

@@ -2,6 +2,7 @@
 #include "net/harness/client.h"
 #include "net/harness/requests.h"
 #include "net/harness/served.h"
+#include "net/harness/sockets.h"
 #include "support/results.h"
 #include "views/flame/flame_canvas.h"
 #include "views/harness/window_test.h"
@@ -91,6 +92,54 @@ TEST_F(ReceiverWindow, ArrivalsRefusalsAndCoverageAreShownAndTheDataLasts) {
     EXPECT_EQ(cellText(panelTable("services"), 0, 0), "shop");
     EXPECT_THAT(cellText(panelTable("services"), 0, 4).toStdString(), testing::StartsWith("75"));
     EXPECT_EQ(totalsOf(datasetIn(window().session().path())), (Totals{3, 4, 0, 0}));
+}
+
+TEST_F(ReceiverWindow, APauseHoldsTheViewsAndLosesNothing) {
+    listen();
+    send(Signal::Traces, {.count = 3});
+    trigger(views::ActionId::ReceiverPause);
+    ASSERT_EQ(client().send(Signal::Traces, requestOf(Signal::Traces, {10, 2})).status, 200);
+    // Two status reports span several looks at the workspace.
+    for (const std::int64_t requests : {1, 2}) {
+        client().send(Signal::Logs, "");
+        waitUntil([&] { return control().state().status().of(Signal::Logs).requests == requests; });
+    }
+    settle();
+    EXPECT_EQ(state().data()->spans().size(), 3U);
+    EXPECT_THAT(textIn(window()), HasSubstr("What arrives is still stored"));
+    clickButton("Resume");
+    waitUntil([&] { return state().data()->spans().size() == 5; });
+}
+
+TEST_F(ReceiverWindow, ClearAsksFirstAndKeepsImportedFiles) {
+    open({folder.write("a.folded", "main 1\n")});
+    listen();
+    send(Signal::Traces, {.count = 3});
+    trigger(views::ActionId::ReceiverClear);
+    clickButton("Cancel");
+    EXPECT_EQ(totalsOf(datasetIn(window().session().path())), (Totals{3, 1, 0, 0}));
+    trigger(views::ActionId::ReceiverClear);
+    clickButton("Delete");
+    waitUntil([&] { return totalsOf(*state().data()) == Totals{0, 1, 0, 0}; });
+    send(Signal::Traces, {.count = 2});
+    EXPECT_EQ(totalsOf(*state().data()), (Totals{2, 1, 0, 0}));
+}
+
+TEST_F(ReceiverWindow, EnterOnTheScrapeCardAsksForAServerAndSaysWhatIsWrongWithIt) {
+    const WebServer server([](const std::string&) { return WebServer::response(404, ""); });
+    listen();
+    for (auto* card : window().findChildren<QAbstractButton*>())
+        if (card->text() == "Scrape a Go server")
+            card->setFocus();
+    press("Return");
+    auto& dialog = find<QDialog>(window(), "scrapeDialog");
+    find<QLineEdit>(dialog, "address").setText("6060");
+    dialog.accept();
+    EXPECT_THAT(textIn(dialog), HasSubstr("expected HOST:PORT"));
+    find<QLineEdit>(dialog, "address").setText(QString::fromStdString(server.url()));
+    dialog.accept();
+    waitUntil([&] { return textIn(window()).find("404 (the program must") != std::string::npos; });
+    EXPECT_THAT(summary(), HasSubstr("scraping held up"));
 }
 
 TEST_F(ReceiverWindow, LiveDataStealsNeitherSelectionNorScrollNorFocus) {

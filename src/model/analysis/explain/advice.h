@@ -19,4 +19,7 @@ std::vector<Advice> howToTrace(std::string_view service, std::string_view endpoi
 std::vector<Advice> howToProfile(std::string_view language, std::string_view endpoint);
 std::vector<Advice> howToLink(std::string_view language);
 
+/// For every runtime, where the data does not tell which one it is.
+std::vector<Advice> howToRecord(std::string_view endpoint);
+
 } // namespace spanfire::analysis

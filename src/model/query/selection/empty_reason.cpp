@@ -300,7 +300,8 @@ Result<EmptyReason> whyEmpty(const Dataset& data, const Selection& selection,
     SPANFIRE_TRY(type);
     if (!*type)
         return EmptyReason{Cause::NoProfiles,
-                           "There are no profiles here, so there are no samples to show.",
+                           "There are no profiles here, so there are no samples to show. To get "
+                           "some, use 'spanfire setup' and 'spanfire run', or --scrape for Go.",
                            {{Action::SetupHelp, "How to send profiles", selection}}};
     auto reason = Diagnosis(data, **type, selection, stop).run();
     if (stop.stop_requested())
