@@ -8,6 +8,7 @@ namespace {
 struct ExportArguments : SourceOptions {
     const exports::Format* format = nullptr;
     std::string output;
+    layout::FlameShape shape;
 };
 
 Result<std::vector<std::string>> exportToOutput(const exports::Format& format,
@@ -25,7 +26,7 @@ int runExport(const ExportArguments& arguments) {
         return report(
             {Errc::Usage, "--format is needed, since the output's name does not tell it"});
     return arguments.answer([&](const query::Dataset& data) {
-        const exports::Request request{data, arguments.selection};
+        const exports::Request request{data, arguments.selection, {}, arguments.shape};
         return (arguments.output == "-" ? exportToOutput(*format, request)
                                         : exports::exportToFile(*format, request, arguments.output))
             .map([](const auto& notes) {
@@ -48,6 +49,9 @@ Run defineExport(Flags& flags) {
     flags.parsed("--format", "FORMAT", setFormat, names);
     flags.text("-o,--output", "FILE", arguments->output, "Or - for standard output",
                Flags::Need::Required);
+    flags.flag("--invert", arguments->shape.inverted, "In svg and html: leaves first");
+    flags.text("--by", "KEY", arguments->shape.firstRowKey,
+               "In svg and html: the key's values as the first row");
     addSelectionFlags(flags, arguments->selection);
     return [arguments] { return runExport(*arguments); };
 }

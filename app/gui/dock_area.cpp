@@ -70,6 +70,8 @@ bool isMet(Needs needs, const query::Dataset& data) {
     switch (needs) {
     case Needs::Nothing:
         return true;
+    case Needs::Profiles:
+        return data.profileCount() > 0;
     case Needs::Spans:
         return hasSpans;
     case Needs::SpansOrLogs:

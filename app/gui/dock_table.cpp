@@ -1,6 +1,7 @@
 #include "gui/dock_table.h"
 
 #include "gui/features.h"
+#include "views/breakdown/breakdown_view.h"
 #include "views/compare/compare_view.h"
 #include "views/details/details_view.h"
 #include "views/entities/entities_view.h"
@@ -10,9 +11,12 @@
 #include "views/logs/logs_view.h"
 #include "views/operations/operations_view.h"
 #include "views/query/query_view.h"
+#include "views/source/source_view.h"
 #include "views/spans/spans_view.h"
+#include "views/threads/threads_view.h"
 #include "views/time_strip/time_strip_view.h"
 #include "views/timeline/timeline_view.h"
+#include "views/tree/tree_view.h"
 
 namespace spanfire::gui {
 namespace {
@@ -49,6 +53,11 @@ const std::vector<DockSpec>& dockTable() {
         {ViewId::Details, "details", "Details", Place::LowerRight, Needs::Nothing,
          make<DetailsView>},
 
+        {ViewId::Tree, "tree", "Call tree", Place::Lower, Needs::Profiles, make<TreeView>},
+        {ViewId::Threads, "threads", "Threads", Place::Lower, Needs::Profiles, make<ThreadsView>},
+        {ViewId::Breakdown, "breakdown", "Breakdown", Place::Lower, Needs::Profiles,
+         make<BreakdownView>},
+        {ViewId::Source, "source", "Source", Place::Lower, Needs::Profiles, make<SourceView>},
         {ViewId::Query, "query", "Query", Place::Lower, Needs::Nothing, make<QueryView>},
     };
     return table;

@@ -20,7 +20,7 @@ class MainWindow;
 enum class Place { Strip, Left, Upper, Lower, UpperRight, LowerRight };
 
 /// A dock is hidden while the data lacks what it needs.
-enum class Needs { Nothing, Spans, SpansOrLogs, Resources, Times };
+enum class Needs { Nothing, Profiles, Spans, SpansOrLogs, Resources, Times };
 
 struct DockSpec {
     views::ViewId view{};

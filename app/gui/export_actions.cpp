@@ -35,6 +35,7 @@ private:
         auto* ask = new QFileDialog(&window_, "Export " + qs(format.title), folder_);
         ask->setAttribute(Qt::WA_DeleteOnClose);
         ask->setAcceptMode(QFileDialog::AcceptSave);
+        ask->setDefaultSuffix(qs(format.extension));
         ask->selectFile("selection" + qs(format.extension));
         connect(ask, &QDialog::accepted, this, [this, ask, &format] {
             folder_ = ask->directory().absolutePath();
@@ -48,9 +49,9 @@ private:
                        .choices = {{"Cancel", [this] { writing_.cancel(); }}},
                        .id = kExportNotice});
         writing_.start(
-            [&format, file = path.toStdString(),
-             selection = state_.selection()](const query::Dataset& data, std::stop_token stop) {
-                return exports::exportToFile(format, {data, selection, stop}, file);
+            [&format, file = path.toStdString(), selection = state_.selection(),
+             shape = state_.flameShape()](const query::Dataset& data, std::stop_token stop) {
+                return exports::exportToFile(format, {data, selection, stop, shape}, file);
             },
             [this, path](const Result<std::vector<std::string>>& notes, const views::DatasetPtr&) {
                 writing_.cancel(); // Otherwise new data would write the file again.

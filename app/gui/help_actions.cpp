@@ -17,7 +17,7 @@ void installHelpActions(MainWindow& window) {
         QMessageBox::about(&window, "About Spanfire",
                            "Spanfire " SPANFIRE_VERSION "\nFlame graphs linked to traces.\n\n"
                            "Free software under the GNU GPL, version 3 or later.\n"
-                           "Built with Qt and QCustomPlot.");
+                           "Built with Qt, QCustomPlot and GNU Source-highlight.");
     });
 }
 

@@ -34,9 +34,9 @@ struct Launch {
 };
 
 /// The names in `dockTable`, in its order.
-inline constexpr std::string_view kViewNames[] = {"strip",      "entities", "timeline", "spans",
-                                                  "operations", "logs",     "flame",    "functions",
-                                                  "compare",    "findings", "details",  "query"};
+inline constexpr std::string_view kViewNames[] = {
+    "strip",   "entities", "timeline", "spans", "operations", "logs",      "flame",  "functions",
+    "compare", "findings", "details",  "tree",  "threads",    "breakdown", "source", "query"};
 
 /// Returns when the window is closed, or its screenshot is saved. Fails if there is no display.
 Result<void> launch(const Launch& options);

@@ -1,3 +1,4 @@
+#include "bench/profile_figures.h"
 #include "bench/sender.h"
 #include "bench/window_figures.h"
 #include "model/base/json_writer.h"
@@ -13,6 +14,7 @@ constexpr const char* kUsage = R"(usage: spanfire_bench MODE ARG...   Prints its
   browse SOURCE...               clicks, and repaints of the whole flame graph
   timeline SOURCE...             repaints of the slowest trace
   import SOURCE...               the longest stall while these are opened
+  profile FOLDER                 repaints of the other views of its cpu.pprof
   ingest SAMPLES FILE...         the longest stall while these are received)";
 
 void measureWindow(TimedWindow& app, const std::string& mode,
@@ -25,6 +27,8 @@ void measureWindow(TimedWindow& app, const std::string& mode,
         json.field("repaints", timeRepaints(app, "timeline"));
     } else if (mode == "import") {
         json.field("stall", timeImportStall(app, sources));
+    } else if (mode == "profile") {
+        timeProfileViews(app, sources[0], json);
     } else if (mode == "ingest") {
         json.field("stall", timeIngestStall(app, {sources.begin() + 1, sources.end()},
                                             std::stoull(sources[0])));

@@ -29,14 +29,16 @@ def numbers(*values: int) -> bytes:
 class Pprof:
     """A CPU profile in which location and function N are the same."""
 
-    def __init__(self, functions: int = FUNCTIONS, time_ns: int = EPOCH_NS) -> None:
+    def __init__(self, functions: int = FUNCTIONS, time_ns: int = EPOCH_NS, file: str = "") -> None:
         self.strings: list[str] = []
         self.string("")
         self.parts = [field(1, numbers(self.string("cpu"), self.string("nanoseconds"))),
                       field(9, time_ns), field(10, 10**10)]
+        in_file = field(4, self.string(file)) if file else b""
         for at in range(1, functions + 1):
-            self.parts += [field(5, numbers(at, self.string(f"app.work{at}"))),
-                           field(4, field(1, at) + field(4, numbers(at)))]
+            line = numbers(at, 10 * at) if file else numbers(at)
+            self.parts += [field(5, numbers(at, self.string(f"app.work{at}")) + in_file),
+                           field(4, field(1, at) + field(4, line))]
 
     def string(self, text: str) -> int:
         self.strings.append(text)
@@ -68,6 +70,28 @@ def labelled(path: Path, samples: int, key: str, value: Callable[[Pprof, int], b
     for at in range(samples):
         profile.add(pool[at * 7919 % len(pool)], name + value(profile, at))
     profile.write(path)
+
+
+def many_threads(cache: Path) -> Path:
+    """A folder with 1,000,000 timed samples of 500 threads that work in bursts, and their source."""
+    def bursts(path: Path, samples: int) -> int:
+        path.mkdir(exist_ok=True)
+        (path / "app.go").write_text("".join(
+            f'\ttotal += work{line}(items[{line}], "text") // Line {line}.\n'
+            for line in range(1, 10 * FUNCTIONS + 1)))
+        rng, profile, pool = random.Random(1), Pprof(file="app.go"), stacks(5000, 30)
+        name_key, time_key = profile.string("thread.name"), profile.string("end_timestamp_ns")
+        for thread in range(500):
+            name = field(3, numbers(name_key, profile.string(f"worker-{thread}")))
+            time_ns, at = EPOCH_NS, rng.randrange(len(pool))
+            for _ in range(samples // 500):
+                time_ns += PERIOD_NS * (1 if rng.random() < 0.8 else rng.randint(2, 20))
+                at = (at + rng.randrange(3)) % len(pool)
+                profile.add(pool[at] + name, field(1, time_key) + field(3, time_ns))
+        profile.write(path / "cpu.pprof")
+        return samples
+
+    return Shape("", bursts, 10**6).made(cache, 10**6)[0]
 
 
 def distinct_attributes(path: Path, samples: int) -> int:

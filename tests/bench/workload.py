@@ -141,7 +141,15 @@ def window_figures(build: Build, load: Workload, workspace: Path, cache: Path) -
         "window": Figure(max(each.mib for each in browsed), "MiB")}
 
 
+def profile_view_figures(build: Build, cache: Path) -> dict[str, Figure]:
+    runs = [build.measure("profile", shapes.many_threads(cache)).json() for _ in range(3)]
+    expect("the samples shown", runs[0]["samples"], 10**6)
+    return {key: Figure(min(p99(each[key]) for each in runs))
+            for key in ("threads", "charts", "tree", "breakdown", "source")}
+
+
 def figures(build: Build, load: Workload, scratch: Path, cache: Path) -> dict[str, Figure]:
     found = ingest_figures(build, load, scratch)
     found |= query_figures(build, load, scratch / "otlp.spanfire")
+    found |= profile_view_figures(build, cache)
     return found | window_figures(build, load, scratch / "otlp.spanfire", cache)

@@ -96,4 +96,33 @@ Result<SourceText> readSource(const fs::path& folder, std::string_view recorded,
     return source;
 }
 
+std::string impliedSourceFile(const query::Frame& frame) {
+    const auto method = frame.name.rfind('.');
+    if (!frame.file.empty() || frame.kind != query::FrameKind::Runtime || method == frame.name.npos)
+        return {};
+    std::string path(frame.name.substr(0, std::min(method, frame.name.find('$'))));
+    std::ranges::replace(path, '.', '/');
+    const auto type = baseName(path);
+    if (type.empty() || type[0] < 'A' || type[0] > 'Z' || path.find_first_of(" :") != path.npos)
+        return {};
+    // Kotlin puts the top-level functions of Cart.kt in a class CartKt.
+    return path.ends_with("Kt") ? path.substr(0, path.size() - 2) + ".kt" : path + ".java";
+}
+
+Result<SourceText> readImpliedSource(const fs::path& folder, std::string_view implied,
+                                     std::stop_token stop) {
+    Result<SourceText> source = fail(Errc::NotFound, "{} is not in {}", implied, folder.string());
+    std::error_code error;
+    const auto root = fs::canonical(folder, error);
+    // A class does not tell its language.
+    for (const auto* extension : {".java", ".kt", ".scala"}) {
+        const auto path = fs::path(implied).replace_extension(extension).string();
+        auto found = readSource(folder, path, stop);
+        if (found ? (root / found->path).string().ends_with("/" + path)
+                  : found.error().code != Errc::NotFound)
+            return found;
+    }
+    return source;
+}
+
 } // namespace spanfire::answers

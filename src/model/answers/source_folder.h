@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/base/result.h"
+#include "model/query/samples/frames.h"
 
 #include <filesystem>
 #include <stop_token>
@@ -21,5 +22,12 @@ struct SourceText {
 /// symbolic links say.
 Result<SourceText> readSource(const std::filesystem::path& folder, std::string_view recorded,
                               std::stop_token stop = {});
+
+/// A JVM's profile names no files, but a method's class does: "com/shop/Cart.java" for
+/// "com.shop.Cart$Item.add". Empty for any other function.
+std::string impliedSourceFile(const query::Frame& frame);
+/// As `readSource`, but the file must lie in its package's folders, since class names recur.
+Result<SourceText> readImpliedSource(const std::filesystem::path& folder, std::string_view implied,
+                                     std::stop_token stop = {});
 
 } // namespace spanfire::answers

@@ -72,7 +72,7 @@ std::vector<std::string> notesOn(const Format& format, const Request& request,
         list += (list.empty() ? "" : ", ") + each;
     if (!list.empty())
         notes.push_back(fmt::format("dropped, since {} cannot hold them: {}", format.name, list));
-    const auto& [data, selection, stop] = request;
+    const auto& [data, selection, stop, shape] = request;
     if (format.ofOneType || !selection.type.empty()) {
         const auto samples = query::selectSamples(data, selection, {.buildTree = false}, stop);
         if (samples)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/layout/flame_shape.h"
 #include "model/query/dataset.h"
 #include "model/query/selection/selection.h"
 
@@ -16,6 +17,7 @@ struct Request {
     const query::Dataset& data;
     const query::Selection& selection;
     std::stop_token stop;
+    layout::FlameShape shape; ///< For the formats that draw a flame graph.
 };
 
 struct Document {

@@ -2,6 +2,7 @@
 
 #include "model/base/units.h"
 #include "model/exports/extract.h"
+#include "model/layout/shaped_flame.h"
 
 #include <algorithm>
 
@@ -13,12 +14,15 @@ constexpr std::size_t kMostNameBytes = 500;
 } // namespace
 
 Result<FlameBoxes> flameBoxes(const Request& request, double leastWidth, std::size_t mostBoxes) {
-    auto samples = extractTree(request);
-    SPANFIRE_TRY(samples);
-    FlameBoxes flame{captionOf(request, *samples), std::string(samples->unit()), samples->whole()};
+    const auto& shape = request.shape;
+    auto extracted = extractTree(
+        request, {.keepSamples = shape.needsSamples(), .foldRecursion = shape.foldRecursion});
+    SPANFIRE_TRY(extracted);
+    const auto samples = std::make_shared<const query::SampleSet>(*std::move(extracted));
+    FlameBoxes flame{(shape.inverted ? "Inverted, " : "") + captionOf(request, *samples),
+                     std::string(samples->unit()), samples->whole()};
     const auto& frames = request.data.frames();
-    const auto whole = layout::flameLayout(std::move(samples->tree), frames,
-                                           layout::FlameOrder::HeaviestLeft, request.stop);
+    const auto whole = layout::shapedFlame(request.data, samples, shape, request.stop);
     SPANFIRE_TRY(whole);
     flame.boxes = layout::prunedFlame(*whole, leastWidth, mostBoxes);
     if (std::ranges::any_of(flame.boxes, [](const auto& box) { return box.merged > 0; }))
@@ -33,7 +37,7 @@ Result<FlameBoxes> flameBoxes(const Request& request, double leastWidth, std::si
 std::string nameOfBox(const query::Dataset& data, const layout::PrunedBox& box) {
     if (box.merged > 0)
         return fmt::format("[{}]", countOf(static_cast<std::int64_t>(box.merged), "narrow frame"));
-    const auto label = data.frames().label(box.frame);
+    const auto label = box.group.empty() ? data.frames().label(box.frame) : box.group;
     if (label.size() <= kMostNameBytes)
         return std::string(label);
     auto length = kMostNameBytes;

@@ -35,7 +35,7 @@ void writeScales(JsonWriter& json, std::string_view unit) {
 
 void writeBoxes(JsonWriter& json, const query::Dataset& data,
                 const std::vector<layout::PrunedBox>& boxes) {
-    std::map<std::pair<query::FrameId, std::size_t>, std::size_t> positions;
+    std::map<std::tuple<query::FrameId, std::size_t, std::string_view>, std::size_t> positions;
     std::vector<std::string> names;
     std::vector<std::optional<int>> hues; // None for grey.
     const auto column = [&](std::string_view name, const auto& cell) {
@@ -45,7 +45,8 @@ void writeBoxes(JsonWriter& json, const query::Dataset& data,
         json.endArray();
     };
     column("frame", [&](const auto& box) {
-        const auto [known, isNew] = positions.try_emplace({box.frame, box.merged}, names.size());
+        const auto [known, isNew] =
+            positions.try_emplace({box.frame, box.merged, box.group}, names.size());
         if (isNew) {
             names.push_back(nameOfBox(data, box));
             hues.emplace_back();

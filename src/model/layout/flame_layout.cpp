@@ -29,14 +29,14 @@ std::size_t FlameLayout::rowOf(BoxIndex box) const {
     return std::ranges::upper_bound(rowStarts, box) - rowStarts.begin() - 1;
 }
 
-query::Cost FlameLayout::selfOf(BoxIndex box) const {
-    query::Cost below;
-    for (auto [child, end] = childrenOf(box); child < end; ++child)
-        below += totalOf(child);
-    const auto minus = [](std::int64_t a, std::int64_t b) {
-        return query::wrappingAdd(query::wrappingAdd(a, ~b), 1);
-    };
-    return {minus(totalOf(box).value, below.value), minus(totalOf(box).samples, below.samples)};
+const query::KeyGroup* FlameLayout::groupOf(BoxIndex box) const {
+    const auto node = boxes[box].node;
+    return node >= 1 && node <= groups.size() ? &groups[node - 1] : nullptr;
+}
+
+std::string_view FlameLayout::labelOf(BoxIndex box, const query::Frames& frames) const {
+    const auto* group = groupOf(box);
+    return group ? group->label : frames.label(frameOf(box));
 }
 
 std::pair<BoxIndex, BoxIndex> FlameLayout::childrenOf(BoxIndex box) const {
@@ -73,7 +73,8 @@ Result<FlameLayout> flameLayout(std::shared_ptr<const query::CallTree> tree,
             return a < b;
         if (weights[a] != weights[b])
             return weights[a] > weights[b];
-        return frames.label(layout.tree->frame[a]) < frames.label(layout.tree->frame[b]);
+        return std::pair(frames.label(layout.tree->frame[a]), a) <
+               std::pair(frames.label(layout.tree->frame[b]), b);
     };
     const query::Children children(*layout.tree);
     auto& boxes = layout.boxes;
@@ -93,7 +94,7 @@ Result<FlameLayout> flameLayout(std::shared_ptr<const query::CallTree> tree,
         auto start = parent.start;
         for (const auto node : siblings) {
             const auto end = std::min(start + weights[node], parent.end);
-            if (weights[node] > 0 && layout.tree->frame[node] != query::FrameId{})
+            if (weights[node] > 0)
                 boxes.push_back({start, end, node, at});
             start = end;
         }
@@ -136,8 +137,16 @@ std::vector<std::string> pathNames(const FlameLayout& layout, const query::Frame
                                    BoxIndex box) {
     std::vector<std::string> names;
     for (; box != 0; box = layout.boxes[box].parent)
-        names.emplace_back(frames.label(layout.frameOf(box)));
+        names.emplace_back(layout.labelOf(box, frames));
     std::ranges::reverse(names);
+    return names;
+}
+
+std::vector<std::string> callPath(const FlameLayout& layout, const query::Frames& frames,
+                                  BoxIndex box) {
+    auto names = pathNames(layout, frames, box);
+    if (!layout.groups.empty() && !names.empty())
+        names.erase(names.begin());
     return names;
 }
 
@@ -146,12 +155,16 @@ std::optional<BoxIndex> findPath(const FlameLayout& layout, const query::Frames&
     if (layout.boxes.empty())
         return std::nullopt;
     std::vector<BoxIndex> reached{0};
+    for (auto [group, end] = layout.childrenOf(0); !layout.groups.empty() && group < end; ++group)
+        reached.push_back(group);
     for (const auto& name : path) {
         const auto frame = frames.find(name);
         std::vector<BoxIndex> next;
         for (const auto box : reached)
             for (auto [child, end] = layout.childrenOf(box); child < end; ++child)
-                if (layout.frameOf(child) == frame || frames.name(layout.frameOf(child)) == name)
+                if (layout.groupOf(child) ? layout.groupOf(child)->label == name
+                                          : layout.frameOf(child) == frame ||
+                                                frames.name(layout.frameOf(child)) == name)
                     next.push_back(child);
         if (next.empty())
             return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "model/base/result.h"
 #include "model/query/samples/call_tree.h"
+#include "model/query/samples/tree_by_key.h"
 
 #include <cstdint>
 #include <memory>
@@ -41,13 +42,18 @@ struct FlameLayout {
     std::vector<FlameBox> boxes;        ///< Row by row, left to right. None if all costs are zero.
     std::vector<BoxIndex> rowStarts{0}; ///< Each row's first box, then `boxes.size()`.
     bool hasNegatives = false;
+    /// If the first row is the values of a key: the name of node 1, node 2 and so on. These nodes
+    /// have the root's frame, since they are no functions.
+    std::vector<query::KeyGroup> groups;
 
     std::size_t rowCount() const { return rowStarts.size() - 1; }
     std::size_t rowOf(BoxIndex box) const;
     query::FrameId frameOf(BoxIndex box) const { return tree->frame[boxes[box].node]; }
     const query::Cost& totalOf(BoxIndex box) const { return tree->total[boxes[box].node]; }
-    /// What the box has beyond its children, gaps included.
-    query::Cost selfOf(BoxIndex box) const;
+    const query::Cost& selfOf(BoxIndex box) const { return tree->self[boxes[box].node]; }
+    /// Null unless the box is a value of the first row's key.
+    const query::KeyGroup* groupOf(BoxIndex box) const;
+    std::string_view labelOf(BoxIndex box, const query::Frames& frames) const;
     /// The first child and the one after the last.
     std::pair<BoxIndex, BoxIndex> childrenOf(BoxIndex box) const;
     std::optional<BoxIndex> boxAt(std::size_t row, double x) const;
@@ -58,7 +64,6 @@ enum class FlameOrder {
     AsBuilt,      ///< By node, with a node's own cost after its children.
 };
 
-/// Below the root, a node with the root's frame takes room but gets no box: it is a gap.
 Result<FlameLayout> flameLayout(std::shared_ptr<const query::CallTree> tree,
                                 const query::Frames& frames,
                                 FlameOrder order = FlameOrder::HeaviestLeft,
@@ -83,8 +88,11 @@ std::vector<FlamePiece> visiblePieces(const FlameLayout& layout, std::size_t row
 /// Labels, root first, without the root itself.
 std::vector<std::string> pathNames(const FlameLayout& layout, const query::Frames& frames,
                                    BoxIndex box);
-/// By labels or names. Of several boxes with this path, as there are in time order, the first that
-/// is found.
+/// The same without the value of the first row's key: the functions alone.
+std::vector<std::string> callPath(const FlameLayout& layout, const query::Frames& frames,
+                                  BoxIndex box);
+/// By labels or names. A path of functions alone is looked for under each value of the first row's
+/// key, from the left.
 std::optional<BoxIndex> findPath(const FlameLayout& layout, const query::Frames& frames,
                                  std::span<const std::string> path);
 

@@ -43,10 +43,12 @@ std::vector<PrunedBox> prunedFlame(const FlameLayout& layout, double leastWidth,
             auto& box = pruned.back();
             box.end = boxes[child].end;
             box.total += layout.totalOf(child);
-            if (isKept[child])
-                box.frame = layout.frameOf(child);
-            else
+            if (!isKept[child])
                 ++box.merged;
+            else if (const auto* group = layout.groupOf(child))
+                box.group = group->label;
+            else
+                box.frame = layout.frameOf(child);
         }
     }
     return pruned;

@@ -11,6 +11,7 @@ struct PrunedBox {
     std::size_t row = 0;
     std::size_t parent = 0; ///< A position among the pruned boxes.
     query::FrameId frame{};
+    std::string group; ///< In place of a frame: a value of the first row's key.
     query::Cost total;
     std::size_t merged = 0; ///< If it has no frame: how many narrow siblings it stands for.
 };

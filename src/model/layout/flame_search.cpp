@@ -4,13 +4,6 @@
 
 namespace spanfire::layout {
 
-bool nameMatches(std::string_view name, std::string_view text) {
-    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-    if (std::ranges::any_of(text, [&](char c) { return lower(c) != c; }))
-        return name.find(text) != name.npos;
-    return text.empty() || !std::ranges::search(name, text, {}, lower, lower).empty();
-}
-
 bool FlameMatches::touches(const FlameLayout& layout, const FlamePiece& piece) const {
     if (!piece.merged)
         return frames[raw(layout.frameOf(piece.box))];
@@ -19,16 +12,23 @@ bool FlameMatches::touches(const FlameLayout& layout, const FlamePiece& piece) c
            layout.boxes[*next].start < piece.end;
 }
 
+BoxIndex FlameMatches::stopAfter(BoxIndex box, int direction) const {
+    const auto count = std::ssize(stops);
+    const auto at = std::ranges::find(stops, box) - stops.begin();
+    return stops[at == count ? (direction > 0 ? 0 : count - 1) : (at + direction + count) % count];
+}
+
 Result<FlameMatches> searchFlame(const FlameLayout& layout, const query::Frames& frames,
-                                 std::string_view text, std::stop_token stop) {
+                                 const query::Search& search, std::stop_token stop) {
     FlameMatches matches{.frames = std::vector<bool>(frames.size())};
     std::vector<bool> tested(frames.size());
+    tested[0] = true; // The values of a key are no functions.
     std::vector<bool> within(layout.boxes.size());
     for (BoxIndex box = 1; box < layout.boxes.size(); ++box) {
         if (box % 4096 == 0 && stop.stop_requested())
             return cancelled();
         const auto frame = layout.frameOf(box);
-        if (!tested[raw(frame)] && nameMatches(frames.label(frame), text)) {
+        if (!tested[raw(frame)] && search.matches(frames.label(frame))) {
             matches.frames[raw(frame)] = true;
             ++matches.functions;
         }

@@ -1,14 +1,11 @@
 #pragma once
 
 #include "model/layout/flame_layout.h"
+#include "model/query/search/search.h"
 
-#include <string_view>
 #include <vector>
 
 namespace spanfire::layout {
-
-/// Whether the name holds the text. Case counts only if the text has a capital.
-bool nameMatches(std::string_view name, std::string_view text);
 
 struct FlameMatches {
     std::vector<bool> frames;    ///< By frame.
@@ -20,9 +17,11 @@ struct FlameMatches {
 
     /// Whether one of the piece's boxes matches.
     bool touches(const FlameLayout& layout, const FlamePiece& piece) const;
+    /// The next (1) or the previous (-1) stop, going round. There must be one.
+    BoxIndex stopAfter(BoxIndex box, int direction) const;
 };
 
 Result<FlameMatches> searchFlame(const FlameLayout& layout, const query::Frames& frames,
-                                 std::string_view text, std::stop_token stop = {});
+                                 const query::Search& search, std::stop_token stop = {});
 
 } // namespace spanfire::layout

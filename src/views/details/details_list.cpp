@@ -134,6 +134,12 @@ private:
             write(row.value, colour, room.adjusted(room.width() - valueWidth, 0, kSideInset, 0));
             return above + metrics.height() + (isSource ? 0 : kRowInset);
         }
+        // A short figure stays beside a long name, which wraps.
+        if (valueWidth < room.width() / 3 && !row.value.contains('\n')) {
+            write(row.value, colour, room.adjusted(room.width() - valueWidth, 0, kSideInset, 0));
+            return above + kRowInset +
+                   write(row.key, colours.muted, room.adjusted(0, 0, -valueWidth - kSideInset, 0));
+        }
         const auto keyHeight = write(row.key, colours.muted, room);
         return above + keyHeight +
                write(row.value, colour, room.adjusted(kSideInset, keyHeight, 0, 0)) + kRowInset;
@@ -187,7 +193,8 @@ void DetailsList::setPage(const DetailsPage& page, bool keepPlace) {
     for (int at = 0; std::cmp_less(at, lines_.size()); ++at) {
         const auto& row = lines_[at].row;
         auto* line = at < count() ? item(at) : new QListWidgetItem(this);
-        line->setText(row.key.isEmpty() ? row.value : row.key + ": " + row.value);
+        line->setText(row.key.isEmpty() || row.value.isEmpty() ? row.key + row.value
+                                                               : row.key + ": " + row.value);
         line->setToolTip(hintFor(row));
     }
     scheduleDelayedItemsLayout();
@@ -230,7 +237,7 @@ void DetailsList::contextMenuEvent(QContextMenuEvent* event) {
         menu->addAction("Exclude it", this, [this, row] { activate(row, true); });
     }
     menu->addAction("Copy", this, [this, row] {
-        state_.copy(row.style == Style::SourceLine ? row.key : row.value);
+        state_.copy(row.style == Style::SourceLine || row.value.isEmpty() ? row.key : row.value);
     });
     menu->popup(event->globalPos());
 }

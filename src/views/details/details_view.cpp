@@ -20,7 +20,8 @@ DetailsView::DetailsView(AppState& state, QWidget* parent)
     connect(&state, &AppState::inspectedChanged, this, &DetailsView::refresh);
     connect(&state, &AppState::sourceFolderChanged, this, &DetailsView::refresh);
     connect(&state, &AppState::selectionChanged, this, [this] {
-        if (!std::holds_alternative<std::monostate>(state_.inspected()))
+        if (!std::holds_alternative<std::monostate>(state_.inspected()) ||
+            state_.selection().type != askedType_)
             refresh();
     });
     refresh();
@@ -28,6 +29,7 @@ DetailsView::DetailsView(AppState& state, QWidget* parent)
 
 void DetailsView::refresh() {
     const auto inspected = state_.inspected();
+    askedType_ = state_.selection().type;
     const auto show = [this, inspected](const DetailsPage& page) {
         list_->setPage(page, std::exchange(shown_, inspected) == inspected);
     };
@@ -43,7 +45,7 @@ void DetailsView::refresh() {
                 return spanPage(state, data, selection, *span, stop);
             if (const auto* frame = std::get_if<FrameRef>(&inspected))
                 return framePage(state, data, selection, *frame, folder, stop);
-            return overviewPage(data);
+            return overviewPage(state, data, selection.type, stop);
         },
         [show](const Result<DetailsPage>& page, const DatasetPtr&) {
             show(page ? *page : DetailsPage{.subtitle = qs(page.error().message)});

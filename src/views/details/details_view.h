@@ -20,6 +20,7 @@ private:
     QueryRunner runner_;
     DetailsList* list_;
     Inspected shown_;
+    std::string askedType_;
 };
 
 } // namespace spanfire::views

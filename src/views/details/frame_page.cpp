@@ -5,6 +5,8 @@
 #include "model/base/units.h"
 #include "model/layout/frame_names.h"
 #include "model/query/samples/line_costs.h"
+#include "model/query/samples/neighbours.h"
+#include "views/flame/function_actions.h"
 #include "views/widgets/labels.h"
 
 #include <algorithm>
@@ -15,26 +17,25 @@ namespace {
 
 constexpr std::size_t kMostCostlyLines = 40;
 constexpr std::size_t kMostSourceFiles = 4;
-constexpr std::size_t kMostCallers = 200;
+constexpr std::size_t kMostCallees = 10;
 constexpr std::int64_t kContextLines = 2;
 
-double shareOfCost(const query::Cost& part, const query::Cost& whole) {
-    return whole.value == 0
-               ? 0
-               : std::abs(static_cast<double>(part.value) / static_cast<double>(whole.value));
-}
-
 using FileLines = std::map<std::int64_t, query::Cost>;
+
+DetailsRow linkRow(const QString& text, std::function<void()> open) {
+    return {.value = text, .style = DetailsRow::Style::Paragraph, .open = std::move(open)};
+}
 
 /// The costliest lines that have a number, by file.
 std::map<std::string, FileLines> costliestLines(std::vector<query::LineCost> lines) {
     std::ranges::stable_sort(lines, std::greater(), [](const query::LineCost& line) {
         return std::abs(static_cast<double>(line.total.value));
     });
+    std::erase_if(lines, [](const query::LineCost& line) { return line.line <= 0; });
     lines.resize(std::min(lines.size(), kMostCostlyLines));
     std::map<std::string, FileLines> files;
     for (const auto& line : lines)
-        if (line.line > 0 && (files.size() < kMostSourceFiles || files.contains(line.file)))
+        if (files.size() < kMostSourceFiles || files.contains(line.file))
             files[line.file][line.line] = line.total;
     return files;
 }
@@ -59,13 +60,21 @@ std::map<std::int64_t, QString> excerptOf(const answers::SourceText& source,
     return excerpt;
 }
 
-DetailsSection lineSection(const std::string& file, const FileLines& costs,
-                           const query::Cost& whole, std::string_view unit,
+DetailsRow gapRow(std::int64_t first, std::int64_t last) {
+    return {.key = first == last ? QString("⋯ line %1 not shown").arg(first)
+                                 : QString("⋯ lines %1 to %2 not shown").arg(first).arg(last)};
+}
+
+/// Lines with no recorded file are in the one that the function implies.
+DetailsSection lineSection(const std::string& recorded, const std::string& implied,
+                           const FileLines& costs, const query::Cost& whole, std::string_view unit,
                            const std::filesystem::path& folder, std::stop_token stop) {
+    const auto& file = recorded.empty() ? implied : recorded;
     DetailsSection section{file.empty() ? "Lines" : qs(baseName(file))};
     std::map<std::int64_t, QString> excerpt;
     if (!folder.empty() && !file.empty()) {
-        if (const auto source = answers::readSource(folder, file, stop)) {
+        if (const auto source = recorded.empty() ? answers::readImpliedSource(folder, file, stop)
+                                                 : answers::readSource(folder, file, stop)) {
             section.title = qs(source->path.native());
             excerpt = excerptOf(*source, costs);
             if (source->ambiguous)
@@ -81,7 +90,11 @@ DetailsSection lineSection(const std::string& file, const FileLines& costs,
     const bool hasText = !excerpt.empty();
     for (const auto& [number, cost] : costs)
         excerpt.try_emplace(number);
+    auto previous = excerpt.begin()->first - 1;
     for (const auto& [number, text] : excerpt) {
+        if (hasText && number - 1 > previous)
+            section.rows.push_back(gapRow(previous + 1, number - 1));
+        previous = number;
         const auto cost = costs.contains(number) ? costs.at(number) : query::Cost{};
         const auto figure =
             cost.value == 0 ? QString() : qs(formatValue(static_cast<double>(cost.value), unit));
@@ -98,17 +111,75 @@ DetailsSection lineSection(const std::string& file, const FileLines& costs,
     return section;
 }
 
-DetailsSection callPathSection(AppState* state, const FrameRef& frame) {
-    DetailsSection section{"Called from"};
-    const auto path = std::make_shared<const std::vector<std::string>>(frame.path);
-    for (auto length = path->size(); length-- > 1 && section.rows.size() < kMostCallers;)
+/// Each with what went through that call, and a bar for its share of the function's total.
+DetailsSection neighbourSection(AppState* state, const query::Dataset& data, const QString& title,
+                                std::span<const query::FunctionRow> rows, const query::Cost& whole,
+                                std::string_view unit) {
+    DetailsSection section{title};
+    for (const auto& row : rows) {
+        const std::string name(data.frames().label(row.frame));
         section.rows.push_back(
-            {.value = qs((*path)[length - 1]),
-             .style = DetailsRow::Style::Paragraph,
-             .open = [state, path, length] {
+            {.key = qs(name),
+             .value = qs(formatValue(static_cast<double>(row.total.value), unit)),
+             .open = [state, name] { state->selectFrame({.name = name}); },
+             .bar = shareOfCost(row.total, whole)});
+    }
+    return section;
+}
+
+void addNeighbours(DetailsPage& page, AppState* state, const query::Dataset& data,
+                   const query::SampleSet& samples, query::FrameId function) {
+    const auto found = query::neighboursOf(samples.tree, data.frames(), function);
+    const auto& whole = found.function.total;
+    page.sections.push_back(
+        neighbourSection(state, data, "Called from", found.callers, whole, samples.unit()));
+    const auto shown = std::min(found.callees.size(), kMostCallees);
+    page.sections.push_back(neighbourSection(
+        state, data, "Calls", std::span(found.callees).first(shown), whole, samples.unit()));
+    if (shown < found.callees.size())
+        page.sections.back().rows.push_back(
+            linkRow("All " + qs(countOf(std::ssize(found.callees), "callee")),
+                    [state] { state->actions().trigger(ActionId::FlameSandwich); }));
+}
+
+/// The one stack that was clicked, the innermost caller first.
+DetailsSection stackSection(AppState* state, const FrameRef& frame) {
+    DetailsSection section{"Selected stack"};
+    if (frame.path.size() < 2)
+        return section;
+    const auto path = std::make_shared<const std::vector<std::string>>(frame.path);
+    section.rows.push_back(linkRow("Copy stack", [state, path] { copyStack(*state, *path); }));
+    for (auto length = path->size(); length-- > 1;)
+        section.rows.push_back(
+            {.key = qs((*path)[length - 1]), .open = [state, path, length] {
                  state->selectFrame({(*path)[length - 1], {path->begin(), path->begin() + length}});
              }});
     return section;
+}
+
+void addLines(DetailsPage& page, AppState* state, const query::Frame& function,
+              const query::FunctionCosts& costs, std::string_view unit,
+              const std::filesystem::path& folder, const std::stop_token& stop) {
+    const auto files = costliestLines(costs.lines);
+    if (files.empty())
+        return;
+    auto leftOut =
+        std::ranges::count_if(costs.lines, [](const auto& line) { return line.line > 0; });
+    for (const auto& [name, lines] : files) {
+        page.sections.push_back(lineSection(name, answers::impliedSourceFile(function), lines,
+                                            costs.total, unit, folder, stop));
+        leftOut -= std::ssize(lines);
+    }
+    auto& rows = page.sections.back().rows;
+    if (leftOut > 0)
+        rows.push_back({.key = "⋯ " + qs(countOf(leftOut, "more line")) + " with a cost"});
+    if (costs.byTicks)
+        rows.push_back({.value = qs(query::kTicksNote), .style = DetailsRow::Style::Paragraph});
+    if (folder.empty())
+        rows.push_back(linkRow("Show source: choose its folder…",
+                               [state] { state->actions().trigger(ActionId::SourceFolder); }));
+    else
+        rows.push_back(linkRow("Show the whole file", [state] { state->raise(ViewId::Source); }));
 }
 
 DetailsSection originSection(const query::Dataset& data, const query::Frame& frame) {
@@ -133,6 +204,12 @@ DetailsSection originSection(const query::Dataset& data, const query::Frame& fra
 
 } // namespace
 
+double shareOfCost(const query::Cost& part, const query::Cost& whole) {
+    return whole.value == 0
+               ? 0
+               : std::abs(static_cast<double>(part.value) / static_cast<double>(whole.value));
+}
+
 Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
                               const query::Selection& selection, const FrameRef& frame,
                               const std::filesystem::path& sourceFolder, std::stop_token stop) {
@@ -156,9 +233,8 @@ Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
     page.sections.push_back(
         {.rows = {costRow("Total ", costs->total), costRow("Self ", costs->self)}});
     if (data.spans().size() > 0)
-        page.sections[0].rows.push_back({.value = "Spans that ran it",
-                                         .style = DetailsRow::Style::Paragraph,
-                                         .open = [state] { state->raise(ViewId::Spans); }});
+        page.sections[0].rows.push_back(
+            linkRow("Spans that ran it", [state] { state->raise(ViewId::Spans); }));
     const auto& function = data.dictionary()[data.frames()[*id].function];
     auto file = std::string(data.dictionary()[function.file]);
     auto line = function.startLine;
@@ -171,19 +247,9 @@ Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
     }
     if (!file.empty())
         page.subtitle = qs(baseName(file)) + (line > 0 ? ":" + QString::number(line) : "");
-    const auto files = costliestLines(costs->lines);
-    for (const auto& [name, lines] : files)
-        page.sections.push_back(
-            lineSection(name, lines, costs->total, samples->unit(), sourceFolder, stop));
-    if (!files.empty() && costs->byTicks)
-        page.sections.back().rows.push_back(
-            {.value = qs(query::kTicksNote), .style = DetailsRow::Style::Paragraph});
-    if (!files.empty() && sourceFolder.empty())
-        page.sections.back().rows.push_back(
-            {.value = "Show source: choose its folder…",
-             .style = DetailsRow::Style::Paragraph,
-             .open = [state] { state->actions().trigger(ActionId::SourceFolder); }});
-    page.sections.push_back(callPathSection(state, frame));
+    addLines(page, state, data.frames()[*id], *costs, samples->unit(), sourceFolder, stop);
+    addNeighbours(page, state, data, *samples, *id);
+    page.sections.push_back(stackSection(state, frame));
     page.sections.push_back(originSection(data, data.frames()[*id]));
     return page;
 }

@@ -85,8 +85,8 @@ DetailsSection linkSection(AppState* state, const query::Dataset& data, const da
     for (const auto& link : span.links) {
         const auto target = data.spans().find(link.span, link.trace);
         if (target == query::kNoSpan)
-            section.rows.push_back(
-                copyRow(state, "Not here", toHex(link.trace) + " " + toHex(link.span)));
+            section.rows.push_back(copyRow(state, "Span not in this data",
+                                           toHex(link.trace) + " " + toHex(link.span)));
         else
             section.rows.push_back({.key = "Span",
                                     .value = qs(data.dictionary()[data.spans()[target].name]),

@@ -2,6 +2,7 @@
 
 #include "model/base/units.h"
 #include "model/layout/frame_names.h"
+#include "views/flame/frame_label.h"
 #include "views/flame/function_actions.h"
 #include "views/widgets/labels.h"
 #include "views/widgets/theme.h"
@@ -17,7 +18,7 @@ namespace spanfire::views {
 namespace {
 
 constexpr double kThinnest = 1.5; ///< Pixels; thinner boxes merge.
-constexpr double kLabelInset = 4;
+
 constexpr int kFlameMargin = 4;
 
 struct FlameZoom {
@@ -60,7 +61,7 @@ FlameCanvas::FlameCanvas(AppState& state, std::string name, Grows grows, QWidget
     setAccessibleName("Flame graph");
     verticalScrollBar()->setInvertedAppearance(grows == Grows::Up);
     verticalScrollBar()->setInvertedControls(grows == Grows::Down);
-    addFunctionActions(state, this);
+    addFunctionActions(state, this, [this] { return selectedStack(); });
     addCopyAction(state.actions(), this, [this] { return qs(state_.frame().name); });
     connect(&state, &AppState::frameChanged, this, [this] {
         followFrame();
@@ -158,6 +159,8 @@ void FlameCanvas::paintPiece(QPainter& painter, const layout::FlamePiece& piece,
     QColor fill;
     if (picture_.fill)
         fill = picture_.fill(node);
+    else if (layout.groupOf(piece.box) && !piece.merged)
+        fill = colours.selected;
     else if (piece.box == 0 || piece.merged)
         fill = piece.merged ? blend(colours.line, colours.muted, 0.15) : colours.hover;
     else if (layout.hasNegatives)
@@ -183,38 +186,20 @@ void FlameCanvas::paintPiece(QPainter& painter, const layout::FlamePiece& piece,
 
 void FlameCanvas::paintLabel(QPainter& painter, layout::BoxIndex box, const QRectF& rect,
                              const QColor& colour) const {
-    const auto metrics = fontMetrics();
-    const int room = static_cast<int>(rect.width() - 2 * kLabelInset);
-    if (room < 3 * metrics.averageCharWidth())
-        return;
     const auto& layout = *picture_.layout;
-    const auto name = picture_.data->frames().label(layout.frameOf(box));
-    // Measuring is most of a label's cost, so what plainly does not fit is not measured.
-    const auto mostCharacters = 2 * room / std::max(metrics.averageCharWidth(), 1);
-    auto text = oneLine(qs(name));
-    int width = text.size() > mostCharacters ? room + 1 : metrics.horizontalAdvance(text);
-    if (width > room) {
-        text = oneLine(qs(layout::withoutPackage(name)));
-        if (text.size() > mostCharacters)
-            text = text.left(mostCharacters) + "…";
-        text = metrics.elidedText(text, Qt::ElideRight, room);
-        width = room;
-        if (text.size() < 3 && text.endsWith("…"))
-            return;
-    }
-    const auto baseline = rect.top() + (rect.height() - metrics.height()) / 2 + metrics.ascent();
+    const auto metrics = fontMetrics();
     painter.setPen(colour);
-    painter.drawText(QPointF(rect.left() + kLabelInset, snapped(baseline)), text);
-    if (room - width < 6 * metrics.averageCharWidth())
+    const auto [baseline, spare] = paintFrameName(
+        painter, metrics, rect, layout.labelOf(box, picture_.data->frames()), !layout.groupOf(box));
+    if (spare < 6 * metrics.averageCharWidth())
         return;
     const auto figure =
         picture_.figure
             ? picture_.figure(layout.boxes[box].node)
             : qs(formatValue(static_cast<double>(layout.totalOf(box).value), picture_.unit));
     const int figureWidth = metrics.horizontalAdvance(figure);
-    if (width + figureWidth + metrics.height() <= room)
-        painter.drawText(QPointF(rect.right() - kLabelInset - figureWidth, snapped(baseline)),
-                         figure);
+    if (figureWidth + metrics.height() <= spare)
+        painter.drawText(QPointF(rect.right() - kFrameLabelInset - figureWidth, baseline), figure);
 }
 
 /// With negative values, percentages make sense only of the base of a saved diff.
@@ -253,18 +238,26 @@ QString FlameCanvas::tooltipAt(QPointF at) const {
     if (!box)
         return {};
     return plainTooltip(describe(*box),
-                        qs(picture_.data->frames().label(picture_.layout->frameOf(*box))));
+                        qs(picture_.layout->labelOf(*box, picture_.data->frames())));
 }
 
-void FlameCanvas::select(layout::BoxIndex box) {
-    auto path = layout::pathNames(*picture_.layout, picture_.data->frames(), box);
+void FlameCanvas::select(layout::BoxIndex box, Move move) {
+    auto path = layout::callPath(*picture_.layout, picture_.data->frames(), box);
     FrameRef frame{.name = path.empty() ? "" : path.back()};
     if (picture_.pathsAreCalls)
         frame.path = std::move(path);
     selected_ = box;
-    state_.selectFrame(std::move(frame));
+    state_.selectFrame(std::move(frame), move);
     selected_ = box; // The root is no frame, but the arrow keys go on from it.
     viewport()->update();
+}
+
+std::vector<std::string> FlameCanvas::selectedStack() const {
+    if (!selected_ || !picture_.isInverted)
+        return state_.frame().path;
+    auto path = layout::callPath(*picture_.layout, picture_.data->frames(), *selected_);
+    std::ranges::reverse(path);
+    return path;
 }
 
 void FlameCanvas::followFrame() {
@@ -276,7 +269,8 @@ void FlameCanvas::followFrame() {
         return announce({});
     const auto& frames = picture_.data->frames();
     selectedFrame_ = frames.find(wanted.name);
-    if (picked && picture_.layout->frameOf(*picked) == selectedFrame_ && hasFocus())
+    if (picked && picture_.layout->frameOf(*picked) == selectedFrame_ && hasFocus() &&
+        !state_.isRestoring())
         selected_ = picked;
     else if (picture_.pathsAreCalls && !wanted.path.empty())
         selected_ = layout::findPath(*picture_.layout, frames, wanted.path);
@@ -341,7 +335,7 @@ void FlameCanvas::restoreZoom(bool isNewPicture) {
     zoomed_.reset();
     if (picture_.layout && !zoom.path.empty())
         zoomed_ = layout::findPath(*picture_.layout, picture_.data->frames(), zoom.path);
-    if (zoomed_ && picture_.pathsAreUnique) {
+    if (zoomed_) {
         zoom.from = picture_.layout->boxes[*zoomed_].start;
         zoom.to = picture_.layout->boxes[*zoomed_].end;
     }
@@ -360,7 +354,7 @@ void FlameCanvas::keyPressEvent(QKeyEvent* event) {
     const int key = event->key();
     const bool isArrow = key >= Qt::Key_Left && key <= Qt::Key_Down;
     if (key == Qt::Key_Return || key == Qt::Key_Enter)
-        return fitSelected();
+        return state_.actions().trigger(ActionId::ZoomFit);
     if (!picture_.layout || !isArrow)
         return ZoomArea::keyPressEvent(event);
     const auto& layout = *picture_.layout;
@@ -374,31 +368,35 @@ void FlameCanvas::keyPressEvent(QKeyEvent* event) {
     } else if (const auto [first, end] = layout.childrenOf(box); first < end) {
         box = first;
     }
-    select(box);
+    select(box, Move::Gradual);
     reveal(box);
 }
 
 void FlameCanvas::contextMenuEvent(QContextMenuEvent* event) {
     if (event->reason() == QContextMenuEvent::Mouse)
         clicked(event->pos());
-    showFunctionMenu(state_, this, event->globalPos());
+    const auto* group = selected_ ? picture_.layout->groupOf(*selected_) : nullptr;
+    auto* menu = showFunctionMenu(state_, this, event->globalPos());
+    if (group && group->filter)
+        menu->addAction("Show only " + plainButtonText(qs(group->label)), this,
+                        [this, filter = *group->filter] { state_.filter(filter); });
 }
 
 void FlameCanvas::startSearch() {
-    const auto text = state_.search().toStdString();
-    if (text.empty() || !picture_.layout || searchedLayout_.lock() != picture_.layout) {
+    const query::Search search(state_.search().toStdString());
+    if (!search.findsNames() || !picture_.layout || searchedLayout_.lock() != picture_.layout) {
         matches_.reset();
         viewport()->update();
     }
-    if (text.empty() || !picture_.layout) {
+    if (!search.findsNames() || !picture_.layout) {
         searcher_.cancel();
         emit searched();
         return;
     }
     searcher_.start(
-        [text, data = picture_.data, shown = picture_.layout](const query::Dataset&,
-                                                              std::stop_token stop) {
-            return layout::searchFlame(*shown, data->frames(), text, stop);
+        [search, data = picture_.data, shown = picture_.layout](const query::Dataset&,
+                                                                std::stop_token stop) {
+            return layout::searchFlame(*shown, data->frames(), search, stop);
         },
         [this](Result<layout::FlameMatches> found, const DatasetPtr&) {
             if (!found)
@@ -427,13 +425,8 @@ void FlameCanvas::stepSearch(int direction) {
     if (!matches_ || matches_->stops.empty() || !isVisible() || !isOnScreen(this) ||
         grows_ == Grows::Up)
         return;
-    const auto& stops = matches_->stops;
-    const auto count = std::ssize(stops);
-    const auto at = std::ranges::find(stops, selected_.value_or(0)) - stops.begin();
-    const auto next =
-        at == count ? (direction > 0 ? 0 : count - 1) : (at + direction + count) % count;
-    const auto box = stops[next];
-    select(box);
+    const auto box = matches_->stopAfter(selected_.value_or(0), direction);
+    select(box, Move::Gradual);
     reveal(box);
 }
 

@@ -22,9 +22,10 @@ struct FlamePicture {
     std::function<QColor(query::Node)> fill;
     std::function<QString(query::Node)> figure;  ///< After the name, where there is room.
     std::function<QString(query::Node)> tooltip; ///< Plain text, under the name.
-    bool pathsAreCalls = true;  ///< False if a box's path is not a call path from the root.
-    bool pathsAreUnique = true; ///< False in time order, where a path comes again and again.
+    bool pathsAreCalls = true; ///< False if a box's path is not a call path from the root.
+
     bool showsRoot = true;
+    bool isInverted = false; ///< A box's path runs from a leaf to its callers.
 };
 
 /// Paints a flame graph, with its zoom, search, tooltips and keys. A click selects the frame in
@@ -76,7 +77,8 @@ private:
     std::optional<layout::BoxIndex> boxAt(QPointF at) const;
     bool hasShares() const;
     QString describe(layout::BoxIndex box) const;
-    void select(layout::BoxIndex box);
+    void select(layout::BoxIndex box, Move move = Move::Jump);
+    std::vector<std::string> selectedStack() const;
     void reveal(layout::BoxIndex box);
     void zoomTo(layout::BoxIndex box);
     void followFrame();

@@ -1,7 +1,7 @@
 #include "views/flame/flame_query.h"
 
 #include "model/base/units.h"
-#include "model/layout/time_order.h"
+#include "model/layout/shaped_flame.h"
 #include "views/findings/finding_page.h"
 #include "views/widgets/labels.h"
 
@@ -18,12 +18,6 @@ SharedLayout shareLayout(layout::FlameLayout laidOut) {
     return makeSharedFreedOffUiThread<const layout::FlameLayout>(std::move(laidOut));
 }
 
-Result<SharedLayout> layOutTree(const query::Dataset& data, Result<query::CallTree> tree,
-                                layout::FlameOrder order, std::stop_token stop) {
-    SPANFIRE_TRY(tree);
-    return layout::flameLayout(std::move(*tree), data.frames(), order, stop).map(shareLayout);
-}
-
 Result<void> makeSandwich(const query::Dataset& data, const query::CallTree& tree,
                           FlameAnswer& answer, std::stop_token stop) {
     if (answer.function.empty())
@@ -32,9 +26,13 @@ Result<void> makeSandwich(const query::Dataset& data, const query::CallTree& tre
     const auto frame = data.frames().find(answer.function);
     if (!frame || std::ranges::find(tree.frame, *frame) == tree.frame.end())
         return fail(Errc::NotFound, "None of these samples is in {}.", answer.function);
-    const auto order = layout::FlameOrder::HeaviestLeft;
-    const auto callers = layOutTree(data, query::callersOf(tree, *frame), order, stop);
-    const auto callees = layOutTree(data, query::calleesOf(tree, *frame), order, stop);
+    const auto layOut = [&](query::CallTree half) {
+        return layout::flameLayout(std::move(half), data.frames(), layout::FlameOrder::HeaviestLeft,
+                                   stop)
+            .map(shareLayout);
+    };
+    const auto callers = layOut(query::callersOf(tree, *frame));
+    const auto callees = layOut(query::calleesOf(tree, *frame));
     SPANFIRE_TRY(callers);
     SPANFIRE_TRY(callees);
     answer.callers = *callers;
@@ -45,20 +43,10 @@ Result<void> makeSandwich(const query::Dataset& data, const query::CallTree& tre
 Result<void> makeGraphs(const query::Dataset& data, const FlameRequest& request,
                         const std::shared_ptr<const query::SampleSet>& samples, FlameAnswer& answer,
                         std::stop_token stop) {
-    const auto keep = [&](SharedLayout graph) { answer.graph = std::move(graph); };
     if (request.mode == FlameMode::Sandwich)
         return makeSandwich(data, samples->tree, answer, stop);
-    if (request.mode == FlameMode::TimeOrder)
-        return layOutTree(data, layout::timeOrderTree(data, *samples, stop),
-                          layout::FlameOrder::AsBuilt, stop)
-            .map(keep);
-    const auto order = layout::FlameOrder::HeaviestLeft;
-    if (request.inverted)
-        return layOutTree(data, query::inverted(samples->tree, stop), order, stop).map(keep);
-    return layout::flameLayout(std::shared_ptr<const query::CallTree>(samples, &samples->tree),
-                               data.frames(), order, stop)
-        .map(shareLayout)
-        .map(keep);
+    return layout::shapedFlame(data, samples, request.shape, stop)
+        .map([&](layout::FlameLayout graph) { answer.graph = shareLayout(std::move(graph)); });
 }
 
 void showSetupHelp(AppState& state) {
@@ -138,7 +126,7 @@ void showQueryError(ContentOrReason& panel, AppState& state, const Error& error)
 Result<FlameAnswer> answerFlame(const query::Dataset& data, const FlameRequest& request,
                                 std::stop_token stop) {
     const auto samples = data.sharedSamples().select(
-        request.selection, request.mode == FlameMode::TimeOrder, request.foldRecursion, stop);
+        request.selection, request.shape.needsSamples(), request.shape.foldRecursion, stop);
     SPANFIRE_TRY(samples);
     auto summary = summarizeForView(data, request.selection, **samples, stop);
     SPANFIRE_TRY(summary);

@@ -28,14 +28,13 @@ Result<SampleSummary> summarizeForView(const query::Dataset& data,
 void showEmptyReason(ContentOrReason& panel, AppState& state, const query::EmptyReason& reason);
 void showQueryError(ContentOrReason& panel, AppState& state, const Error& error);
 
-enum class FlameMode { TimeOrder, HeaviestLeft, Sandwich };
+enum class FlameMode { HeaviestLeft, Sandwich };
 
 struct FlameRequest {
     query::Selection selection;
     FlameMode mode = FlameMode::HeaviestLeft;
-    bool inverted = false;
-    bool foldRecursion = false;
-    std::string function; ///< In the middle of a sandwich; else the one with most self cost.
+    layout::FlameShape shape; ///< A sandwich takes only its `foldRecursion`.
+    std::string function;     ///< In the middle of a sandwich; else the one with most self cost.
 };
 
 struct FlameAnswer {

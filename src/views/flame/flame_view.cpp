@@ -11,6 +11,12 @@
 #include <QToolButton>
 
 namespace spanfire::views {
+namespace {
+
+/// By `query::Kind`.
+constexpr const char* kCombinationWords[] = {"added up", "last minus first", "latest"};
+
+} // namespace
 
 FlameView::FlameView(AppState& state, QWidget* parent)
     : QWidget(parent), state_(state), runner_(state, this),
@@ -20,8 +26,9 @@ FlameView::FlameView(AppState& state, QWidget* parent)
     auto* column = new QVBoxLayout(graphs);
     column->setContentsMargins({});
     column->setSpacing(4);
-    column->addWidget(callers_);
-    column->addWidget(canvas_);
+    column->addWidget(buildPoolOffer());
+    column->addWidget(callers_, 1);
+    column->addWidget(canvas_, 1);
     callers_->hide();
     graphs->setFocusProxy(canvas_);
     panel_ = new ContentOrReason(graphs);
@@ -36,6 +43,7 @@ FlameView::FlameView(AppState& state, QWidget* parent)
             refresh();
         }
     });
+    connect(&state, &AppState::flameShapeChanged, this, &FlameView::followShape);
     connect(canvas_, &FlameCanvas::searched, this, &FlameView::showNote);
     refresh();
 }
@@ -51,70 +59,135 @@ void FlameView::buildHeader() {
     combination_->setMenu(makeKindMenu());
     combination_->setProperty("look", "quiet");
     combination_->setMinimumWidth(1);
+    firstRow_ = new QToolButton;
+    firstRow_->setProperty("look", "pill");
+    firstRow_->setFocusPolicy(Qt::TabFocus);
+    firstRow_->setMinimumWidth(1);
+    firstRow_->setToolTip("The first row shows this key's values. Click to merge them again.");
+    firstRow_->hide();
+    connect(firstRow_, &QToolButton::clicked, this, [this] {
+        auto shape = state_.flameShape();
+        shape.firstRowKey.clear();
+        state_.setFlameShape(shape);
+    });
+    for (auto* widget : std::initializer_list<QWidget*>{total_, note_, combination_})
+        header->addWidget(widget);
+    header->addStretch();
+    header->addWidget(firstRow_);
+    auto* buttons = new QHBoxLayout;
+    buttons->setSpacing(2);
+    header->addLayout(buttons);
+    addModeActions(*buttons);
+    buttons->addSpacing(fontMetrics().height() / 2);
+    addShapeActions(*buttons);
+    showSummary(nullptr);
+}
+
+QWidget* FlameView::buildPoolOffer() {
+    fewSamples_ = new ElidedLabel(Tone::Muted);
     pool_ = new QPushButton;
     pool_->setProperty("look", "link");
     pool_->setFocusPolicy(Qt::TabFocus);
     pool_->setMinimumWidth(1);
-    pool_->setToolTip(
-        "Few samples make a noisy picture. Show all spans of this operation together.");
+    pool_->setToolTip("Few samples give a noisy picture. Show those of all spans with this name "
+                      "together (P).");
     connect(pool_, &QPushButton::clicked, this,
             [this] { state_.actions().trigger(ActionId::ScopeOperation); });
-    for (auto* widget : std::initializer_list<QWidget*>{total_, note_, pool_, combination_})
-        header->addWidget(widget);
-    header->addStretch();
-    addModeActions(*header);
-    showSummary(nullptr);
-    pool_->hide();
+    poolOffer_ = new QWidget;
+    auto* row = new QHBoxLayout(poolOffer_);
+    row->setContentsMargins(fontMetrics().height() / 2, 0, 0, 0);
+    row->setSpacing(0);
+    row->addWidget(fewSamples_);
+    row->addWidget(pool_);
+    row->addStretch();
+    poolOffer_->hide();
+    return poolOffer_;
 }
 
-void FlameView::addModeActions(QBoxLayout& header) {
-    auto* buttons = new QHBoxLayout;
-    buttons->setSpacing(2);
-    header.addLayout(buttons);
-    const auto add = [&](ActionId id, int group, const QString& text, const QString& key,
-                         const std::function<void()>& change) {
+void FlameView::addModeActions(QBoxLayout& buttons) {
+    auto* modes = new QActionGroup(this);
+    const auto add = [&](FlameMode mode, ActionId id, const QString& text, const QString& key,
+                         const QString& shortText) {
+        auto* action = state_.actions().add(
+            {.id = id, .menu = "Flame graph", .text = text, .keys = {key}, .checkable = true},
+            [this, mode] {
+                request_.mode = mode;
+                request_.function = state_.frame().name;
+                state_.raise(ViewId::Flame);
+                refresh();
+            });
+        modes->addAction(action)->setChecked(mode == request_.mode);
+        buttons.addWidget(toolButton(action, shortText));
+    };
+    add(FlameMode::HeaviestLeft, ActionId::FlameHeaviest, "All stacks, heaviest on the left", "2",
+        "Stacks");
+    add(FlameMode::Sandwich, ActionId::FlameSandwich,
+        "Sandwich: a function's callers above its callees", "3", "Sandwich");
+}
+
+void FlameView::addShapeActions(QBoxLayout& buttons) {
+    const auto add = [&](ActionId id, const QString& text, const QString& key,
+                         std::function<void()> change) {
         return state_.actions().add({.id = id,
                                      .menu = "Flame graph",
-                                     .group = group,
+                                     .group = 1,
                                      .text = text,
                                      .keys = {key},
                                      .checkable = true},
-                                    [this, change] {
-                                        change();
-                                        state_.raise(ViewId::Flame);
-                                        refresh();
-                                    });
+                                    std::move(change));
     };
-    auto* modes = new QActionGroup(this);
-    const auto addMode = [&](FlameMode mode, ActionId id, const QString& text,
-                             const QString& shortText) {
-        auto* action = add(id, 0, text, QString::number(modes->actions().size() + 1), [this, mode] {
-            request_.mode = mode;
-            request_.function = state_.frame().name;
-            state_.actions()
-                .find(ActionId::FlameInvert)
-                ->setEnabled(mode == FlameMode::HeaviestLeft);
-        });
-        modes->addAction(action)->setChecked(mode == request_.mode);
-        buttons->addWidget(toolButton(action, shortText));
+    const auto toggle = [this](bool layout::FlameShape::* member) {
+        return [this, member] {
+            auto shape = state_.flameShape();
+            shape.*member = !(shape.*member);
+            state_.setFlameShape(shape);
+            if (!isOnScreen(*window(), ViewId::Tree))
+                state_.raise(ViewId::Flame);
+        };
     };
-    addMode(FlameMode::TimeOrder, ActionId::None, "Time order", "Time");
-    addMode(FlameMode::HeaviestLeft, ActionId::FlameHeaviest, "Heaviest left", "Heaviest");
-    addMode(FlameMode::Sandwich, ActionId::FlameSandwich, "Sandwich: callers over callees",
-            "Sandwich");
-    buttons->addSpacing(fontMetrics().height() / 2);
-    buttons->addWidget(toolButton(add(ActionId::FlameInvert, 1, "Invert: leaves first", "I",
-                                      [this] { request_.inverted = !request_.inverted; }),
-                                  "Invert"));
-    add(ActionId::FlameFold, 1, "Fold recursion", "R",
-        [this] { request_.foldRecursion = !request_.foldRecursion; });
+    buttons.addWidget(
+        toolButton(add(ActionId::FlameInvert, "Invert: start from the functions that were running",
+                       "I", toggle(&layout::FlameShape::inverted)),
+                   "Invert"));
+    add(ActionId::FlameFold, "Fold recursion", "R", toggle(&layout::FlameShape::foldRecursion));
+    auto* libraries = add(ActionId::FlameHideLibraries, "Hide library frames", "L", [this] {
+        auto selection = state_.selection();
+        selection.hideLibraries = !selection.hideLibraries;
+        state_.select(std::move(selection));
+    });
+    libraries->setToolTip("Hide library frames: count runtime and dependency code in the function "
+                          "that called it (L)");
+    connect(&state_, &AppState::selectionChanged, libraries,
+            [this, libraries] { libraries->setChecked(state_.selection().hideLibraries); });
+    buttons.addWidget(toolButton(libraries, "Hide libraries"));
+}
+
+void FlameView::followShape() {
+    const auto& shape = state_.flameShape();
+    state_.actions().find(ActionId::FlameInvert)->setChecked(shape.inverted);
+    state_.actions().find(ActionId::FlameFold)->setChecked(shape.foldRecursion);
+    firstRow_->setText(plainButtonText("By " + qs(shape.firstRowKey)) + " ×");
+    firstRow_->setVisible(!shape.firstRowKey.empty());
+    // A sandwich would show neither of these changes.
+    if (shape.inverted != request_.shape.inverted ||
+        shape.firstRowKey != request_.shape.firstRowKey) {
+        request_.mode = FlameMode::HeaviestLeft;
+        state_.actions().find(ActionId::FlameHeaviest)->setChecked(true);
+    }
+    request_.shape = shape;
+    refresh();
+}
+
+void FlameView::showPlainGraph() {
+    state_.setFlameShape({request_.shape.inverted, request_.shape.foldRecursion});
+    state_.actions().trigger(ActionId::FlameHeaviest);
 }
 
 QMenu* FlameView::makeKindMenu() {
     const std::tuple<query::Kind, QString> kinds[] = {
-        {query::Kind::Delta, "Add them: each covers its own time"},
-        {query::Kind::Cumulative, "Last minus first: each counts from the start"},
-        {query::Kind::Snapshot, "Take the latest: each is a state"}};
+        {query::Kind::Delta, "Add them up: each profile covers its own time"},
+        {query::Kind::Cumulative, "Last minus first: each counts from the program's start"},
+        {query::Kind::Snapshot, "Take the latest: each is a snapshot, such as the live heap"}};
     auto* menu = new QMenu(this);
     auto* group = new QActionGroup(menu);
     for (const auto& [kind, text] : kinds)
@@ -145,19 +218,22 @@ void FlameView::refresh() {
 
 void FlameView::showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& data) {
     const bool hasSamples = answer && !answer->summary.emptyReason;
-    const bool inverted = request_.inverted && request_.mode == FlameMode::HeaviestLeft;
+    const bool inverted = request_.shape.inverted && request_.mode == FlameMode::HeaviestLeft;
     FlamePicture picture{.data = data,
                          .unit = std::string(answer ? answer->summary.unit() : ""),
                          .whole = answer ? answer->summary.whole() : 0,
                          .ofDiffBase = answer && answer->summary.diffBase != 0,
                          .pathsAreCalls = !inverted && request_.mode != FlameMode::Sandwich,
-                         .pathsAreUnique = request_.mode != FlameMode::TimeOrder,
-                         .showsRoot = request_.mode != FlameMode::Sandwich};
-    canvas_->setName(fmt::format("flame {} {} {} {}", static_cast<int>(request_.mode), inverted,
-                                 request_.foldRecursion, request_.function));
+
+                         .showsRoot = request_.mode != FlameMode::Sandwich,
+                         .isInverted = inverted};
+    canvas_->setName(fmt::format("flame {} {} {} {} {}", static_cast<int>(request_.mode), inverted,
+                                 request_.shape.foldRecursion, request_.shape.firstRowKey,
+                                 request_.function));
     picture.layout = answer ? answer->graph : nullptr;
     canvas_->setPicture(picture);
     picture.layout = answer ? answer->callers : nullptr;
+    picture.isInverted = true;
     callers_->setPicture(picture);
     callers_->setVisible(picture.layout != nullptr);
 
@@ -167,13 +243,14 @@ void FlameView::showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& 
         showEmptyReason(*panel_, state_, *answer->summary.emptyReason);
     else if (!answer->obstacle.empty())
         panel_->showReason(qs(answer->obstacle),
-                           {{"Show heaviest left",
-                             [this] { state_.actions().trigger(ActionId::FlameHeaviest); }}});
+                           {{"Show all stacks", [this] { showPlainGraph(); }}});
     else
         panel_->showContent();
     showSummary(hasSamples ? &answer->summary : nullptr);
-    if (!runner_.isRepeat() || !hasSamples || answer->offersPool == pool_->isHidden())
+    if (!runner_.isRepeat() || !hasSamples || answer->offersPool == poolOffer_->isHidden())
         offerPool(hasSamples && answer->offersPool);
+    if (hasSamples)
+        fewSamples_->setText("Only " + qs(countOf(answer->summary.total.samples, "sample")) + ".");
 }
 
 void FlameView::showSummary(const SampleSummary* summary) {
@@ -187,8 +264,8 @@ void FlameView::showSummary(const SampleSummary* summary) {
                              !summary->combination.empty());
     if (summary) {
         // With caveats to show, use the shorter text to leave them room.
-        const auto words =
-            caveats_.isEmpty() ? qs(summary->combination) : qs(nameOf(summary->kind));
+        const auto words = caveats_.isEmpty() ? qs(summary->combination)
+                                              : QString(kCombinationWords[raw(summary->kind)]);
         combination_->setText(plainButtonText(words) + " ▾");
         combination_->setToolTip(
             plainTooltip("How the profiles were combined over time. Click to correct it.",
@@ -206,7 +283,7 @@ void FlameView::showNote() {
         notes.append("orange is positive, blue negative");
     if (callers_->picture().layout)
         notes.append("callers above, callees below");
-    if (request_.foldRecursion)
+    if (request_.shape.foldRecursion)
         notes.append("recursion folded");
     note_->setText(notes.join(" · "));
     note_->setVisible(!notes.isEmpty());
@@ -216,7 +293,7 @@ void FlameView::showNote() {
 void FlameView::offerPool(bool offered) {
     if (!offered) {
         poolCounter_.cancel();
-        return pool_->hide();
+        return poolOffer_->hide();
     }
     // Counted apart, since it reads all spans and the graph should not wait for that.
     poolCounter_.start(
@@ -229,10 +306,14 @@ void FlameView::offerPool(bool offered) {
                 return spans.size();
             });
         },
-        [this](const Result<std::size_t>& count, const DatasetPtr&) {
-            pool_->setText(qs(
-                fmt::format("Few: pool {} (P)", countOf(std::int64_t(count.value_or(0)), "span"))));
-            pool_->setVisible(count.value_or(0) > 1);
+        [this](const Result<std::size_t>& count, const DatasetPtr& data) {
+            const auto span = query::findSpan(data->spans(), state_.currentSpan());
+            const bool hasOthers = count.value_or(0) > 1 && span != query::kNoSpan;
+            if (hasOthers)
+                pool_->setText(plainButtonText(
+                    qs(fmt::format("Combine all {} {} spans", formatCount(std::int64_t(*count)),
+                                   data->dictionary()[data->spans()[span].name]))));
+            poolOffer_->setVisible(hasOthers);
         });
 }
 

@@ -21,13 +21,17 @@ public:
 
 private:
     void buildHeader();
-    void addModeActions(QBoxLayout& header);
+    QWidget* buildPoolOffer();
+    void addModeActions(QBoxLayout& buttons);
+    void addShapeActions(QBoxLayout& buttons);
+    void followShape();
     QMenu* makeKindMenu();
     void refresh();
     void showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& data);
     void showSummary(const SampleSummary* summary);
     void showNote();
     void offerPool(bool offered);
+    void showPlainGraph();
 
     AppState& state_;
     std::map<query::Kind, QAction*> kindActions_;
@@ -40,6 +44,9 @@ private:
     QLabel* total_;
     QLabel* note_;
     QToolButton* combination_;
+    QToolButton* firstRow_;
+    QWidget* poolOffer_;
+    QLabel* fewSamples_;
     QPushButton* pool_;
     QStringList caveats_;
 };

@@ -1,8 +1,12 @@
 #include "views/flame/function_actions.h"
 
+#include "model/layout/shaped_flame.h"
+#include "views/widgets/labels.h"
+
 #include <QMenu>
 
 #include <algorithm>
+#include <ranges>
 
 namespace spanfire::views {
 namespace {
@@ -22,9 +26,34 @@ void filterBySelectedFunction(AppState& state, StackFilter filter) {
         state.selectFrame({});
 }
 
+void copyHeaviestStack(AppState& state, QWidget* scope) {
+    const auto find = [data = state.data(), selection = state.selection(),
+                       name = state.frame().name] {
+        const auto samples = data->sharedSamples().select(selection, /*keepSamples=*/false,
+                                                          /*foldRecursion=*/false, {});
+        const auto function = data->frames().find(name);
+        return samples && function
+                   ? layout::heaviestPathTo((*samples)->tree, data->frames(), *function)
+                   : std::vector<std::string>();
+    };
+    state.workers().run(scope, find, [&state](const std::vector<std::string>& path) {
+        if (path.empty())
+            return state.tell("None of the selected samples is in this function");
+        copyStack(state, path);
+        state.tell("Copied the function's costliest stack");
+    });
+}
+
 } // namespace
 
-void addFunctionActions(AppState& state, QWidget* scope) {
+void copyStack(AppState& state, const std::vector<std::string>& outermostFirst) {
+    QString text;
+    for (const auto& name : std::views::reverse(outermostFirst))
+        text += qs(name) + '\n';
+    state.copy(text);
+}
+
+void addFunctionActions(AppState& state, QWidget* scope, SelectedStack stack) {
     const auto add = [&](ActionId id, const QString& text, const QString& key, StackFilter filter) {
         state.actions().add({.id = id,
                              .menu = "Flame graph",
@@ -34,12 +63,25 @@ void addFunctionActions(AppState& state, QWidget* scope) {
                              .scope = scope},
                             [&state, filter] { filterBySelectedFunction(state, filter); });
     };
-    add(ActionId::FunctionFocus, "Focus on function", "Shift+F", &query::Selection::focus);
-    add(ActionId::FunctionIgnore, "Ignore its stacks", "Del", &query::Selection::ignore);
-    add(ActionId::FunctionHide, "Hide function", "M", &query::Selection::hide);
+    add(ActionId::FunctionFocus, "Keep only stacks with this function", "Shift+F",
+        &query::Selection::focus);
+    add(ActionId::FunctionIgnore, "Drop stacks with this function", "Del",
+        &query::Selection::ignore);
+    add(ActionId::FunctionHide, "Hide this function", "M", &query::Selection::hide);
+    state.actions().add({.id = ActionId::FunctionCopyStack,
+                         .menu = "Edit",
+                         .text = "Copy stack",
+                         .keys = {"Ctrl+Alt+C"},
+                         .scope = scope},
+                        [&state, scope, stack = std::move(stack)] {
+                            if (state.frame().name.empty())
+                                return state.tell("Select a function first");
+                            const auto path = stack ? stack() : state.frame().path;
+                            path.empty() ? copyHeaviestStack(state, scope) : copyStack(state, path);
+                        });
 }
 
-void showFunctionMenu(AppState& state, QWidget* scope, QPoint globalPosition) {
+QMenu* showFunctionMenu(AppState& state, QWidget* scope, QPoint globalPosition) {
     auto* menu = new QMenu(scope);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     const auto add = [&](std::initializer_list<ActionId> ids) {
@@ -54,13 +96,15 @@ void showFunctionMenu(AppState& state, QWidget* scope, QPoint globalPosition) {
             state.raise(ViewId::Flame);
             state.actions().trigger(ActionId::FlameSandwich);
         });
+        menu->addAction("Source", scope, [&state] { state.raise(ViewId::Source); });
         if (state.data()->spans().size() > 0)
             menu->addAction("Spans that ran it", scope, [&state] { state.raise(ViewId::Spans); });
-        add({ActionId::EditCopy});
+        add({ActionId::EditCopy, ActionId::FunctionCopyStack});
         add({ActionId::ZoomFit});
     }
     add({ActionId::ZoomAll});
     menu->popup(globalPosition);
+    return menu;
 }
 
 } // namespace spanfire::views

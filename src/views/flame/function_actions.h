@@ -2,12 +2,22 @@
 
 #include "views/state/app_state.h"
 
+class QMenu;
+
 namespace spanfire::views {
 
-/// Focus, ignore and hide the selected function, while the keyboard is in this widget.
-void addFunctionActions(AppState& state, QWidget* scope);
+/// The stack that is selected in a view, the outermost caller first; empty if none is.
+using SelectedStack = std::function<std::vector<std::string>()>;
 
-/// The context menu of the selected function.
-void showFunctionMenu(AppState& state, QWidget* scope, QPoint globalPosition);
+/// Focus, ignore and hide the selected function, and copy its stack, while the keyboard is in this
+/// widget. Without a stack from the view, that of the shared frame is copied, or else the
+/// function's costliest.
+void addFunctionActions(AppState& state, QWidget* scope, SelectedStack stack = {});
+
+/// A function on each line, the innermost first as in a stack trace.
+void copyStack(AppState& state, const std::vector<std::string>& outermostFirst);
+
+/// The context menu of the selected function. The caller may add to it.
+QMenu* showFunctionMenu(AppState& state, QWidget* scope, QPoint globalPosition);
 
 } // namespace spanfire::views

@@ -2,8 +2,9 @@
 
 #include "model/base/text.h"
 #include "model/base/units.h"
-#include "model/layout/flame_search.h"
+
 #include "model/layout/frame_names.h"
+#include "model/query/search/search.h"
 #include "views/flame/flame_query.h"
 #include "views/flame/function_actions.h"
 #include "views/widgets/labels.h"
@@ -23,7 +24,7 @@ std::vector<TableColumn> functionColumns() {
             {.title = "Total",
              .chars = 9,
              .numeric = true,
-             .help = "With what it calls; recursion counts once"},
+             .help = "In the function and all that it calls. A recursive call is counted once."},
             {.title = "Total %", .chars = 8, .numeric = true, .dropOrder = 2}};
 }
 
@@ -134,11 +135,11 @@ void FunctionsView::narrow() {
     if (!all_)
         return searcher_.cancel();
     searcher_.start(
-        [all = all_, data = data_, text = state_.search().toStdString()](const query::Dataset&,
-                                                                         std::stop_token) {
+        [all = all_, data = data_, search = query::Search(state_.search().toStdString())](
+            const query::Dataset&, std::stop_token) {
             std::vector<std::uint32_t> kept;
             for (std::uint32_t at = 0; at < all->rows.size(); ++at)
-                if (layout::nameMatches(data->frames().label(all->rows[at].frame), text))
+                if (search.matches(data->frames().label(all->rows[at].frame)))
                     kept.push_back(at);
             return Result<std::vector<std::uint32_t>>(std::move(kept));
         },
@@ -153,8 +154,10 @@ void FunctionsView::showRows(std::vector<std::uint32_t> rows) {
     const auto nameAt = [kept, all = all_, data = data_](std::size_t at) {
         return data->frames().label(all->rows[(*kept)[at]].frame);
     };
-    const auto select = [this, nameAt](std::size_t at) {
-        state_.selectFrame({.name = std::string(nameAt(at))});
+    const auto select = [this, nameAt](Move move) {
+        return [this, nameAt, move](std::size_t at) {
+            state_.selectFrame({.name = std::string(nameAt(at))}, move);
+        };
     };
     table_->setRows(
         {.count = kept->size(),
@@ -164,16 +167,16 @@ void FunctionsView::showRows(std::vector<std::uint32_t> rows) {
                      data = data_](std::size_t at,
                                    int column) { return all->sortKey(*data, (*kept)[at], column); },
          .identity = [nameAt](std::size_t at) { return hashBytes(nameAt(at)); }},
-        select, select);
+        select(Move::Jump), select(Move::Gradual));
     auto note = qs(countOf(std::ssize(all_->rows), "function"));
-    if (!state_.search().isEmpty())
+    if (query::Search(state_.search().toStdString()).findsNames())
         note = qs(formatCount(std::ssize(*kept))) + " of " + note + " match";
     const auto caveats = briefCaveats(all_->summary);
     note_->setText((caveats + QStringList{note}).join(" · "));
     note_->setToolTip(caveatTooltip(all_->summary));
     setTone(note_, caveats.isEmpty() ? Tone::Muted : Tone::Warning);
     if (kept->empty() && !state_.search().isEmpty())
-        panel_->showReason("No function's name holds “" + state_.search() + "”.",
+        panel_->showReason("No function matches “" + state_.search() + "”.",
                            {{"Clear the search", [this] { state_.setSearch({}); }}});
     else
         panel_->showContent();

@@ -2,7 +2,7 @@
 
 #include "model/layout/flame_search.h"
 #include "model/layout/frame_names.h"
-#include "model/layout/time_order.h"
+#include "model/layout/shaped_flame.h"
 #include "support/datasets.h"
 #include "support/story.h"
 
@@ -29,9 +29,9 @@ struct Graph {
     std::vector<std::string> row(std::size_t at) const {
         std::vector<std::string> boxes;
         for (auto box = layout.rowStarts[at]; box < layout.rowStarts[at + 1]; ++box)
-            boxes.push_back(
-                fmt::format("{} {:.0f}-{:.0f}", data->frames().name(layout.frameOf(box)),
-                            layout.boxes[box].start * 100, layout.boxes[box].end * 100));
+            boxes.push_back(fmt::format("{} {:.0f}-{:.0f}", layout.labelOf(box, data->frames()),
+                                        layout.boxes[box].start * 100,
+                                        layout.boxes[box].end * 100));
         return boxes;
     }
 
@@ -94,37 +94,57 @@ TEST(FlameLayout, ThinBoxesMergeButWideOnesNever) {
     EXPECT_FALSE(pieces[1].merged);
     EXPECT_EQ(visiblePieces(graph.layout, 2, 0.1001, 0.1099, 1e-5).size(), 40U);
 
-    const auto matches = must(searchFlame(graph.layout, graph.data->frames(), "f2999"));
+    const auto matches =
+        must(searchFlame(graph.layout, graph.data->frames(), query::Search("f2999")));
     EXPECT_TRUE(matches.touches(graph.layout, pieces[0]));
     EXPECT_FALSE(matches.touches(graph.layout, pieces[1]));
 }
 
-TEST(FlameSearch, RecursionCountsOnceAndOnlyCapitalsAskForCase) {
+TEST(FlameSearch, RecursionCountsOnce) {
     const Graph graph({{"main;fib;fib;fib", 10}, {"main;fib", 5}, {"main;other", 5}});
-    const auto matches = must(searchFlame(graph.layout, graph.data->frames(), "fib"));
+    const auto matches =
+        must(searchFlame(graph.layout, graph.data->frames(), query::Search("fi+b")));
     EXPECT_EQ(matches.cost.value, 15);
     EXPECT_DOUBLE_EQ(matches.share, 0.75);
-    EXPECT_TRUE(nameMatches("matchPromo", "promo"));
-    EXPECT_FALSE(nameMatches("matchpromo", "Promo"));
 }
 
-TEST(TimeOrder, OnlyNeighboursMergeAndOwnTimeKeepsItsPlace) {
-    Graph graph({{.stack = "main;a", .value = 20, .timeNs = 5},
-                 {.stack = "main;a", .value = 20, .timeNs = 1},
-                 {.stack = "main;a", .value = 20, .timeNs = 2},
-                 {.stack = "main", .value = 20, .timeNs = 3},
-                 {.stack = "main;b", .value = 20, .timeNs = 4}});
-    graph.layout = must(flameLayout(must(timeOrderTree(*graph.data, graph.samples)),
-                                    graph.data->frames(), FlameOrder::AsBuilt));
-    EXPECT_THAT(graph.row(2), ElementsAre("a 0-40", "b 60-80", "a 80-100"));
-    EXPECT_EQ(graph.layout.rowCount(), 3U);
-    EXPECT_EQ(graph.layout.selfOf(1).value, 20);
+TEST(ShapedFlame, AKeysValuesAreTheFirstRowInEitherDirection) {
+    Graph graph({{.stack = "main;a", .value = 50, .labels = {{"tenant", "main"}}},
+                 {.stack = "main;b", .value = 10, .labels = {{"tenant", "main"}}},
+                 {.stack = "main;b", .value = 30, .labels = {{"tenant", "zed"}}},
+                 {.stack = "gc", .value = 10}});
+    const auto samples = std::make_shared<const query::SampleSet>(graph.samples);
+    const auto& frames = graph.data->frames();
+    graph.layout = must(shapedFlame(*graph.data, samples, {.firstRowKey = "tenant"}));
+    EXPECT_THAT(graph.row(1), ElementsAre("main 0-60", "zed 60-90", "no tenant 90-100"));
+    EXPECT_THAT(graph.row(3), ElementsAre("a 0-50", "b 50-60", "b 60-90"));
+    const auto last = *graph.layout.boxAt(3, 0.7);
+    EXPECT_THAT(callPath(graph.layout, frames, last), ElementsAre("main", "b"));
+    EXPECT_EQ(findPath(graph.layout, frames, pathNames(graph.layout, frames, last)), last);
+    EXPECT_EQ(findPath(graph.layout, frames, std::vector<std::string>{"gc"}),
+              graph.layout.boxAt(2, 0.95));
+    for (layout::BoxIndex box = 1; box <= 3; ++box)
+        EXPECT_EQ(
+            must(query::selectSamples(*graph.data, {.where = {*graph.layout.groupOf(box)->filter}}))
+                .total(),
+            graph.layout.totalOf(box));
+
+    graph.layout =
+        must(shapedFlame(*graph.data, samples, {.inverted = true, .firstRowKey = "tenant"}));
+    EXPECT_THAT(graph.row(2), ElementsAre("a 0-50", "b 50-60", "b 60-90", "gc 90-100"));
 }
 
-TEST(TimeOrder, NeedsTimestamps) {
-    const Graph graph({{"main", 1}});
-    EXPECT_THAT(test::errorOf(timeOrderTree(*graph.data, graph.samples)),
-                testing::HasSubstr("no timestamps"));
+TEST(ShapedFlame, ValuesBeyondAThousandShareABoxAndLoseNothing) {
+    std::vector<test::SampleSpec> specs;
+    specs.reserve(1200);
+    for (int at = 0; at < 1200; ++at)
+        specs.push_back({.stack = "main", .labels = {{"job", std::to_string(at)}}});
+    Graph graph(specs);
+    graph.layout =
+        must(shapedFlame(*graph.data, std::make_shared<const query::SampleSet>(graph.samples),
+                         {.firstRowKey = "job"}));
+    EXPECT_EQ(graph.row(1).front(), "200 other values 0-17");
+    EXPECT_EQ(graph.layout.totalOf(0).value, 1200);
 }
 
 TEST(FrameNames, LabelsDropThePackageAndKeepTheType) {

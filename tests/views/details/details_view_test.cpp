@@ -46,8 +46,9 @@ TEST_F(DetailsTest, AProfilesLabelsAreOfferedUnlessTheyAreIds) {
     Story story;
     story.profile(samples);
     receive(story.batch());
-    EXPECT_FALSE(shows("job: "));
-    clickLine("pool: web");
+    EXPECT_FALSE(shows("by job"));
+    EXPECT_TRUE(shows("cpu by pool"));
+    clickLine("web: 20 ns");
     EXPECT_THAT(textIn(view("flame")), testing::HasSubstr("20 samples"));
 }
 
@@ -62,6 +63,49 @@ TEST_F(DetailsTest, AFrameShowsItsSourceOnceAFolderIsNamed) {
     folder.write("discounts.js", source);
     state().setSourceFolder(folder.path());
     EXPECT_TRUE(shows(" return text;: "));
+}
+
+TEST_F(DetailsTest, AJfrFileListsItsThreadsAndLeadsToAllOfThem) {
+    SKIP_WITHOUT_CORPUS();
+    open({corpusDir() / "jfr/async-profiler.jfr.gz"});
+    EXPECT_TRUE(shows("pool-2-thread-1: 6.64 s"));
+    clickLine("All 31 values");
+    EXPECT_TRUE(views::isOnScreen(window(), views::ViewId::Breakdown));
+    EXPECT_EQ(
+        find<views::TableView>(view("breakdown")).model()->headerData(0, Qt::Horizontal).toString(),
+        "thread.name");
+}
+
+TEST_F(DetailsTest, ARowOfSampleTypesSwitchesTheType) {
+    Story story;
+    story.profile({{"main;a", 3}});
+    story.profile({{"main;b", 7}}, {.type = "wall"});
+    receive(story.batch());
+    clickLine("wall: ");
+    EXPECT_THAT(textIn(view("flame")), testing::HasSubstr("7 ns wall"));
+    EXPECT_TRUE(shows("wall (shown)"));
+}
+
+TEST_F(DetailsTest, AFrameListsAllOfItsCallersWhicheverStackWasClicked) {
+    open({folder.write("a.folded", "main;load;parse 6\nmain;save;parse;lex 3\n")});
+    state().selectFrame({"parse", {"main", "load", "parse"}});
+    EXPECT_TRUE(shows("load: 6"));
+    EXPECT_TRUE(shows("lex: 3"));
+    clickLine("save: 3");
+    EXPECT_EQ(state().frame().name, "save");
+}
+
+TEST_F(DetailsTest, LinesThatAreLeftOutAreMarked) {
+    Story story;
+    auto& rows = story.profile({{"", 1}, {"", 2}}).samples;
+    for (const int at : {0, 1})
+        rows.stack[at] = story.builder().intern(
+            data::StackNode{{}, story.builder().frame("work", "a.c", at == 0 ? 41 : 51)});
+    receive(story.batch());
+    folder.write("a.c", std::string(60, '\n'));
+    state().setSourceFolder(folder.path());
+    state().selectFrame({.name = "work"});
+    EXPECT_TRUE(shows("lines 44 to 48 not shown"));
 }
 
 TEST(PlainText, MarkupInATooltipStaysText) {

@@ -30,6 +30,24 @@ TEST_F(ExportMenu, WritesTheSelectionOnceAndSaysWhatWasDropped) {
     EXPECT_EQ(readAll(folder / "out.folded"), "main;kept 3\n");
 }
 
+TEST_F(ExportMenu, AnSvgIsTheGraphOnScreenAndGetsItsSuffix) {
+    Story story;
+    story.profile({{.stack = "outer;leaf", .value = 3, .labels = {{"tenant", "acme"}}}});
+    receive(story.batch());
+    press("I");
+    state().setFlameShape({state().flameShape().inverted, false, "tenant"});
+    for (const auto& entry : state().actions().all())
+        if (entry.spec.menu.startsWith("File/Export") && entry.spec.text.contains("SVG"))
+            entry.action->trigger();
+    settle();
+    auto& dialog = find<QFileDialog>(window());
+    find<QLineEdit>(dialog, "fileNameEdit").setText(QString::fromStdString(folder / "graph"));
+    static_cast<QDialog&>(dialog).accept();
+    settle();
+    EXPECT_THAT(readAll(folder / "graph.svg"),
+                testing::ContainsRegex("<title>acme.*<title>leaf.*<title>outer"));
+}
+
 TEST_F(ExportMenu, TheWindowNamesTheBinariesThatLackSymbols) {
     Story story;
     auto& builder = story.builder();

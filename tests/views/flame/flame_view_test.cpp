@@ -2,6 +2,7 @@
 #include "views/flame/flame_canvas.h"
 #include "views/harness/window_test.h"
 
+#include <QClipboard>
 #include <QtTest/qtestkeyboard.h>
 
 namespace spanfire::test {
@@ -105,6 +106,49 @@ TEST_F(FlameTest, ZoomFollowsItsFrameUnderNewDataAndHistoryRestoresIt) {
     EXPECT_TRUE(canvas().isZoomed());
     press("Esc");
     EXPECT_FALSE(canvas().isZoomed());
+}
+
+TEST_F(FlameTest, BackUndoesAZoomAndThenAFrame) {
+    click(*canvas().viewport(), centreOf({"main", "load"}));
+    click(*canvas().viewport(), centreOf({"main", "fib"}));
+    press("Return");
+    ASSERT_TRUE(canvas().isZoomed());
+    press("Alt+Left");
+    EXPECT_FALSE(canvas().isZoomed());
+    EXPECT_EQ(state().frame().name, "fib");
+    press("Alt+Left");
+    EXPECT_EQ(state().frame().name, "load");
+}
+
+TEST_F(FlameTest, CopyStackGivesTheInnermostFrameFirstFromAnyView) {
+    const QString stack = "<b>parse</b>\nload\nmain\n";
+    click(*canvas().viewport(), centreOf({"main", "load", "<b>parse</b>"}));
+    press("Ctrl+Alt+C");
+    EXPECT_EQ(QApplication::clipboard()->text(), stack);
+
+    QApplication::clipboard()->clear();
+    press("I");
+    click(*canvas().viewport(), centreOf({"<b>parse</b>", "load", "main"}));
+    press("Ctrl+Alt+C");
+    EXPECT_EQ(QApplication::clipboard()->text(), stack);
+
+    QApplication::clipboard()->clear();
+    clickRow(find<views::TableView>(view("functions")), 0);
+    press("Ctrl+Alt+C");
+    EXPECT_EQ(QApplication::clipboard()->text(), stack);
+}
+
+TEST_F(WindowTest, HidingLibraryFramesIsAChipThatKeepsTheTotal) {
+    open({folder.write("a.folded", "runtime.main;main.run;runtime.mallocgc 4\n")});
+    auto& canvas = find<views::FlameCanvas>(view("flame"), "flame");
+    clickButton("Hide libraries");
+    EXPECT_EQ(canvas.picture().layout->rowCount(), 2U);
+    EXPECT_EQ(canvas.picture().layout->selfOf(1).value, 4);
+    EXPECT_EQ(query::toArguments(state().selection()),
+              std::vector<std::string>{"--hide-libraries"});
+    press("Alt+Left");
+    EXPECT_EQ(canvas.picture().layout->rowCount(), 4U);
+    EXPECT_FALSE(state().actions().find(views::ActionId::FlameHideLibraries)->isChecked());
 }
 
 TEST_F(WindowTest, FilteringAndChangingTypeGiveOnePictureInEitherOrder) {

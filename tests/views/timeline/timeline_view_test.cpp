@@ -69,7 +69,7 @@ TEST_F(TimelineTest, TheScopeKeysWidenAndTheSameKeyGoesBack) {
         EXPECT_EQ(flameTotal(), total) << key;
     }
     clickSpan(SpanId{2});
-    clickButton("pool 2 spans");
+    clickButton("Combine all 2 ");
     EXPECT_EQ(state().selection(), query::Selection{.operation = "work"});
 }
 

@@ -3,6 +3,7 @@
 #include "model/query/selection/key_values.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
 #include <cmath>
@@ -60,6 +61,23 @@ std::vector<std::string> CostByKeys::keys() const {
             addSet(tree[span].attributes);
     }
     return {keys.begin(), keys.end()};
+}
+
+std::vector<std::string> CostByKeys::labelKeys(std::size_t mostValues) const {
+    const auto& dictionary = data_->dictionary();
+    absl::flat_hash_map<data::StringId, absl::flat_hash_set<std::uint64_t>> values;
+    Memo<bool> seen;
+    for (const auto& cell : cells_)
+        if (!std::exchange(seen[raw(cell.labels)], true))
+            for (const auto& label : dictionary[cell.labels])
+                if (auto& known = values[label.key]; known.size() <= mostValues)
+                    known.insert(mixHash(raw(label.value.text), label.value.number));
+    std::vector<std::string> keys;
+    for (const auto& [key, known] : values)
+        if (known.size() <= mostValues)
+            keys.emplace_back(dictionary[key]);
+    std::ranges::sort(keys);
+    return keys;
 }
 
 Result<std::vector<KeyedCost>> CostByKeys::splitBy(std::span<const std::string> keys,

@@ -24,6 +24,8 @@ public:
     /// The attribute keys that apply to any of the samples, and `span.name` if one has a span.
     /// Sorted.
     std::vector<std::string> keys() const;
+    /// Those of them that are labels of the samples themselves, with at most this many values.
+    std::vector<std::string> labelKeys(std::size_t mostValues) const;
     /// Each sample is in one row. The largest magnitude comes first, and ties go by value.
     Result<std::vector<KeyedCost>> splitBy(std::span<const std::string> keys,
                                            std::stop_token stop = {}) const;

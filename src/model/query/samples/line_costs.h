@@ -12,7 +12,8 @@ struct LineCost {
     std::string file;
     std::int64_t line = 0; ///< Zero where the profile gives none.
     Cost self;
-    Cost total; ///< Counts a sample once, however often the line is on its stack.
+    Cost total;         ///< Counts a sample once, however often the line is on its stack.
+    FrameId function{}; ///< One that has this line.
 };
 
 struct FunctionCosts {
@@ -29,5 +30,8 @@ inline constexpr std::string_view kTicksNote =
 /// Where in a function the samples were. The set must have its tree and have kept its samples.
 Result<FunctionCosts> lineCosts(const Dataset& data, const SampleSet& samples, FrameId function,
                                 std::stop_token stop = {});
+/// The same for several functions together, such as those of one file. `wanted` is by frame.
+Result<FunctionCosts> lineCosts(const Dataset& data, const SampleSet& samples,
+                                const std::vector<bool>& wanted, std::stop_token stop = {});
 
 } // namespace spanfire::query
