@@ -51,16 +51,21 @@ std::string describeDemos() {
     return text;
 }
 
+answers::Parameters checkingViewNames(answers::Parameters parameters) {
+    auto& view = *std::ranges::find(parameters, "--view", &answers::Parameter::name);
+    view.help += fmt::format(": {}", fmt::join(gui::kViewNames, ", "));
+    view.apply = [add = view.apply](std::string_view name) {
+        return checkAmong(name, gui::kViewNames).and_then([&] { return add(name); });
+    };
+    return parameters;
+}
+
 Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch,
                       const OpenWindow& open) {
-    flags.parsed(
-        "--view", "NAME",
-        [launch](std::string_view name) {
-            launch->views.emplace_back(name);
-            return checkAmong(name, gui::kViewNames);
-        },
-        fmt::format("Raise a view; repeatable: {}", fmt::join(gui::kViewNames, ", ")));
-    flags.text("--frame", "FUNCTION", launch->frame, "Select a function, as a click on it does");
+    const auto reader = std::make_shared<answers::ViewReader>();
+    addParameters(flags, checkingViewNames(reader->parameters()));
+    flags.flag("--no-restore", launch->skipsLastView,
+               "Show all of a workspace, instead of the view that it was left in");
     flags.text("--source-folder", "FOLDER", launch->sourceFolder,
                "Where Details may read source files");
     flags.text("--screenshot", "OUT.png", launch->screenshot,
@@ -76,10 +81,11 @@ Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch,
             return checkAmong(name, kThemes);
         },
         "system, light or dark");
-    addSelectionFlags(flags, launch->selection);
+
     flags.flag("--listen", launch->listen, "Start the receiver, with the flags below");
     addReceiverFlags(flags, launch->receiver);
-    return [launch, open] {
+    return [launch, reader, open] {
+        launch->view = reader->view();
         if (!launch->listen && launch->receiver != reception::Settings{})
             return report({Errc::Usage, "the receiver's flags need --listen"});
         if (const auto valid = checkReceiverFlags(launch->receiver); !valid)

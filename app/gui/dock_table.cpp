@@ -1,6 +1,7 @@
 #include "gui/dock_table.h"
 
 #include "gui/features.h"
+#include "model/query/records.h"
 #include "views/breakdown/breakdown_view.h"
 #include "views/compare/compare_view.h"
 #include "views/details/details_view.h"
@@ -9,6 +10,7 @@
 #include "views/flame/flame_view.h"
 #include "views/functions/functions_view.h"
 #include "views/logs/logs_view.h"
+#include "views/notes/notes_view.h"
 #include "views/operations/operations_view.h"
 #include "views/query/query_view.h"
 #include "views/source/source_view.h"
@@ -28,37 +30,67 @@ QWidget* make(views::AppState& state) {
 
 } // namespace
 
+bool isMet(Needs needs, const query::Dataset& data) {
+    const bool hasSpans = data.spans().size() > 0;
+    switch (needs) {
+    case Needs::Nothing:
+        return true;
+    case Needs::Spans:
+        return hasSpans;
+    case Needs::Profiles:
+        return data.profileCount() > 0;
+    case Needs::SpansOrProfiles:
+        return hasSpans || data.profileCount() > 0;
+    case Needs::Logs:
+        return query::logCount(data) > 0;
+    case Needs::Resources:
+        return hasSpans || query::logCount(data) > 0 ||
+               data.dictionary().count<data::ResourceId>() > 1;
+    case Needs::Times:
+        return hasSpans || query::metricPointCount(data) > 0 || data.profileCount() > 1 ||
+               (data.profileCount() == 1 && data.types().facts(0).timed);
+    }
+    return true;
+}
+
+bool hasData(const query::Dataset& data) {
+    return isMet(Needs::SpansOrProfiles, data) || isMet(Needs::Logs, data) ||
+           query::metricPointCount(data) > 0;
+}
+
 const std::vector<DockSpec>& dockTable() {
     using namespace views;
     static const std::vector<DockSpec> table = {
-        {ViewId::Strip, "strip", "Time strip", Place::Strip, Needs::Times, make<TimeStripView>},
+        {ViewId::Strip, "strip", "Time strip", Place::Strip, Needs::Times, make<TimeStripView>,
+         "Alt+1"},
         {ViewId::Entities, "entities", "Entities", Place::Left, Needs::Resources,
-         make<EntitiesView>},
+         make<EntitiesView>, "Alt+2"},
 
-        {ViewId::Timeline, "timeline", "Timeline", Place::Upper, Needs::Spans, make<TimelineView>},
-        {ViewId::Spans, "spans", "Spans", Place::Upper, Needs::Spans, make<SpansView>},
-
+        {ViewId::Timeline, "timeline", "Timeline", Place::Upper, Needs::Spans, make<TimelineView>,
+         "Alt+3"},
+        {ViewId::Spans, "spans", "Spans", Place::Upper, Needs::Spans, make<SpansView>, "Alt+4"},
         {ViewId::Operations, "operations", "Operations", Place::Upper, Needs::Spans,
-         make<OperationsView>},
-        {ViewId::Logs, "logs", "Logs", Place::Upper, Needs::SpansOrLogs, make<LogsView>},
+         make<OperationsView>, "Alt+5"},
+        {ViewId::Logs, "logs", "Logs", Place::Upper, Needs::Logs, make<LogsView>, "Alt+6"},
 
-        {ViewId::Flame, "flame", "Flame graph", Place::Lower, Needs::Nothing, make<FlameView>},
-        {ViewId::Functions, "functions", "Functions", Place::Lower, Needs::Nothing,
-         make<FunctionsView>},
-
-        {ViewId::Compare, "compare", "Compare", Place::Lower, Needs::Nothing, make<CompareView>},
-        {ViewId::Findings, "findings", "Findings", Place::UpperRight, Needs::Spans,
-         make<FindingsView>},
-
-        {ViewId::Details, "details", "Details", Place::LowerRight, Needs::Nothing,
-         make<DetailsView>},
-
+        {ViewId::Flame, "flame", "Flame graph", Place::Lower, Needs::Nothing, make<FlameView>,
+         "Alt+7"},
+        {ViewId::Functions, "functions", "Functions", Place::Lower, Needs::Profiles,
+         make<FunctionsView>, "Alt+8"},
         {ViewId::Tree, "tree", "Call tree", Place::Lower, Needs::Profiles, make<TreeView>},
         {ViewId::Threads, "threads", "Threads", Place::Lower, Needs::Profiles, make<ThreadsView>},
         {ViewId::Breakdown, "breakdown", "Breakdown", Place::Lower, Needs::Profiles,
          make<BreakdownView>},
         {ViewId::Source, "source", "Source", Place::Lower, Needs::Profiles, make<SourceView>},
+        {ViewId::Compare, "compare", "Compare", Place::Lower, Needs::SpansOrProfiles,
+         make<CompareView>, "Alt+9"},
         {ViewId::Query, "query", "Query", Place::Lower, Needs::Nothing, make<QueryView>},
+
+        {ViewId::Findings, "findings", "Findings", Place::UpperRight, Needs::Spans,
+         make<FindingsView>, "Alt+0"},
+        {ViewId::Details, "details", "Details", Place::LowerRight, Needs::Nothing,
+         make<DetailsView>},
+        {ViewId::Notes, "notes", "Notes", Place::LowerRight, Needs::Nothing, make<NotesView>},
     };
     return table;
 }

@@ -8,6 +8,10 @@
 
 class QWidget;
 
+namespace spanfire::query {
+class Dataset;
+}
+
 namespace spanfire::views {
 class AppState;
 }
@@ -20,7 +24,10 @@ class MainWindow;
 enum class Place { Strip, Left, Upper, Lower, UpperRight, LowerRight };
 
 /// A dock is hidden while the data lacks what it needs.
-enum class Needs { Nothing, Profiles, Spans, SpansOrLogs, Resources, Times };
+enum class Needs { Nothing, Spans, Profiles, SpansOrProfiles, Logs, Resources, Times };
+
+bool isMet(Needs needs, const query::Dataset& data);
+bool hasData(const query::Dataset& data);
 
 struct DockSpec {
     views::ViewId view{};
@@ -29,6 +36,7 @@ struct DockSpec {
     Place place = Place::Lower;
     Needs needs = Needs::Nothing;
     QWidget* (*make)(views::AppState&) = nullptr;
+    QString key; ///< That raises it.
 };
 
 const std::vector<DockSpec>& dockTable();

@@ -26,8 +26,9 @@ constexpr int kMostRecent = 6;
 class FileActions : public QObject {
 public:
     explicit FileActions(MainWindow& window)
-        : QObject(&window), window_(window), session_(window.session()) {
+        : QObject(&window), window_(window), session_(window.session()), urls_(window) {
         addActions();
+        session_.setMayDiscard([this] { return mayDiscard(); });
         connect(&session_, &Session::changed, this, [this] {
             enableActions();
             noteRecent(session_.path());
@@ -69,7 +70,9 @@ private:
             ->setIconText("Open");
         add(views::ActionId::None, -2, "Open folder…", {"Ctrl+Shift+O"},
             [this] { askToOpen(QFileDialog::Directory); });
-        add(views::ActionId::None, -2, "Open URL…", {}, [this] { askForUrl(window_); });
+        add(views::ActionId::None, -2, "Open URL…", {}, [this] { urls_.ask(); });
+        add(views::ActionId::None, -2, "Fetch the last URL again", {"F5"},
+            [this] { urls_.fetchAgain(); });
         for (int at = 0; at < kMostRecent; ++at)
             recentActions_.push_back(window_.state().actions().add(
                 {.menu = "File/Recent workspaces", .group = -2},
@@ -80,7 +83,7 @@ private:
                  .menu = "File/Open a demo",
                  .group = -2,
                  .text = "Demo: " + qs(demo.title)},
-                [this, &demo] { openDemo(demo); });
+                [this, &demo] { session_.openDemo(demo); });
         needingData_ = {
             add(
                 views::ActionId::FileSave, -1, "Save", {"Ctrl+S"}, [this] { save(); }, Icon::Save),
@@ -88,30 +91,31 @@ private:
                 [this] { askToSave(); }),
             add(views::ActionId::None, 8, "Save window as PNG…", {},
                 [this] { askToSavePicture(); }),
-            add(views::ActionId::FileClose, 9, "Close workspace", {"Ctrl+Shift+W"}, [this] {
-                if (mayDiscard())
-                    session_.close();
-            })};
+            add(views::ActionId::FileClose, 9, "Close workspace", {"Ctrl+Shift+W"},
+                [this] { session_.close(); })};
         add(views::ActionId::None, 9, "Quit", {"Ctrl+Q"}, [this] { window_.close(); });
     }
 
-    void openDemo(const ingest::Demo& demo) {
-        if (mayDiscard())
-            session_.openDemo(demo);
-    }
-
-    /// Files can be opened again, but what came through a pipe or from a URL cannot.
+    /// Files can be opened again, but notes and what came through a pipe or from a URL cannot.
     bool mayDiscard() {
         const auto isFleeting = [](const std::string& source) {
             return source == "-" || source.starts_with("/dev/") ||
                    source.find("://") != source.npos;
         };
-        if (!session_.isUnsaved() || std::ranges::none_of(window_.state().sources(), isFleeting))
+        const bool losesNotes = session_.notes().wouldLoseNotes(session_.isBusy());
+        const bool losesData =
+            session_.isUnsaved() && std::ranges::any_of(window_.state().sources(), isFleeting);
+        if (!losesNotes && !losesData)
             return true;
         const auto answer = QMessageBox::question(
-            &window_, "Spanfire", "This data is in no file, and cannot be read again.",
+            &window_, "Save the workspace?",
+            losesNotes ? "Your notes are not saved, and will be lost. Save the workspace first?"
+                       : "What was read from a URL or a pipe is not saved, and will be lost. Save "
+                         "it as a workspace first?",
             QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
-        if (answer == QMessageBox::Save)
+        if (answer == QMessageBox::Save && losesNotes)
+            askToSave(); // Its own file, if it has one, did not take them.
+        else if (answer == QMessageBox::Save)
             save();
         return answer == QMessageBox::Discard;
     }
@@ -154,7 +158,7 @@ private:
     }
 
     void save() {
-        if (session_.path().empty() || !session_.isUnsaved())
+        if (session_.path().empty())
             askToSave();
         else
             session_.saveAs(session_.path());
@@ -197,15 +201,21 @@ private:
         window_.startPage().setRecent(recent_);
     }
 
-    void offerComparison(const std::vector<std::string>& sources,
-                         const ingest::ImportReport& report) {
+    /// For two profiles that were opened together, or for a URL that was fetched again.
+    void offerComparison(std::vector<std::string> sources, const ingest::ImportReport& report) {
         auto& state = window_.state();
         state.withdrawNotice("compare.files");
         // Files with spans are mostly parts of one recording, but a workspace is a whole one.
         const bool areParts =
             report.added.spans > 0 && !std::ranges::all_of(sources, store::Workspace::isWorkspace);
-        if (sources.size() != 2 || report.files != 2 || areParts ||
-            report.added.profiles + report.repeated.profiles < 2 || !report.errors.empty())
+        if (std::ssize(sources) != report.files || areParts ||
+            report.added.profiles + report.repeated.profiles < report.files ||
+            !report.errors.empty())
+            return;
+        if (sources.size() == 1)
+            if (auto earlier = previousFetch(sources[0]))
+                sources.insert(sources.begin(), *std::move(earlier));
+        if (sources.size() != 2)
             return;
         const auto sides = views::fileSides(sources[0], sources[1]);
         state.notify({.text = QString("%1 and %2 are shown together.")
@@ -216,6 +226,7 @@ private:
 
     MainWindow& window_;
     Session& session_;
+    UrlDialog urls_;
     QStringList recent_;
     QString folder_;
     std::vector<QAction*> recentActions_;

@@ -6,6 +6,7 @@
 #include "gui/system_theme.h"
 #include "model/base/out_of_memory.h"
 #include "model/base/staged_file.h"
+#include "views/notes/whole_view.h"
 #include "views/widgets/labels.h"
 #include "views/widgets/theme.h"
 
@@ -67,8 +68,11 @@ views::ThemeChoice themeFor(const Launch& options) {
 
 void openSources(MainWindow& window, const Launch& options) {
     auto& session = window.session();
+    // Again, once the data has unfolded the views that need it.
     const auto raiseViews = [&window, &options] {
-        for (const auto& view : options.views)
+        if (window.state().comparison() && options.view.comparison)
+            window.state().raise(views::ViewId::Compare);
+        for (const auto& view : options.view.tabs)
             window.docks().raiseView(views::qs(view));
     };
     const auto opened = [&options, raiseViews](const auto&, const ingest::ImportReport& report) {
@@ -76,11 +80,13 @@ void openSources(MainWindow& window, const Launch& options) {
             options.onError(error);
         raiseViews();
     };
-    window.state().amend(options.selection);
+    if (options.skipsLastView)
+        session.notes().skipLastView();
+    if (!options.screenshot.empty())
+        session.notes().neverWriteView();
+    views::showView(window.state(), options.view);
     if (!options.sourceFolder.empty())
         window.state().setSourceFolder(options.sourceFolder);
-    if (!options.frame.empty())
-        window.state().selectFrame({.name = options.frame});
     if (!options.demo && options.sources.empty())
         return raiseViews();
     QObject::connect(&session, &Session::opened, &window, opened, Qt::SingleShotConnection);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "model/answers/saved/saved_view.h"
 #include "model/ingest/demos.h"
 #include "model/ingest/import.h"
-#include "model/query/selection/selection.h"
 #include "model/reception/settings.h"
 
 #include <functional>
@@ -17,9 +17,8 @@ struct Launch {
     std::vector<std::string> sources;
     const ingest::Demo* demo = nullptr; ///< Opened in place of sources.
     ingest::ImportOptions import;
-    query::Selection selection;
-    std::vector<std::string> views; ///< To raise.
-    std::string frame;
+    answers::SavedView view;
+    bool skipsLastView = false;
     std::string sourceFolder;
     std::string screenshot;
     int width = 0; ///< Zero for the remembered size.
@@ -35,8 +34,8 @@ struct Launch {
 
 /// The names in `dockTable`, in its order.
 inline constexpr std::string_view kViewNames[] = {
-    "strip",   "entities", "timeline", "spans", "operations", "logs",      "flame",  "functions",
-    "compare", "findings", "details",  "tree",  "threads",    "breakdown", "source", "query"};
+    "strip", "entities", "timeline", "spans", "operations", "logs", "flame",
+    "functions", "tree", "threads", "breakdown", "source", "compare", "query", "findings", "details", "notes"};
 
 /// Returns when the window is closed, or its screenshot is saved. Fails if there is no display.
 Result<void> launch(const Launch& options);

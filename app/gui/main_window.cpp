@@ -2,8 +2,7 @@
 
 #include "gui/dock_area.h"
 #include "gui/menus.h"
-#include "model/query/records.h"
-#include "views/selection/chip_bar.h"
+
 #include "views/selection/selection_actions.h"
 #include "views/start/start_page.h"
 #include "views/widgets/banners.h"
@@ -17,6 +16,7 @@
 #include <QMimeData>
 #include <QProgressBar>
 #include <QPushButton>
+#include <QScreen>
 #include <QSettings>
 #include <QStackedWidget>
 #include <QStatusBar>
@@ -37,6 +37,11 @@ std::vector<std::string> droppedSources(const QMimeData& dropped) {
         if (url.isLocalFile())
             sources.push_back(url.toLocalFile().toStdString());
     return sources;
+}
+
+/// Most of the screen, with room for the frame that a window manager adds.
+QSize firstWindowSize(QSize screen) {
+    return (screen - QSize(16, 48)).boundedTo((screen * 0.85).expandedTo({1366, 768}));
 }
 
 void addThemeActions(MainWindow& window) {
@@ -63,7 +68,7 @@ void addThemeActions(MainWindow& window) {
 MainWindow::MainWindow(Settings settings) : settings_(settings) {
     setWindowIcon(views::applicationIcon());
     setAcceptDrops(true);
-    resize(1280, 720);
+    resize(remembers() ? firstWindowSize(screen()->availableSize()) : QSize(1280, 720));
     views::addSelectionActions(state_);
     buildCentre();
     buildStatusBar();
@@ -72,6 +77,11 @@ MainWindow::MainWindow(Settings settings) : settings_(settings) {
     buildMenus(*this, state_);
     connect(&state_, &views::AppState::dataChanged, this, &MainWindow::showPage);
     connect(&session_, &Session::changed, this, &MainWindow::showPage);
+    connect(&session_, &Session::opened, this, [this] {
+        // Without a comparison, that view would show nothing of what was just opened.
+        if (!state_.comparison() && views::isOnScreen(*this, views::ViewId::Compare))
+            state_.raise(views::ViewId::Flame);
+    });
     if (remembers()) {
         const QSettings saved;
         restoreGeometry(saved.value("geometry").toByteArray());
@@ -94,8 +104,7 @@ void MainWindow::buildCentre() {
     auto* views = new QWidget;
     auto* column = new QVBoxLayout(views);
     column->setContentsMargins(5, 0, 5, 0);
-    column->setSpacing(3);
-    column->addWidget(new views::ChipBar(state_));
+
     column->addWidget(docks_, 1);
     pages_ = new QStackedWidget;
     pages_->addWidget(startPage_);
@@ -122,7 +131,7 @@ void MainWindow::buildStatusBar() {
     cancel->setProperty("look", "link");
     for (auto* widget : std::initializer_list<QWidget*>{message, progress, cancel})
         statusBar()->addPermanentWidget(widget);
-    statusBar()->setMinimumHeight(fontMetrics().height() + 10);
+    statusBar()->setMinimumHeight(fontMetrics().height() + 7);
     progress->hide();
     cancel->hide();
 
@@ -149,12 +158,10 @@ void MainWindow::buildStatusBar() {
 }
 
 void MainWindow::showPage() {
-    const auto& data = *state_.data();
-    const bool hasData = data.profileCount() > 0 || data.spans().size() > 0 ||
-                         query::logCount(data) > 0 || query::metricPointCount(data) > 0;
+    const int page = hasData(*state_.data()) ? 1 : 0;
     startPage_->setLoading(session_.isBusy());
-    if (pages_->currentIndex() != (hasData ? 1 : 0)) {
-        pages_->setCurrentIndex(hasData ? 1 : 0);
+    if (pages_->currentIndex() != page) {
+        pages_->setCurrentIndex(page);
         pages_->currentWidget()->setFocus();
     }
     const auto title = session_.title();

@@ -1,8 +1,10 @@
 #include "gui/menus.h"
 
+#include "views/selection/chip_bar.h"
 #include "views/selection/search_box.h"
 #include "views/selection/type_chooser.h"
 
+#include <QBoxLayout>
 #include <QMainWindow>
 #include <QMenuBar>
 #include <QToolBar>
@@ -76,10 +78,20 @@ void buildToolbar(QMainWindow& window, views::AppState& state) {
     for (const auto& entry : state.actions().all())
         if (entry.spec.onToolbar)
             add(entry.spec.id);
-    auto* gap = new QWidget;
-    gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    bar->addWidget(gap);
-    bar->addWidget(new views::SearchBox(state));
+    bar->addWidget(new views::ChipBar(state));
+    add(views::ActionId::ViewMaximise, false);
+    // Beside the menus, the search box leaves the chips the toolbar's row instead of one of their
+    // own. Some desktops show the menus outside the window.
+    auto* search = new views::SearchBox(state);
+    if (window.menuBar()->isNativeMenuBar()) {
+        bar->addWidget(search);
+        return;
+    }
+    auto* corner = new QWidget;
+    auto* row = new QHBoxLayout(corner);
+    row->setContentsMargins(0, 2, 5, 0);
+    row->addWidget(search);
+    window.menuBar()->setCornerWidget(corner);
 }
 
 } // namespace

@@ -1,7 +1,10 @@
 #include "gui/session.h"
 
+#include "core/sources.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
+#include "views/notes/notebook.h"
+#include "views/notes/whole_view.h"
 #include "views/state/handover.h"
 #include "views/widgets/labels.h"
 
@@ -46,12 +49,14 @@ Session::Session(views::AppState& state) : state_(state) {
 
 Session::~Session() {
     stop_.request_stop();
+    notes_.sync();
     views::waitFor(serial_); // A save that was asked for is finished.
     views::waitFor(poller_);
 }
 
 template <class Task, class Done>
 void Session::enqueue(const QString& text, Task task, Done done) {
+    notes_.sync(); // The task may close the workspace that they belong to.
     ++tasks_;
     emit progressed(text, -1);
     emit changed();
@@ -63,12 +68,12 @@ void Session::enqueue(const QString& text, Task task, Done done) {
         // unchanged.
         if (status.workspace && data && !*data)
             data = known;
-        return std::tuple(std::move(outcome), status, std::move(data));
+        return std::tuple(std::move(outcome), status, std::move(data), store_.syncNotes({}));
     };
     const auto finish = [this, done = std::move(done)](auto result) {
-        auto& [outcome, status, data] = result;
+        auto& [outcome, status, data, notes] = result;
         --tasks_;
-        adopt(std::move(status), data);
+        adopt(std::move(status), data, notes);
         done(std::move(outcome));
     };
     state_.workers().run(this, job, finish, &serial_, [this] {
@@ -77,8 +82,10 @@ void Session::enqueue(const QString& text, Task task, Done done) {
     });
 }
 
-void Session::adopt(SessionStatus status, const Result<views::DatasetPtr>& data) {
+void Session::adopt(SessionStatus status, const Result<views::DatasetPtr>& data,
+                    const NotesStatus& notes) {
     const bool replaced = status.epoch != status_.epoch;
+    const bool isNew = replaced || !status_.workspace;
     if (replaced)
         emit aboutToReplace();
     views::offUiThread([old = std::move(status_.workspace)] {});
@@ -94,6 +101,7 @@ void Session::adopt(SessionStatus status, const Result<views::DatasetPtr>& data)
         state_.withdrawNotice("compare.files");
     }
     emit changed();
+    notes_.adopt(status_, notes, isNew);
 }
 
 ingest::ImportOptions Session::watched(ingest::ImportOptions options) {
@@ -111,6 +119,8 @@ ingest::ImportOptions Session::watched(ingest::ImportOptions options) {
 
 void Session::open(std::vector<std::string> sources, ingest::ImportOptions options) {
     options.keepsInputsApart = sources.size() > 1;
+    if ((status_.demo || core::readsInPlace(sources, options)) && !mayDiscard_())
+        return;
     auto task = [this, sources, options = watched(std::move(options))] {
         return store_.open(sources, options);
     };
@@ -121,6 +131,8 @@ void Session::open(std::vector<std::string> sources, ingest::ImportOptions optio
 }
 
 void Session::openDemo(const ingest::Demo& demo) {
+    if (!mayDiscard_())
+        return;
     enqueue(
         "Opening the demo",
         [this, &demo, options = watched({})] { return store_.openDemo(demo, options); },
@@ -128,6 +140,8 @@ void Session::openDemo(const ingest::Demo& demo) {
 }
 
 void Session::close() {
+    if (!mayDiscard_())
+        return;
     cancel();
     enqueue(
         "Closing",
@@ -143,8 +157,12 @@ void Session::cancel() {
 }
 
 void Session::saveAs(const std::filesystem::path& path) {
+    emit state_.notebook().closing();
     enqueue(
-        "Saving", [this, path] { return store_.saveAs(path); },
+        "Saving",
+        [this, path, view = toArguments(views::currentView(state_))] {
+            return store_.saveAs(path, view);
+        },
         [this, path](const Result<void>& outcome) {
             if (!outcome)
                 return state_.notify({.level = Notice::Level::Error,
@@ -162,6 +180,8 @@ void Session::saveAs(const std::filesystem::path& path) {
 }
 
 void Session::ingestForReceiving(IngestReady ready) {
+    if (status_.demo && !mayDiscard_())
+        return ready(fail(Errc::Cancelled, "the demo stays open, with its notes"));
     enqueue("Preparing a workspace", [this] { return store_.makeLasting(); }, std::move(ready));
 }
 
@@ -208,7 +228,7 @@ void Session::report(const std::vector<std::string>& sources,
         state_.tell("Read " + qs(countOf(imported.files, "file")));
     else if (imported.repeated != store::Counts{})
         state_.tell("Nothing new: all of that is open already");
-    emit opened(sources, imported);
+    emit opened(status_.lastOpened, imported);
 }
 
 void Session::poll() {

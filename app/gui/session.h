@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gui/note_keeper.h"
 #include "gui/session_store.h"
 #include "views/state/app_state.h"
 
@@ -33,6 +34,10 @@ public:
     void cancel();
     void saveAs(const std::filesystem::path& path);
 
+    NoteKeeper& notes() { return notes_; }
+    /// Is asked before other content takes the place of what is open, and may refuse.
+    void setMayDiscard(std::function<bool()> mayDiscard) { mayDiscard_ = std::move(mayDiscard); }
+
     /// For the receiver: makes the workspace a lasting file with us as its writer, and calls back
     /// on the UI thread. Let go of the ingest on `aboutToReplace`, with `offUiThread`.
     void ingestForReceiving(IngestReady ready);
@@ -65,7 +70,8 @@ signals:
 private:
     template <class Task, class Done>
     void enqueue(const QString& text, Task task, Done done);
-    void adopt(SessionStatus status, const Result<views::DatasetPtr>& data);
+    void adopt(SessionStatus status, const Result<views::DatasetPtr>& data,
+               const NotesStatus& notes);
     ingest::ImportOptions watched(ingest::ImportOptions options);
     void report(const std::vector<std::string>& sources, const ingest::ImportReport& imported);
     void poll();
@@ -85,6 +91,8 @@ private:
     QTimer pollTimer_;
     QThreadPool poller_;
     QThreadPool serial_;
+    std::function<bool()> mayDiscard_ = [] { return true; };
+    NoteKeeper notes_{state_, store_, serial_};
 };
 
 } // namespace spanfire::gui

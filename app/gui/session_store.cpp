@@ -2,6 +2,7 @@
 
 #include "core/sources.h"
 #include "model/base/out_of_memory.h"
+#include "net/client/fetch.h"
 #include "views/widgets/labels.h"
 
 #include <QDateTime>
@@ -10,6 +11,7 @@
 #include <QStandardPaths>
 
 #include <algorithm>
+#include <set>
 
 namespace spanfire::gui {
 namespace {
@@ -30,17 +32,19 @@ bool gaveData(Workspace& workspace, const ingest::ImportReport& report, const st
     return snapshot && std::ranges::count((*snapshot)->sources, name, &data::Source::name) > 0;
 }
 
-/// Saving over the file that a copy was made from would drop what others have added to it since.
-Result<void> checkUnchanged(const std::filesystem::path& path, std::int64_t commit) {
-    const auto now = Workspace::open(path, store::Access::Read).and_then([](const auto& saved) {
-        return saved->lastCommit();
-    });
-    if (now && *now != commit)
-        return fail(Errc::Busy,
-                    "{}: another program has added to it since it was opened, and saving over it "
-                    "would lose that",
-                    path.string());
-    return {};
+/// Each fetch of a URL is a source of its own, so that two can be compared: "URL", then "URL#2".
+/// The fragment is never sent.
+std::vector<std::string> numberFetches(std::vector<std::string> names, Workspace& workspace) {
+    std::set<std::string> taken;
+    if (const auto snapshot = workspace.snapshot())
+        for (const auto& source : (*snapshot)->sources)
+            taken.insert(source.name);
+    for (auto& name : names) {
+        const auto url = name;
+        for (int fetch = 2; net::isUrl(url) && !taken.insert(core::shownName(name)).second; ++fetch)
+            name = fmt::format("{}#{}", url.substr(0, url.find('#')), fetch);
+    }
+    return names;
 }
 
 } // namespace
@@ -80,6 +84,7 @@ void SessionStore::use(std::shared_ptr<Workspace> workspace) {
 
 void SessionStore::close() {
     ingest_.reset();
+    unfiled_ = {};
     status_ = {.epoch = status_.epoch + (status_.workspace ? 1 : 0)};
 }
 
@@ -102,31 +107,40 @@ ingest::ImportReport SessionStore::open(const std::vector<std::string>& sources,
         const auto opened = Workspace::open(sources[0], store::Access::Read);
         if (!opened)
             return failedImport(opened.error());
-        if (const auto readable = (*opened)->snapshot(); !readable)
+        const auto readable = (*opened)->snapshot();
+        if (!readable)
             return failedImport(readable.error());
         close();
+        savedCommit_ = (*readable)->commit;
         use(*opened);
         status_.path = sources[0];
-        status_.sources = sources;
+        status_.sources = status_.lastOpened = sources;
         return {.files = 1};
     }
     const auto before = *this;
     if (status_.demo)
         close();
     const auto writable = makeWritable(options);
-    auto report =
-        writable ? core::importSources(*ingest_, sources, options) : failedImport(writable.error());
-    const bool added = report.added != store::Counts{};
-    if (report.files == 0 && !added) {
+    auto report = writable ? add(sources, options) : failedImport(writable.error());
+    if (report.files == 0 && report.added == store::Counts{})
         *this = before;
-    } else if (status_.workspace->path().empty()) {
-        status_.unsaved = status_.unsaved || added;
-        for (const auto& source : sources)
-            if (auto name = core::shownName(source);
-                std::ranges::count(status_.sources, name) == 0 &&
-                gaveData(*status_.workspace, report, name))
-                status_.sources.push_back(std::move(name));
-    }
+    return report;
+}
+
+ingest::ImportReport SessionStore::add(const std::vector<std::string>& sources,
+                                       const ingest::ImportOptions& options) {
+    const bool fetches = std::ranges::any_of(sources, net::isUrl);
+    const auto names = fetches ? numberFetches(sources, *status_.workspace) : sources;
+    auto report = core::importSources(*ingest_, names, options);
+    status_.lastOpened.clear();
+    std::ranges::transform(names, std::back_inserter(status_.lastOpened), core::shownName);
+    if (!status_.workspace->path().empty())
+        return report;
+    status_.unsaved = status_.unsaved || report.added != store::Counts{};
+    for (const auto& name : status_.lastOpened)
+        if (std::ranges::count(status_.sources, name) == 0 &&
+            gaveData(*status_.workspace, report, name))
+            status_.sources.push_back(name);
     return report;
 }
 
@@ -149,24 +163,97 @@ ingest::ImportReport SessionStore::openDemo(const ingest::Demo& demo,
     return ingest::importInputs(*ingest_, inputs, options);
 }
 
-Result<void> SessionStore::saveAs(const std::filesystem::path& path) {
+Result<std::shared_ptr<Workspace>> SessionStore::fileAt(const std::filesystem::path& path) const {
+    return path == status_.workspace->path() ? status_.workspace
+                                             : Workspace::open(path, store::Access::Read);
+}
+
+/// Saving over the file that a copy was made from would drop what others have added to it since.
+/// Their notes can be merged, but their data cannot.
+Result<void> SessionStore::keepOthersWork() {
+    const auto file = fileAt(status_.path);
+    if (!file)
+        return {};
+    if (const auto commit = (*file)->lastCommit(); commit && *commit != savedCommit_)
+        return fail(Errc::Busy,
+                    "{}: another program has added to it since it was opened, and saving over it "
+                    "would lose that",
+                    status_.path.string());
+    store::NoteChanges theirs;
+    for (const auto& note : store::readNotes(**file).value_or(store::Notes{}).all)
+        theirs.notes[note.id] = note;
+    theirs.add(unfiled_);
+    return store::writeNotes(*status_.workspace, theirs);
+}
+
+Result<void> SessionStore::saveAs(const std::filesystem::path& path, const store::ViewFlags& view) {
     if (!status_.workspace)
         return fail(Errc::Usage, "nothing is open");
     const bool isTemporary = status_.workspace->path().empty();
-    if (std::error_code ignored;
-        isTemporary && std::filesystem::equivalent(status_.path, path, ignored))
-        SPANFIRE_TRY(checkUnchanged(path, savedCommit_));
+    std::error_code ignored;
+    const bool isSameFile = std::filesystem::equivalent(status_.path, path, ignored);
+    if (isTemporary && isSameFile)
+        SPANFIRE_TRY(keepOthersWork());
     const auto commit = status_.workspace->lastCommit();
     SPANFIRE_TRY(commit);
     SPANFIRE_TRY(status_.workspace->saveAs(path));
-    if (isTemporary) {
+    const auto file = fileAt(isSameFile ? status_.path : path);
+    SPANFIRE_TRY(file);
+    SPANFIRE_TRY(store::writeNotes(**file, {unfiled_.notes, view}));
+    // Work goes on in the new file, unless data is still arriving in the old one.
+    const bool isLive = !isTemporary && (ingest_ || *commit != savedCommit_);
+    if (isLive && !isSameFile)
+        return {};
+    if (!isTemporary && !isSameFile)
+        use(*file);
+    if (!isLive)
         savedCommit_ = *commit;
-        status_.path = path;
-        status_.sources = {path};
-        status_.unsaved = false;
-        status_.demo = nullptr;
-    }
+    unfiled_ = {};
+    status_.path = isSameFile ? status_.path : path;
+    status_.sources = {status_.path};
+    status_.unsaved = false;
+    status_.demo = nullptr;
     return {};
+}
+
+Result<void> SessionStore::writeNotesToFile(NotesStatus& notes) {
+    const auto file = fileAt(status_.path);
+    SPANFIRE_TRY(file);
+    const auto stored = store::readNotes(**file);
+    SPANFIRE_TRY(stored);
+    // Looking around is no reason to migrate a file, or to give it a view of data that it lacks.
+    auto changes = unfiled_;
+    notes.needsMigration = stored->needsMigration;
+    if (status_.unsaved || (stored->needsMigration && changes.notes.empty()))
+        changes.lastView.reset();
+    SPANFIRE_TRY(store::writeNotes(**file, changes));
+    notes.needsMigration = notes.needsMigration && changes.isEmpty();
+    unfiled_ = {.lastView = changes.lastView ? std::nullopt : unfiled_.lastView};
+    return {};
+}
+
+NotesStatus SessionStore::syncNotes(const store::NoteChanges& changes) {
+    NotesStatus notes;
+    if (!status_.workspace)
+        return notes;
+    unfiled_.add(changes);
+    auto written = status_.workspace->path().empty()
+                       ? store::writeNotes(*status_.workspace, {changes.notes})
+                       : Result<void>();
+    if (written && !status_.path.empty())
+        written = writeNotesToFile(notes);
+    // A last view that a read-only file does not take is not worth a warning.
+    if (!written && !unfiled_.notes.empty())
+        notes.failure = written.error();
+    if (auto stored = store::readNotes(*status_.workspace)) {
+        notes.all = std::move(stored->all);
+        notes.lastView = std::move(stored->lastView);
+    } else {
+        notes.failure = stored.error();
+    }
+    unfiled_.applyTo(notes.all);
+    notes.hasUnsaved = !unfiled_.notes.empty() && (!status_.path.empty() || !notes.all.empty());
+    return notes;
 }
 
 Result<std::shared_ptr<ingest::Ingest>> SessionStore::makeLasting() {

@@ -3,6 +3,7 @@
 #include "model/analysis/explain/report.h"
 #include "views/compare/start_comparison.h"
 #include "views/findings/finding_page.h"
+#include "views/notes/whole_view.h"
 #include "views/widgets/labels.h"
 
 #include <QBoxLayout>
@@ -174,7 +175,7 @@ void FindingsView::copyReport() {
         if (!explained)
             return state_.tell(qs(explained.error().message));
         state_.copy(
-            qs(analysis::markdownReport(explained->findings, commandSources(state_), asked.scope)));
+            qs(analysis::markdownReport(explained->findings, commandSources(state_), asked.scope)) + notesReport(state_));
     });
 }
 

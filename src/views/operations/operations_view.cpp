@@ -103,9 +103,9 @@ void OperationsView::refresh() {
                 body_->showReason("There are no spans here. Open or receive traces to see their "
                                   "operations.");
             else if (rows->empty())
-                body_->showReason(
-                    "No span passes the filters.",
-                    {{"Clear them", [this] { state_.select({state_.selection().type}); }}});
+                body_->showReason("No span matches the selection.",
+                                  {{"Clear the selection",
+                                    [this] { state_.select({state_.selection().type}); }}});
             else
                 present(std::move(*rows), data);
         });
@@ -121,7 +121,7 @@ void OperationsView::present(std::vector<analysis::OperationRow> rows, const Dat
 
     table_->setColumnShown(Cost, type != nullptr);
     if (type)
-        table_->setColumnTitle(Cost, qs(type->type.name) + " / span");
+        table_->setColumnTitle(Cost, qs(type->type.name) + " per span");
     const auto identity = [all](std::size_t at) {
         return mixHash(hashBytes(all->rows[at].service), hashBytes(all->rows[at].name));
     };

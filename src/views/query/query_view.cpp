@@ -119,7 +119,7 @@ void QueryView::followLink(query::SpanRef span) {
     const QScopedValueRollback following(followsLink_, true);
     state_.selectSpan(span);
     state_.raise(ViewId::Timeline);
-    status_->setText("These rows are of the selection before the link; Run applies the new one");
+    status_->setText("These rows are from before you selected that span. Run updates them.");
 }
 
 } // namespace spanfire::views

@@ -14,11 +14,11 @@ namespace spanfire::views {
 class ChipBar::ChipFrame : public QFrame {
 public:
     explicit ChipFrame(ChipBar& bar)
-        : kind_(new ElidedLabel(Tone::Muted)), text_(new ElidedLabel),
-          scopes_(
-              addButton(Icon::Down, "Widen or narrow", [this, &bar] { bar.showScopes(*this); })) {
+        : QFrame(&bar), state_(bar.state_), kind_(new ElidedLabel(Tone::Muted)),
+          text_(new ElidedLabel), scopes_(addButton(Icon::Down, "Widen or narrow",
+                                                    [this, &bar] { bar.showScopes(*this); })) {
         setProperty("look", "chip");
-        setMaximumWidth(32 * fontMetrics().height());
+
         auto* row = new QHBoxLayout(this);
         row->setContentsMargins(7, 0, 1, 0);
         row->setSpacing(0);
@@ -28,8 +28,7 @@ public:
         row->addWidget(kind_);
         row->addWidget(text_);
         row->addWidget(scopes_);
-        row->addWidget(
-            addButton(Icon::Close, "Remove", [this] { std::invoke(std::function(remove_)); }));
+        row->addWidget(addButton(Icon::Close, "Remove", [this] { remove(); }));
     }
 
     void setChip(const Chip& chip) {
@@ -38,17 +37,21 @@ public:
         text_->setText(oneLine(chip.text));
         scopes_->setVisible(chip.hasScopes);
         remove_ = chip.remove;
+        layout()->invalidate();
     }
 
 protected:
     void mousePressEvent(QMouseEvent* event) override {
         if (event->button() == Qt::MiddleButton)
-            std::invoke(std::function(remove_));
+            remove();
         else if (scopes_->isVisible())
             scopes_->click();
     }
 
 private:
+    /// On a copy, since the chips are set anew meanwhile.
+    void remove() { std::invoke(std::function(remove_), state_); }
+
     QToolButton* addButton(Icon which, const QString& name, const std::function<void()>& clicked) {
         auto* action = new QAction(icon(which), name, this);
         connect(action, &QAction::triggered, this, clicked);
@@ -59,30 +62,28 @@ private:
         return button;
     }
 
+    AppState& state_;
     QLabel* kind_;
     QLabel* text_;
     QToolButton* scopes_;
-    std::function<void()> remove_;
+    std::function<void(AppState&)> remove_;
 };
 
 ChipBar::ChipBar(AppState& state, QWidget* parent)
-    : QWidget(parent), state_(state), counter_(state, nullptr), row_(new QHBoxLayout(this)) {
+    : QWidget(parent), state_(state), counter_(state, nullptr) {
     setAccessibleName("Selection");
-    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    setFixedHeight(fontMetrics().height() + 8);
-    auto* hint = new ElidedLabel(Tone::Muted);
-    hint->setText("Showing everything. Click a span, an entity or an attribute to narrow it.");
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    setMinimumWidth(12 * fontMetrics().height());
+    auto* hint = new ElidedLabel(Tone::Muted, this);
+    hint->setText("Showing everything. Click a span, a service or a value to narrow it.");
     hint->setContentsMargins(4, 0, 0, 0);
-    auto* clear = new QPushButton("Clear");
+    auto* clear = new QPushButton("Clear", this);
     clear->setProperty("look", "link");
     clear->setFocusPolicy(Qt::TabFocus);
     connect(clear, &QPushButton::clicked, this,
             [&state] { state.actions().trigger(ActionId::GoClear); });
-    row_->setContentsMargins({});
-    row_->setSpacing(4);
-    row_->addWidget(hint_ = hint);
-    row_->addWidget(clear_ = clear);
-    row_->addStretch();
+    hint_ = hint;
+    clear_ = clear;
     connect(&state, &AppState::historyChanged, this, &ChipBar::showChips);
     connect(&state, &AppState::dataChanged, this, &ChipBar::showChips);
     showChips();
@@ -90,17 +91,43 @@ ChipBar::ChipBar(AppState& state, QWidget* parent)
 
 void ChipBar::showChips() {
     const auto chips = chipsOf(state_);
-    while (frames_.size() < chips.size()) {
-        row_->insertWidget(static_cast<int>(frames_.size()), new ChipFrame(*this));
-        frames_.push_back(static_cast<ChipFrame*>(row_->itemAt(frames_.size())->widget()));
-    }
+    while (frames_.size() < chips.size())
+        frames_.push_back(new ChipFrame(*this));
     for (std::size_t at = 0; at < frames_.size(); ++at) {
         if (at < chips.size())
             frames_[at]->setChip(chips[at]);
         frames_[at]->setVisible(at < chips.size());
     }
-    hint_->setVisible(chips.empty());
+    const auto& data = *state_.data();
+    hint_->setVisible(chips.empty() && (data.profileCount() > 0 || data.spans().size() > 0));
     clear_->setVisible(!chips.empty());
+    arrange();
+}
+
+void ChipBar::arrange() {
+    constexpr int kGap = 3;
+    const int line = fontMetrics().height() + 7;
+    // Each line leaves room for Clear, which thus never has a line to itself.
+    const int clearWidth = clear_->sizeHint().width();
+    const int room = width() - clearWidth - kGap;
+    const int widest = std::min(room, 36 * fontMetrics().height());
+    QPoint next(kGap, 0);
+    for (auto* frame : frames_) {
+        if (frame->isHidden())
+            break;
+        const int wide = std::min(frame->sizeHint().width(), widest);
+        if (next.x() > kGap && next.x() + wide > room)
+            next = {kGap, next.y() + line + kGap};
+        frame->setGeometry({next, QSize(wide, line)});
+        next.rx() += wide + kGap;
+    }
+    clear_->setGeometry({next, QSize(clearWidth, line)});
+    hint_->setGeometry(kGap, 0, width() - kGap, line);
+    setFixedHeight(next.y() + line);
+}
+
+void ChipBar::resizeEvent(QResizeEvent* /*event*/) {
+    arrange();
 }
 
 void ChipBar::showScopes(const QWidget& under) {

@@ -1,11 +1,11 @@
 #include "views/selection/chips.h"
 
 #include "model/base/units.h"
+#include "model/query/search/search.h"
 #include "model/query/selection/selection_flags.h"
+#include "views/notes/whole_view.h"
 #include "views/widgets/elapsed_time.h"
 #include "views/widgets/labels.h"
-
-#include <QRegularExpression>
 
 namespace spanfire::views {
 namespace {
@@ -36,30 +36,27 @@ QString bandText(const Selection& selection) {
            text(*selection.maxDurationNs);
 }
 
-/// The function's name if the pattern is `exactPattern` of one.
-QString patternText(const std::string& pattern) {
-    static const QRegularExpression escape(R"(\\(.))");
-    const auto name = qs(pattern).mid(1).chopped(pattern.size() > 1 ? 1 : 0).replace(escape, "\\1");
-    return query::exactPattern(name.toStdString()) == pattern ? name : qs(pattern);
+QString combinationText(query::Kind kind) {
+    const char* texts[] = {"added up", "last minus first", "the latest only"};
+    return texts[raw(kind)];
 }
 
 /// Nothing for a span id that has no scope.
-std::optional<Chip> spanChip(const AppState& state, std::optional<query::Scope> scope) {
+std::optional<Chip> spanChip(const query::Dataset& data, query::SpanRef current,
+                             std::optional<query::Scope> scope) {
     if (!scope)
         return std::nullopt;
-    const auto& data = *state.data();
-    const auto& selection = state.selection();
-    const auto span = query::findSpan(data.spans(), state.currentSpan());
-    const auto name = span == query::kNoSpan ? qs(toHex(*selection.span))
+    const auto span = query::findSpan(data.spans(), current);
+    const auto name = span == query::kNoSpan ? qs(toHex(current.id))
                                              : qs(data.dictionary()[data.spans()[span].name]);
     return Chip{"span", name + ": " + nameOf(*scope).toLower(), true};
 }
 
 /// A part shows as its flag and value, unless it has better words or another control shows it.
-std::optional<Chip> chipOf(const AppState& state, const query::FlagUse& use) {
+std::optional<Chip> chipOf(const query::Dataset& data, const Selection& selection,
+                           query::SpanRef current, const query::FlagUse& use) {
     using query::Part;
-    const auto& selection = state.selection();
-    const auto scope = query::scopeOf(*state.data(), selection, state.currentSpan());
+    const auto scope = query::scopeOf(data, selection, current);
     const auto flag = qs(use.flag->name.substr(2));
     const auto value = qs(use.value);
     const QString own = selection.own && !selection.span ? ": own samples" : "";
@@ -78,19 +75,19 @@ std::optional<Chip> chipOf(const AppState& state, const query::FlagUse& use) {
     case Part::Trace:
         if (selection.span)
             return std::nullopt;
-        return Chip{flag, value + own, scope == query::Scope::Trace};
+        return Chip{flag, traceIdText(*selection.trace) + own, scope == query::Scope::Trace};
     case Part::Span:
-        return spanChip(state, scope);
+        return spanChip(data, current, scope);
     case Part::ByTime:
         return Chip{"time window", "approximate: includes other requests"};
     case Part::Focus:
     case Part::Ignore:
     case Part::Hide:
-        return Chip{flag, patternText(use.value)};
+        return Chip{flag, qs(query::readablePattern(use.value))};
     case Part::HideLibraries:
         return Chip{"hide", "library frames"};
     case Part::Kind:
-        return Chip{"combined as", value};
+        return Chip{"profiles", combinationText(*selection.kind)};
     default:
         return Chip{flag, value};
     }
@@ -108,22 +105,33 @@ void removePart(AppState& state, const query::FlagUse& use) {
     state.select(std::move(next));
 }
 
-} // namespace
-
-std::vector<Chip> chipsOf(AppState& state) {
+std::vector<Chip> chipsAround(const query::Dataset& data, const answers::SavedView& view,
+                              query::SpanRef current) {
     std::vector<Chip> chips;
-    for (const auto& use : partsOf(state.selection()))
-        if (auto chip = chipOf(state, use)) {
-            chip->remove = [&state, use] { removePart(state, use); };
+    for (const auto& use : partsOf(view.selection))
+        if (auto chip = chipOf(data, view.selection, current, use)) {
+            chip->remove = [use](AppState& state) { removePart(state, use); };
             chips.push_back(std::move(*chip));
         }
-    if (const auto& sides = state.comparison())
+    if (const auto& sides = view.comparison)
         chips.push_back({"compare", qs(sides->baseLabel + " → " + sides->nextLabel), false,
-                         [&state] { state.compare(std::nullopt); }});
-    if (!state.frame().name.empty())
+                         [](AppState& state) { state.compare(std::nullopt); }});
+    if (!view.frame.empty())
         chips.push_back(
-            {"frame", qs(state.frame().name), false, [&state] { state.selectFrame({}); }});
+            {"function", qs(view.frame), false, [](AppState& state) { state.selectFrame({}); }});
     return chips;
+}
+
+} // namespace
+
+std::vector<Chip> chipsOf(const AppState& state) {
+    return chipsAround(*state.data(), currentView(state), state.currentSpan());
+}
+
+std::vector<Chip> chipsOf(const query::Dataset& data, const answers::SavedView& view) {
+    const auto& selection = view.selection;
+    return chipsAround(data, view,
+                       {selection.trace.value_or(TraceId{}), selection.span.value_or(SpanId{})});
 }
 
 QString nameOf(query::Scope scope) {

@@ -1,6 +1,8 @@
 #include "views/selection/selection_actions.h"
 
-#include "model/base/text.h"
+#include "model/analysis/explain/report.h"
+#include "views/findings/finding_page.h"
+#include "views/notes/whole_view.h"
 #include "views/selection/chips.h"
 #include "views/state/query_runner.h"
 #include "views/widgets/labels.h"
@@ -47,15 +49,11 @@ void stepOut(AppState& state) {
     else if (auto* area = zoomedArea())
         area->zoomOut();
     else if (const auto chips = chipsOf(state); !chips.empty())
-        chips.back().remove();
+        chips.back().remove(state);
 }
 
-void copyAsCommand(AppState& state) {
-    const auto* window = QApplication::activeWindow();
-    if (state.comparison() && window && isOnScreen(*window, ViewId::Compare))
-        state.actions().trigger(ActionId::CompareCopy);
-    else
-        state.copy(commandLineOf(state));
+QString topCommand(const AppState& state) {
+    return qs(analysis::commandLine("top", commandSources(state), toArguments(state.selection())));
 }
 
 void clearSelection(AppState& state) {
@@ -103,18 +101,13 @@ void addSelectionActions(AppState& state) {
          .menu = "Edit",
          .text = "Copy as command",
          .keys = {"Ctrl+Shift+C"}},
-        [&state] { copyAsCommand(state); });
+        [&state] { state.copy(commandLineOf(state)); });
+    add({.menu = "Edit", .text = "Copy as top command"},
+        [&state] { state.copy(topCommand(state)); });
 }
 
 QString commandLineOf(const AppState& state) {
-    // The demo has no source that another command could read.
-    std::string line = state.sources().empty() ? "spanfire demo" : "spanfire top";
-    if (state.demo() && state.demo() != ingest::kDemos)
-        line += " " + std::string(state.demo()->name);
-    for (const auto& words : {state.sources(), query::toArguments(state.selection())})
-        for (const auto& word : words)
-            line += " " + shellWord(word);
-    return qs(line);
+    return qs(commandShowing(state, currentView(state)));
 }
 
 } // namespace spanfire::views

@@ -7,7 +7,7 @@ namespace spanfire::views {
 /// History, the span's scopes, Esc, Clear and Copy as command.
 void addSelectionActions(AppState& state);
 
-/// The shell command that prints the functions of the current selection.
+/// The shell command that opens a window on the same view.
 QString commandLineOf(const AppState& state);
 
 } // namespace spanfire::views

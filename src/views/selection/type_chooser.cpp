@@ -42,7 +42,8 @@ void TypeChooser::showTypes() {
             const bool shared = std::ranges::count(types.all(), type.name, [](const auto& each) {
                                     return each.type.name;
                                 }) > 1;
-            addItem(oneLine(qs(type.name) + (type.unit.empty() ? "" : " (" + qs(type.unit) + ")")),
+            // Values carry their units, so one is named only to tell two types apart.
+            addItem(oneLine(qs(shared ? type.name + " (" + type.unit + ")" : type.name)),
                     qs(shared ? type.qualified() : type.name));
         }
     }

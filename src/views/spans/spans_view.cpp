@@ -2,6 +2,8 @@
 
 #include "model/base/units.h"
 #include "model/data/attributes.h"
+#include "model/query/search/span_search.h"
+#include "model/query/search/suggestions.h"
 #include "model/query/spans/spans.h"
 #include "views/widgets/labels.h"
 #include "views/widgets/theme.h"
@@ -24,13 +26,16 @@ std::vector<TableColumn> spanColumns() {
         {.title = "Own",
          .chars = 8,
          .numeric = true,
-         .help = "The samples that carry this span's id",
+         .help = "What was sampled in this span itself",
          .dropOrder = 3},
-        {.title = "Total", .chars = 8, .numeric = true, .help = "With its descendants' samples"},
-        {.title = "In frame",
+        {.title = "Total",
+         .chars = 8,
+         .numeric = true,
+         .help = "What was sampled in this span and in all spans below it"},
+        {.title = "In function",
          .chars = 9,
          .numeric = true,
-         .help = "The part of the total that is in the selected frame"}};
+         .help = "The part of the total that is in the selected function"}};
 }
 
 std::uint64_t identityOfSpan(query::SpanRef span) {
@@ -50,6 +55,8 @@ struct SpansView::List {
     std::string frame;
     std::int64_t longestNs = 0;
     std::int64_t inFrameCount = 0;
+    std::int64_t unmatchedCount = 0; ///< Left out by the search.
+    bool isOfMatches = false;
 
     const query::Cost& costOf(std::size_t at, int column) const {
         return column == Own       ? rows[at].own
@@ -115,6 +122,11 @@ SpansView::SpansView(AppState& state, QWidget* parent)
     header->addWidget(note_, 1);
     connect(&state, &AppState::selectionChanged, this, &SpansView::refresh);
     connect(&state, &AppState::frameChanged, this, &SpansView::refresh);
+    connect(&state, &AppState::searchChanged, this, &SpansView::refresh);
+    connect(&state, &AppState::searchStepped, this, [this](int direction) {
+        if (showsMatches_ && isOnScreen(this))
+            table_->step(direction);
+    });
     connect(&state, &AppState::spanStepped, this, [this](int direction) {
         if (isOnScreen(this))
             table_->step(direction);
@@ -122,12 +134,19 @@ SpansView::SpansView(AppState& state, QWidget* parent)
     refresh();
 }
 
-Result<SpansView::List> SpansView::listFor(const query::Dataset& data,
-                                           const query::Selection& selection,
-                                           const std::string& frame, std::stop_token stop) {
-    const auto listed = query::listSpans(data, selection, 0, stop);
+Result<SpansView::List> SpansView::listFor(const query::Dataset& data, const Question& question,
+                                           std::stop_token stop) {
+    const auto& [selection, frame, typed] = question;
+    auto listed = query::listSpans(data, selection, 0, stop);
     SPANFIRE_TRY(listed);
     List list{.frame = frame};
+    // A search for a function finds no span, and must not empty the list.
+    query::SpanSearch search(data, query::Search(typed));
+    const auto matches = [&](const query::SpanRow& row) { return search.matches(row.span); };
+    list.isOfMatches = !typed.empty() && std::ranges::any_of(*listed, matches);
+    if (list.isOfMatches)
+        list.unmatchedCount =
+            static_cast<std::int64_t>(std::erase_if(*listed, std::not_fn(matches)));
     if (const auto* type = data.types().find(selection.type).value_or(nullptr))
         list.type = type->type;
     std::vector<query::SpanIndex> spans;
@@ -157,26 +176,20 @@ Result<SpansView::List> SpansView::listFor(const query::Dataset& data,
 
 void SpansView::refresh() {
     markCurrent();
-    // The selected span does not narrow the list, so that other spans can still be chosen.
-    auto selection = state_.selection();
-    if (selection.span)
-        selection.trace.reset();
-    selection.span.reset();
-    selection.own = selection.byTime = false;
-    const std::pair question(selection, state_.frame().name);
+    const Question question{query::forSpanList(state_.selection()), state_.frame().name,
+                            state_.search().toStdString()};
     if (std::exchange(asked_, question) == question)
         return;
-    runner_.start(
-        [question](const query::Dataset& data, std::stop_token stop) {
-            return listFor(data, question.first, question.second, stop);
-        },
-        [this](Result<List> list, const DatasetPtr& data) {
-            if (list)
-                return showList(makeSharedFreedOffUiThread<const List>(std::move(*list)), data);
-            title_->clear();
-            note_->clear();
-            panel_->showError(list.error());
-        });
+    runner_.start([question](const query::Dataset& data,
+                             std::stop_token stop) { return listFor(data, question, stop); },
+                  [this](Result<List> list, const DatasetPtr& data) {
+                      if (list)
+                          return showList(makeSharedFreedOffUiThread<const List>(std::move(*list)),
+                                          data);
+                      title_->clear();
+                      note_->clear();
+                      panel_->showError(list.error());
+                  });
 }
 
 void SpansView::showList(const std::shared_ptr<const List>& list, const DatasetPtr& data) {
@@ -204,7 +217,11 @@ void SpansView::showList(const std::shared_ptr<const List>& list, const DatasetP
         [this, refAt](std::size_t at) { state_.selectSpan(refAt(at)); });
     markCurrent();
 
-    title_->setText(qs(countOf(std::ssize(list->rows), "span")));
+    showsMatches_ = list->isOfMatches;
+    const auto count = std::ssize(list->rows);
+    title_->setText(qs(showsMatches_ ? fmt::format("The search finds {} of {}", formatCount(count),
+                                                   countOf(count + list->unmatchedCount, "span"))
+                                     : countOf(count, "span")));
     note_->setText(ranked
                        ? qs(fmt::format("{} ran {}", formatCount(list->inFrameCount), list->frame))
                        : QString());

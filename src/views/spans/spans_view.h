@@ -10,16 +10,24 @@ class QLabel;
 
 namespace spanfire::views {
 
-/// The selected spans, slowest first or, with a frame selected, by what they spent in it.
+/// The selected spans, slowest first or, with a frame selected, by what they spent in it. A
+/// search that finds spans narrows the list to them.
 class SpansView : public QWidget {
 public:
     explicit SpansView(AppState& state, QWidget* parent = nullptr);
 
 private:
     struct List;
+    struct Question {
+        query::Selection selection;
+        std::string frame;
+        std::string search;
 
-    static Result<List> listFor(const query::Dataset& data, const query::Selection& selection,
-                                const std::string& frame, std::stop_token stop);
+        bool operator==(const Question&) const = default;
+    };
+
+    static Result<List> listFor(const query::Dataset& data, const Question& question,
+                                std::stop_token stop);
     void refresh();
     void showList(const std::shared_ptr<const List>& list, const DatasetPtr& data);
     void markCurrent();
@@ -30,7 +38,8 @@ private:
     ContentOrReason* panel_;
     QLabel* title_;
     QLabel* note_;
-    std::optional<std::pair<query::Selection, std::string>> asked_;
+    std::optional<Question> asked_;
+    bool showsMatches_ = false;
     std::optional<std::string> rankedBy_;
 };
 

@@ -60,6 +60,7 @@ void AppState::reset() {
     setBreakdownKey({});
     announceChangesSince(before);
     emit restored();
+    emit tabsRequested({});
 }
 
 AppState::Step AppState::stepWith(query::Selection selection) const {

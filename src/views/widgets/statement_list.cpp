@@ -54,8 +54,12 @@ public:
     int rowCount(const QModelIndex& parent) const override {
         return parent.isValid() ? 0 : static_cast<int>(statements_.size());
     }
-    Qt::ItemFlags flags(const QModelIndex&) const override { return Qt::ItemIsEnabled; }
+    Qt::ItemFlags flags(const QModelIndex& index) const override {
+        return index.isValid() ? Qt::ItemIsEnabled : Qt::NoItemFlags;
+    }
     QVariant data(const QModelIndex& index, int role) const override {
+        if (!index.isValid())
+            return {};
         const auto& statement = statements_.at(index.row());
         if (role == Qt::ToolTipRole)
             return plainTooltip(statement.tooltip.isEmpty() ? wordsOf(statement)

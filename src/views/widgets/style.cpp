@@ -42,7 +42,7 @@ QPushButton[look="link"]:focus { border-color: $accent; }
 QLineEdit { background: $surface; border: 1px solid $line; border-radius: 4px; padding: 2px 4px; }
 QLineEdit:focus { border-color: $accent; }
 QTabBar { qproperty-drawBase: 0; outline: none; }
-QTabBar::tab { background: transparent; color: $muted; border: none; padding: 4px 10px;
+QTabBar::tab { background: transparent; color: $muted; border: none; padding: 3px 8px;
                border-top-left-radius: 5px; border-top-right-radius: 5px; }
 QTabBar::tab:hover { color: $text; }
 QTabBar::tab:selected { background: $surface; color: $text; }
@@ -71,6 +71,12 @@ QLabel[tone="strong"] { font-weight: bold; }
 QLabel[tone="warning"] { color: $warning; }
 QLabel[tone="error"] { color: $error; }
 QFrame[look="surface"] { background: $surface; }
+QFrame[look="card"] { border: 1px solid $line; border-radius: 5px; }
+QFrame[look="card"]:hover { background: $hover; }
+QFrame[look="card"]:focus { border-color: $accent; }
+QPlainTextEdit[look="field"] { background: $surface; border: 1px solid $line; border-radius: 4px; }
+QPlainTextEdit[look="field"]:focus { border-color: $accent; }
+QTreeView#suggestions { background: $surface; border: 1px solid $muted; }
 QFrame[look="chip"] { background: $selected; border-radius: 5px; }
 QFrame[look="banner"] { background: $surface; border: 1px solid $line; border-radius: 5px; }
 )";

@@ -63,13 +63,15 @@ public:
     }
 
     QVariant data(const QModelIndex& index, int role) const override {
+        if (!index.isValid())
+            return {};
         if (role == Qt::TextAlignmentRole)
             return alignmentOf(index.column());
         return role == Qt::DisplayRole ? cellAt(index).text : QVariant();
     }
 
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
-        if (orientation != Qt::Horizontal)
+        if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())
             return {};
         if (role == Qt::DisplayRole && section == arrowColumn)
             return columns[section].title + (arrow == Qt::AscendingOrder ? " ▴" : " ▾");
@@ -95,6 +97,8 @@ public:
         }
         content = std::move(next);
         order = std::move(nextOrder);
+        if (count_ > 0)
+            emit dataChanged(index(0, 0), index(count_ - 1, columnCount() - 1));
         if (count > count_) {
             beginInsertRows({}, count_, count - 1);
             count_ = count;

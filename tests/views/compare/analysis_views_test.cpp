@@ -141,7 +141,7 @@ TEST_F(CompareWindow, TheCopiedCommandComparesTheSameSides) {
     for (const auto& [base, next] : cases) {
         state().compare(analysis::Sides{base, next});
         settle();
-        trigger(views::ActionId::EditCopyCommand);
+        trigger(views::ActionId::CompareCopy);
         const auto command = QGuiApplication::clipboard()->text().toStdString();
         SCOPED_TRACE(command);
         simdjson::dom::parser parser;

@@ -99,7 +99,7 @@ TEST_F(WindowTest, ASavedWorkspaceIsRecentAndOpeningMoreLeavesItAlone) {
     EXPECT_EQ(state().data()->spans().size(), 1520U);
     select({.operation = "POST /quote"});
     EXPECT_EQ(views::commandLineOf(state()).toStdString(),
-              "spanfire top '" + saved.string() + "' --operation 'POST /quote'");
+              "spanfire '" + saved.string() + "' --operation 'POST /quote'");
 
     open({demoFile("pricing.cpu.pprof")});
     EXPECT_EQ(state().data()->spans().size(), 1520U);

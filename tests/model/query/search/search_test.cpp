@@ -1,4 +1,5 @@
 #include "model/query/search/span_search.h"
+#include "model/query/search/suggestions.h"
 #include "support/datasets.h"
 #include "support/story.h"
 
@@ -78,6 +79,36 @@ TEST(SpanSearch, FindsSpansByNameServiceAndOwnAttributes) {
     EXPECT_THAT(found("service.name=db"), ElementsAre(3));
     EXPECT_THAT(found(""), IsEmpty());
     EXPECT_THAT(found("tier="), IsEmpty());
+}
+
+TEST(Suggestions, CompleteKeysThenTheirValuesAndRankFunctionsByCost) {
+    Story story;
+    story.service("shop").span({.id = 1, .name = "price", .attributes = {{"tier", "gold"}}});
+    story.span({.id = 2, .name = "price", .attributes = {{"tier", "old"}}});
+    story.profile({{.stack = "main;reprice", .value = 1, .labels = {{"tenant", "acme"}}},
+                   {.stack = "main;price", .value = 3}});
+    const auto data = datasetOf({story.batch()});
+    const auto suggest = [&](std::string_view typed) {
+        return must(query::suggest(*data, {}, typed));
+    };
+    const auto values = [&](std::string_view typed) {
+        std::vector<std::string> texts;
+        for (const auto& matcher : suggest(typed).values)
+            texts.push_back(toText(matcher));
+        return texts;
+    };
+    EXPECT_THAT(suggest("^t").keys, ElementsAre("tier", "tenant"));
+    EXPECT_THAT(values("tier="), ElementsAre("tier=gold", "tier=old"));
+    EXPECT_THAT(values("tier!=ol"), ElementsAre("tier!=old", "tier!=gold"));
+    EXPECT_THAT(values("span.name="), ElementsAre("span.name=price"));
+    EXPECT_THAT(values("acm"), ElementsAre("tenant=acme"));
+
+    const auto price = suggest("price");
+    ASSERT_EQ(price.functionCount, 2);
+    EXPECT_EQ(price.functions[0].label, "price");
+    EXPECT_EQ(price.functions[0].share, 0.75);
+    EXPECT_EQ(price.spanCount, 2);
+    EXPECT_EQ(price.operations.at(0).spans, 2);
 }
 
 } // namespace

@@ -1,0 +1,137 @@
+#include "model/answers/saved/saved_view.h"
+
+#include "model/analysis/explain/report.h"
+#include "model/query/selection/selection_flags.h"
+
+#include <algorithm>
+
+namespace spanfire::answers {
+namespace {
+
+constexpr std::string_view kComparisonHeading = "Comparison";
+
+/// The window can compare any two selections, so a side has every flag, also those that
+/// `spanfire diff` takes only for both sides.
+std::string sideFlagName(std::string_view side, const query::SelectionFlag& flag) {
+    return fmt::format("--{}{}", side, flag.sideSuffix.value_or(flag.name.substr(1)));
+}
+
+void addSide(Parameters& all, std::string_view side, query::Selection& selection,
+             std::string& label) {
+    for (auto& parameter : selectionParameters(selection)) {
+        parameter.help = fmt::format("{} for the {} side alone", parameter.name, side);
+        parameter.name = sideFlagName(side, *query::selectionFlagNamed(parameter.name));
+        parameter.heading = kComparisonHeading;
+        all.push_back(std::move(parameter));
+    }
+    all.push_back(textParameter(fmt::format("--{}-label", side), "TEXT", label,
+                                fmt::format("What to call the {} side", side)));
+    all.back().heading = kComparisonHeading;
+}
+
+Parameter listParameter(std::string name, std::string valueName, std::vector<std::string>& target,
+                        std::string help) {
+    const auto add = [&target](std::string_view text) {
+        target.emplace_back(text);
+        return Result<void>();
+    };
+    return {std::move(name), Parameter::Kind::List, std::move(valueName), std::move(help), add};
+}
+
+query::Selection theOthers(const query::Selection& side) {
+    if (side.where.size() != 1 || side != query::Selection{.where = side.where})
+        return {};
+    return {.where = {opposite(side.where[0])}};
+}
+
+void writeSide(std::vector<std::string>& words, std::string_view side,
+               const query::Selection& selection, const std::string& label) {
+    for (const auto& use : query::flagUses(selection)) {
+        words.push_back(sideFlagName(side, *use.flag));
+        if (!use.flag->isSwitch())
+            words.push_back(use.value);
+    }
+    words.insert(words.end(), {fmt::format("--{}-label", side), label});
+}
+
+} // namespace
+
+Parameters ViewReader::parameters() {
+    Parameters all{
+        listParameter("--view", "NAME", view_.tabs, "Raise a view; repeatable"),
+        textParameter("--frame", "FUNCTION", view_.frame,
+                      "Select a function, as a click on it does"),
+        listParameter("--call-path", "FUNCTION", view_.callPath,
+                      "Select one call of it: repeat this from the root down to that function"),
+        textParameter("--search", "TEXT", view_.search, "Put this into the search box")};
+    std::ranges::move(selectionParameters(view_.selection), std::back_inserter(all));
+    addSide(all, "base", sides_.base, sides_.baseLabel);
+    addSide(all, "new", sides_.next, sides_.nextLabel);
+    return all;
+}
+
+SavedView ViewReader::view() const {
+    auto view = view_;
+    if (view.frame.empty() && !view.callPath.empty())
+        view.frame = view.callPath.back();
+    if (sides_ == analysis::Sides{})
+        return view;
+    auto& sides = view.comparison.emplace(sides_);
+    const auto complete = [](query::Selection& side, std::string& label,
+                             const query::Selection& other) {
+        if (!label.empty())
+            return;
+        if (side == query::Selection{})
+            side = theOthers(other);
+        label = analysis::labelOf(side);
+    };
+    complete(sides.base, sides.baseLabel, sides_.next);
+    complete(sides.next, sides.nextLabel, sides_.base);
+    return view;
+}
+
+std::vector<std::string> toArguments(const SavedView& view) {
+    auto words = query::toArguments(view.selection);
+    const auto write = [&](const char* flag, const std::string& value) {
+        if (!value.empty())
+            words.insert(words.end(), {flag, value});
+    };
+    if (const auto& sides = view.comparison) {
+        writeSide(words, "base", sides->base, sides->baseLabel);
+        writeSide(words, "new", sides->next, sides->nextLabel);
+    }
+    write("--frame", view.frame);
+    for (const auto& function : view.callPath)
+        write("--call-path", function);
+    write("--search", view.search);
+    for (const auto& tab : view.tabs)
+        write("--view", tab);
+    return words;
+}
+
+Result<SavedView> viewFromArguments(const std::vector<std::string>& arguments) {
+    ViewReader reader;
+    const auto parameters = reader.parameters();
+    for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+        const auto found = std::ranges::find(parameters, *word, &Parameter::name);
+        if (found == parameters.end())
+            return fail(Errc::Unsupported, "this release does not know '{}'", *word);
+        if (found->kind != Parameter::Kind::Switch && ++word == arguments.end())
+            return fail(Errc::Usage, "{} needs a value", found->name);
+        if (const auto applied = found->apply(*word); !applied)
+            return fail(within(found->name, applied.error()));
+    }
+    return reader.view();
+}
+
+std::string windowCommand(std::span<const std::string> sources, SavedView view, std::string_view demo) {
+    view.callPath.clear(); // It would be most of the command.
+    auto arguments = toArguments(view);
+    if (view.showsEverything() && !sources.empty())
+        arguments.emplace_back("--no-restore");
+    if (!demo.empty())
+        arguments.emplace(arguments.begin(), demo);
+    return analysis::commandLine(sources.empty() ? "demo" : "", sources, arguments);
+}
+
+} // namespace spanfire::answers
