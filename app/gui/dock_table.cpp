@@ -18,7 +18,10 @@
 #include "views/threads/threads_view.h"
 #include "views/time_strip/time_strip_view.h"
 #include "views/timeline/timeline_view.h"
+#include "gui/main_window.h"
+#include "views/service_map/map_view.h"
 #include "views/tree/tree_view.h"
+#include "views/widgets/data_colours.h"
 
 namespace spanfire::gui {
 namespace {
@@ -72,6 +75,7 @@ const std::vector<DockSpec>& dockTable() {
         {ViewId::Operations, "operations", "Operations", Place::Upper, Needs::Spans,
          make<OperationsView>, "Alt+5"},
         {ViewId::Logs, "logs", "Logs", Place::Upper, Needs::Logs, make<LogsView>, "Alt+6"},
+{ViewId::Map, "map", "Service map", Place::Upper, Needs::Spans, make<MapView>},
 
         {ViewId::Flame, "flame", "Flame graph", Place::Lower, Needs::Nothing, make<FlameView>,
          "Alt+7"},
@@ -96,7 +100,8 @@ const std::vector<DockSpec>& dockTable() {
 }
 
 void installFeatures(MainWindow& window) {
-    installFileActions(window);
+    views::followDataWithColours(window.state(), &window);
+installFileActions(window);
     installReceiver(window);
     installExportActions(window);
     installSymbolActions(window);

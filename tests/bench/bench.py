@@ -41,6 +41,8 @@ ROWS = [Row("pprof", "import one.pprof, then `top`", 4),
         Row("click", "click to painted flame graph, p99", 300, MOST_WINDOW_GROWTH),
         Row("flame", "repaint of the whole flame graph, p99", 300, MOST_WINDOW_GROWTH),
         Row("trace", "repaint of a trace of 100,000 spans, p99", 300, MOST_WINDOW_GROWTH),
+        Row("aligned", "repaint of two such traces aligned, p99", 300, MOST_WINDOW_GROWTH),
+        Row("map", "repaint of a map of 200 services, p99", 300, MOST_WINDOW_GROWTH),
         Row("import stall", "longest stall during an import", 100, MOST_WINDOW_GROWTH),
         Row("ingest stall", "longest stall during full-rate ingest", 100, MOST_WINDOW_GROWTH)]
 

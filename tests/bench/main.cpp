@@ -12,7 +12,8 @@ namespace {
 constexpr const char* kUsage = R"(usage: spanfire_bench MODE ARG...   Prints its figures as JSON.
   send ADDRESS SECONDS FILE...   when each request was acknowledged
   browse SOURCE...               clicks, and repaints of the whole flame graph
-  timeline SOURCE...             repaints of the slowest trace
+  timeline SOURCE...             repaints of the slowest trace, alone and aligned with itself
+  map SOURCE...                  repaints of the service map
   import SOURCE...               the longest stall while these are opened
   profile FOLDER                 repaints of the other views of its cpu.pprof
   ingest SAMPLES FILE...         the longest stall while these are received)";
@@ -25,6 +26,11 @@ void measureWindow(TimedWindow& app, const std::string& mode,
     } else if (mode == "timeline") {
         app.open(sources);
         json.field("repaints", timeRepaints(app, "timeline"));
+        alignShownTraceWithItself(app);
+        json.field("aligned", timeRepaints(app, "timeline"));
+    } else if (mode == "map") {
+        app.open(sources);
+        json.field("repaints", timeRepaints(app, "map"));
     } else if (mode == "import") {
         json.field("stall", timeImportStall(app, sources));
     } else if (mode == "profile") {

@@ -206,6 +206,20 @@ SHAPES = [Shape("1,000,000 samples, each with an attribute of its own", distinct
           Shape("1 GB of JSON lines", json_lines, 1000)]
 
 
+def many_services(cache: Path) -> Path:
+    """200 services, each called by up to three of those before it."""
+    def calls(path: Path, services: int) -> int:
+        rng = random.Random(1)
+        pairs = [(rng.randrange(callee), callee) for callee in range(1, services) for _ in range(3)]
+        with path.open("w") as out:
+            for trace, pair in enumerate(pairs, 1):
+                for service, each in zip(pair, request(trace, 1)):
+                    out.write(traces_line({"service.name": f"backend-{service}"}, [each]))
+        return 2 * len(pairs)
+
+    return Shape("", calls, 200).made(cache, 200)[0]
+
+
 def long_trace(cache: Path) -> Path:
     """One trace of 100,000 spans that lasts longer than any other."""
     def one_trace(path: Path, size: int) -> int:

@@ -30,7 +30,8 @@ std::optional<QPoint> spanToClick(const views::TimelineCanvas& timeline,
     for (const auto& row : timeline.waterfall()->rows)
         if (const auto at = timeline.rectOf(row.id).center().toPoint();
             row.id != state.currentSpan().id && row.span != query::kNoSpan &&
-            hasSamples(*state.data(), row.span) && timeline.viewport()->rect().contains(at))
+            hasSamples(*state.data(), row.span) && !timeline.rectOf(row.id).isEmpty() &&
+            timeline.viewport()->rect().contains(at))
             places.push_back(at);
     return places.empty() ? std::nullopt : std::optional(places[random() % places.size()]);
 }
@@ -95,6 +96,12 @@ std::vector<double> timeRepaints(TimedWindow& app, const QString& view) {
         TimedWindow::pause(5);
     }
     return times;
+}
+
+void alignShownTraceWithItself(TimedWindow& app) {
+    const query::Selection side{.trace = app.find<views::TimelineCanvas>("timeline").waterfall()->trace};
+    app.window().state().compare(analysis::Sides{.base = side, .next = side});
+    app.window().settle();
 }
 
 double timeImportStall(TimedWindow& app, const std::vector<std::string>& sources) {

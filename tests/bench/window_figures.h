@@ -14,6 +14,9 @@ std::vector<double> timeClicks(TimedWindow& app);
 /// Zooms and pans the view's canvas with the wheel.
 std::vector<double> timeRepaints(TimedWindow& app, const QString& view);
 
+/// Makes the timeline show two traces.
+void alignShownTraceWithItself(TimedWindow& app);
+
 /// The longest stall until the sources are read and every view shows them.
 double timeImportStall(TimedWindow& app, const std::vector<std::string>& sources);
 

@@ -133,9 +133,11 @@ def window_figures(build: Build, load: Workload, workspace: Path, cache: Path) -
 
     browsed = thrice("browse", workspace)
     load.check_counts(browsed[0].json())
+    traced = thrice("timeline", workspace, shapes.long_trace(cache))
     return {
         "click": least_p99(browsed, "clicks"), "flame": least_p99(browsed, "repaints"),
-        "trace": least_p99(thrice("timeline", workspace, shapes.long_trace(cache)), "repaints"),
+        "trace": least_p99(traced, "repaints"), "aligned": least_p99(traced, "aligned"),
+        "map": least_p99(thrice("map", workspace, shapes.many_services(cache)), "repaints"),
         "import stall": least_stall(thrice("import", load.folder / "otlp")),
         "ingest stall": least_stall(thrice("ingest", str(load.truth["samples"]), *load.requests())),
         "window": Figure(max(each.mib for each in browsed), "MiB")}

@@ -2,6 +2,7 @@
 
 #include "model/analysis/requests.h"
 #include "model/data/attributes.h"
+#include "model/query/entities/traffic.h"
 #include "model/query/memo.h"
 #include "model/query/selection/picking.h"
 #include "model/query/spans/spans.h"
@@ -11,13 +12,6 @@
 
 namespace spanfire::analysis {
 namespace {
-
-std::int64_t nearestRank(std::vector<std::int64_t>& values, std::size_t percent) {
-    const auto rank =
-        values.begin() + static_cast<std::ptrdiff_t>((values.size() * percent - 1) / 100);
-    std::ranges::nth_element(values, rank);
-    return *rank;
-}
 
 Result<std::vector<query::SpanIndex>>
 spansOfOperations(const query::Dataset& data, query::Selection selection, std::stop_token stop) {
@@ -77,8 +71,8 @@ Result<std::vector<OperationRow>> operationsOf(const query::Dataset& data,
         row.name = data.dictionary()[key.first];
         row.service = key.second;
         row.count = std::ssize(gathered.durations);
-        row.p50Ns = nearestRank(gathered.durations, 50);
-        row.p95Ns = nearestRank(gathered.durations, 95);
+        row.p50Ns = query::nearestRank(gathered.durations, 50);
+        row.p95Ns = query::nearestRank(gathered.durations, 95);
     }
     std::ranges::sort(rows, {},
                       [](auto& row) { return std::tuple(-row.totalNs, row.service, row.name); });

@@ -10,6 +10,7 @@
 #include "model/answers/logs.h"
 #include "model/answers/metrics.h"
 #include "model/answers/operations.h"
+#include "model/answers/service_map.h"
 #include "model/answers/spans.h"
 #include "model/answers/sql.h"
 #include "model/answers/top.h"
@@ -171,6 +172,10 @@ const std::vector<QuestionType>& questionTypes() {
         {70, "entities", "Services, pods and hosts, with their history",
          "A silent entity is called by others and sends nothing itself.",
          makeRequest<EntitiesQuestion>},
+        {72, "map", "List who calls whom, with rates, errors and latency",
+         "A service's figures are those of its requests, and a call's are as its caller saw it. "
+         "Each has the flags that select it.",
+         makeRequest<MapQuestion>},
         {.order = 78,
          .name = "diff",
          .summary = "Compare two versions, files or time ranges, and name the cause",

@@ -31,6 +31,7 @@ Result<FlameBoxes> flameBoxes(const Request& request, double leastWidth, std::si
             return frames.label(box.frame).size() > kMostNameBytes;
         }))
         flame.dropped.push_back(fmt::format("the ends of names over {} bytes", kMostNameBytes));
+    flame.palette = layout::Palette(request.data);
     return flame;
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/exports/exports.h"
 #include "model/layout/flame_pruning.h"
+#include "model/layout/palette.h"
 
 namespace spanfire::exports {
 
@@ -12,6 +13,7 @@ struct FlameBoxes {
     std::int64_t whole = 0; ///< The denominator of percentages.
     std::vector<layout::PrunedBox> boxes;
     std::vector<std::string> dropped; ///< As in `Document`.
+    layout::Palette palette;
 };
 
 Result<FlameBoxes> flameBoxes(const Request& request, double leastWidth, std::size_t mostBoxes);

@@ -33,8 +33,8 @@ void writeScales(JsonWriter& json, std::string_view unit) {
     json.endArray();
 }
 
-void writeBoxes(JsonWriter& json, const query::Dataset& data,
-                const std::vector<layout::PrunedBox>& boxes) {
+void writeBoxes(JsonWriter& json, const query::Dataset& data, const FlameBoxes& flame) {
+    const auto& boxes = flame.boxes;
     std::map<std::tuple<query::FrameId, std::size_t, std::string_view>, std::size_t> positions;
     std::vector<std::string> names;
     std::vector<std::optional<int>> hues; // None for grey.
@@ -51,7 +51,7 @@ void writeBoxes(JsonWriter& json, const query::Dataset& data,
             names.push_back(nameOfBox(data, box));
             hues.emplace_back();
             if (box.frame != query::FrameId{})
-                hues.back() = layout::hueOf(layout::packageOf(data, box.frame));
+                hues.back() = flame.palette.of(layout::packageOf(data, box.frame)).hue();
         }
         return known->second;
     });
@@ -75,7 +75,7 @@ Result<Document> writeHtml(const Request& request) {
     json.field("pruned",
                std::ranges::any_of(flame->boxes, [](auto& box) { return box.merged > 0; }));
     writeScales(json, flame->unit);
-    writeBoxes(json, request.data, flame->boxes);
+    writeBoxes(json, request.data, *flame);
     // With no "<" in it, nothing in the data can end its script element.
     const auto data = absl::StrReplaceAll(json.endObject().text(), {{"<", "\\u003c"}});
     return Document{absl::StrReplaceAll(std::string(kFlamePage), {{"{{data}}", data}}),

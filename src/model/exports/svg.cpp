@@ -33,10 +33,11 @@ std::string fitted(std::string_view text, double width) {
 }
 
 /// In RGB, since not every SVG viewer reads HSL.
-std::string pastel(int hue) {
+std::string pastel(layout::Swatch swatch) {
     const auto channel = [&](double offset) {
-        const double sector = std::fmod(offset + hue / 30.0, 12);
-        const double level = 0.8 - 0.11 * std::clamp(std::min(sector - 3, 9 - sector), -1.0, 1.0);
+        const double sector = std::fmod(offset + swatch.hue() / 30.0, 12);
+        const double level = (swatch.isDeep() ? 0.7 : 0.8) -
+                             0.11 * std::clamp(std::min(sector - 3, 9 - sector), -1.0, 1.0);
         return static_cast<int>(std::lround(255 * level));
     };
     return fmt::format("#{:02x}{:02x}{:02x}", channel(0), channel(8), channel(4));
@@ -47,11 +48,12 @@ std::string svgBox(const query::Dataset& data, const FlameBoxes& flame,
     const double x = kMargin + box.start * kPlotWidth;
     const double y = kTop + static_cast<double>(box.row) * kRowHeight;
     const double width = (box.end - box.start) * kPlotWidth;
-    const auto rectangle = fmt::format(
-        R"(<rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" fill="{}"/>)", x, y,
-        width > 2 ? width - 0.5 : width, kRowHeight - 1,
-        box.frame == query::FrameId{} ? "#d9d9d9"
-                                      : pastel(layout::hueOf(layout::packageOf(data, box.frame))));
+    const auto rectangle =
+        fmt::format(R"(<rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" fill="{}"/>)", x, y,
+                    width > 2 ? width - 0.5 : width, kRowHeight - 1,
+                    box.frame == query::FrameId{}
+                        ? "#d9d9d9"
+                        : pastel(flame.palette.of(layout::packageOf(data, box.frame))));
     const auto name = nameOfBox(data, box);
     const auto value = static_cast<double>(box.total.value);
     auto label = fitted(name, width - 6);

@@ -1,6 +1,5 @@
 #include "model/layout/frame_names.h"
 
-#include "model/base/hash_index.h"
 #include "model/base/text.h"
 
 namespace spanfire::layout {
@@ -16,6 +15,8 @@ std::size_t packageLength(std::string_view name) {
     const auto head = name.substr(0, name.find_first_of("(<[ {"));
     if (head.ends_with("::") && head.size() == name.size())
         return 0;
+    if (head.ends_with(':') && name.substr(head.size()).starts_with(' ')) // "service: span"
+        return head.size() + 1 < name.size() ? head.size() + 1 : 0;
     if (const auto last = head.rfind("::"); last != head.npos) {
         const auto previous = last == 0 ? head.npos : head.rfind("::", last - 1);
         if (!isCapital(head[previous == head.npos ? 0 : previous + 2]))
@@ -52,6 +53,9 @@ std::string_view withoutPackage(std::string_view name) {
 std::string_view packageOf(const query::Dataset& data, query::FrameId frame) {
     const auto& dictionary = data.dictionary();
     const auto& found = data.frames()[frame];
+    if (const auto file = found.file; !file.empty() && found.name.starts_with(file) &&
+                                      found.name.substr(file.size()).starts_with(": "))
+        return file; // A span's service.
     if (const auto length = found.symbolized ? packageLength(found.name) : 0; length > 0)
         return found.name.substr(0, length);
     const auto file = found.file;
@@ -67,13 +71,6 @@ std::string_view packageOf(const query::Dataset& data, query::FrameId frame) {
 std::string_view kindText(query::FrameKind kind) {
     constexpr std::string_view kTexts[] = {"", "Kernel code", "Native code", "Runtime code"};
     return kTexts[raw(kind)];
-}
-
-int hueOf(std::string_view name) {
-    constexpr int kFirst = 24;
-    constexpr int kCount = 17;
-    constexpr int kStep = 17;
-    return kFirst + static_cast<int>(hashBytes(name) % kCount) * kStep;
 }
 
 } // namespace spanfire::layout

@@ -16,7 +16,4 @@ std::string_view packageOf(const query::Dataset& data, query::FrameId frame);
 /// "Kernel code", "Native code" or "Runtime code"; empty where the profile does not tell.
 std::string_view kindText(query::FrameKind kind);
 
-/// A stable hue in degrees for a package or a service. It keeps clear of red, which means error.
-int hueOf(std::string_view name);
-
 } // namespace spanfire::layout

@@ -1,5 +1,7 @@
 #include "model/layout/timeline_layout.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -21,32 +23,6 @@ std::int64_t stepAfter(std::int64_t timeNs, std::int64_t stepNs) {
 }
 
 } // namespace
-
-std::vector<std::uint32_t> unfoldedRows(const query::Waterfall& waterfall,
-                                        const std::set<SpanId>& collapsed) {
-    std::vector<std::uint32_t> shown;
-    for (std::uint32_t at = 0; at < waterfall.rows.size();) {
-        const auto& row = waterfall.rows[at];
-        shown.push_back(at);
-        at += row.size > 1 && collapsed.contains(row.id) ? row.size : 1;
-    }
-    return shown;
-}
-
-std::vector<bool> rowsInScope(const query::Dataset& data, const query::Waterfall& waterfall,
-                              const query::Selection& selection) {
-    const bool picks = selection.span || !selection.operation.empty();
-    std::vector<bool> inScope(waterfall.rows.size(), !picks);
-    for (std::size_t at = 0; picks && at < inScope.size(); ++at) {
-        const auto& row = waterfall.rows[at];
-        const bool picked = selection.span ? row.id == selection.span
-                                           : row.span != query::kNoSpan &&
-                                                 data.dictionary()[data.spans()[row.span].name] ==
-                                                     selection.operation;
-        inScope[at] = picked || (!selection.own && inScope[row.parent]);
-    }
-    return inScope;
-}
 
 std::vector<AxisTick> axisTicks(TimeRange offsets, int most) {
     if (offsets.empty() || most < 2)
@@ -77,6 +53,21 @@ std::vector<std::size_t> spacedTimes(std::span<const std::int64_t> times, TimeRa
          at != times.end() && *at <= window.lastNs;
          at = std::lower_bound(at + 1, times.end(), stepAfter(*at, stepNs)))
         picked.push_back(at - times.begin());
+    return picked;
+}
+
+std::vector<std::uint32_t> spacedRows(const query::Waterfall& waterfall,
+                                      std::span<const std::uint32_t> rows, TimeRange window,
+                                      std::int64_t stepNs) {
+    const auto startOf = [&](std::uint32_t row) { return waterfall.rows[row].time.firstNs; };
+    auto at = std::ranges::lower_bound(rows, window.firstNs, {}, startOf);
+    std::vector<std::uint32_t> picked;
+    if (at != rows.begin())
+        picked.push_back(*(at - 1));
+    for (; at != rows.end() && startOf(*at) <= window.lastNs;
+         at = std::ranges::lower_bound(at + 1, rows.end(), stepAfter(startOf(*at), stepNs), {},
+                                       startOf))
+        picked.push_back(*at);
     return picked;
 }
 

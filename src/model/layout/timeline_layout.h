@@ -3,20 +3,11 @@
 #include "model/query/spans/trace_waterfall.h"
 
 #include <cstdint>
-#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace spanfire::layout {
-
-/// The rows that show while these spans are collapsed, in order.
-std::vector<std::uint32_t> unfoldedRows(const query::Waterfall& waterfall,
-                                        const std::set<SpanId>& collapsed);
-
-/// For each row, whether its samples are included by the selection's span or operation.
-std::vector<bool> rowsInScope(const query::Dataset& data, const query::Waterfall& waterfall,
-                              const query::Selection& selection);
 
 struct AxisTick {
     std::int64_t offsetNs = 0;
@@ -30,6 +21,11 @@ std::vector<AxisTick> axisTicks(TimeRange offsets, int most);
 /// the size of the result.
 std::vector<std::size_t> spacedTimes(std::span<const std::int64_t> times, TimeRange window,
                                      std::int64_t stepNs);
+
+/// The same for rows in order of start, with the last one that starts before the window.
+std::vector<std::uint32_t> spacedRows(const query::Waterfall& waterfall,
+                                      std::span<const std::uint32_t> rows, TimeRange window,
+                                      std::int64_t stepNs);
 
 /// The same for sorted ranges that do not overlap: those less than `stepNs` apart become one.
 std::vector<TimeRange> joinedRanges(std::span<const TimeRange> ranges, TimeRange window,

@@ -62,9 +62,14 @@ struct Chart {
     bool isBinned = false; ///< One line, with a point in the middle of every bin.
     std::vector<ChartLine> lines;
     std::vector<ChartExemplar> exemplars;
+    std::string name; ///< Of the sample type or the metric.
 };
 
-/// "12.3 ms", or for a rate "12.3 ms/s".
+/// A value per second, of the sample type or metric with this name: "4.20 MiB/s". CPU time per
+/// second is "1.25 cores", and wall time per second is "3 threads".
+std::string formatRate(double perSecond, std::string_view name, std::string_view unit);
+
+/// "12.3 ms", or `formatRate` for a rate.
 std::string formatChartValue(const Chart& chart, double value);
 
 } // namespace spanfire::query

@@ -116,7 +116,10 @@ Result<LatencyHeatmap> latencyHeatmap(const Dataset& data, const Selection& sele
         const auto row =
             std::min(static_cast<std::size_t>(height * static_cast<double>(rows)), rows - 1);
         auto& cell = map.cells[bins.binOf(span.startNs) * rows + row];
-        ++cell.spans;
+        if (cell.spans++ == 0 || span.durationNs() > cell.longestNs) {
+            cell.longest = refOf(span);
+            cell.longestNs = span.durationNs();
+        }
         cell.errors += span.status == data::StatusCode::Error ? 1 : 0;
     }
     return map;
@@ -135,6 +138,7 @@ Result<Chart> samplesOverTime(const Dataset& data, const Selection& selection, c
         selectSamples(data, everyProfile, {.keepSamples = isRate, .buildTree = false}, stop);
     SPANFIRE_TRY(set);
     Chart chart{isRate ? Chart::Shows::Rate : Chart::Shows::Values, (*type)->type.unit, isRate};
+    chart.name = (*type)->type.name;
     if (!set->groups.empty())
         chart.lines =
             isRate ? std::vector{rateOfSamples(data, *set, bins)} : readingsOf(data, *set);

@@ -3,6 +3,7 @@
 #include "model/query/chart.h"
 #include "model/query/dataset.h"
 #include "model/query/selection/selection.h"
+#include "model/query/selection/trace_scope.h"
 
 #include <stop_token>
 #include <vector>
@@ -14,6 +15,8 @@ struct LatencyHeatmap {
     struct Cell {
         std::uint32_t spans = 0;
         std::uint32_t errors = 0;
+        SpanRef longest;
+        std::int64_t longestNs = 0;
     };
 
     TimeBins bins;

@@ -44,16 +44,22 @@ EntitiesView::EntitiesView(AppState& state, QWidget* parent)
     header->addWidget(search_, 1);
     header->addWidget(toolButton(byHost_, "By host"));
     connect(search_, &QLineEdit::textChanged, this, &EntitiesView::refresh);
-    connect(&state, &AppState::selectionChanged, this, &EntitiesView::markSelection);
+    connect(&state, &AppState::selectionChanged, this, [this] {
+        markSelection();
+        if (state_.selection().timeRange() != range_)
+            refresh();
+    });
     refresh();
 }
 
 void EntitiesView::buildTree() {
     tree_->setAccessibleName("Entities");
     tree_->setModel(&model_);
-    tree_->setItemDelegate(new EntityPainter(model_, tree_));
-    tree_->setHeaderHidden(true);
-    tree_->setUniformRowHeights(true);
+    tree_->setItemDelegate(new EntityPainter(model_, *tree_));
+    tree_->setHeader(new EntityHeader(tree_));
+    // The width decides whether a row needs a second line.
+    connect(tree_->header(), &QHeaderView::sectionResized, tree_, &QTreeView::doItemsLayout,
+            Qt::QueuedConnection);
     tree_->setExpandsOnDoubleClick(false);
     tree_->setIndentation(fontMetrics().ascent());
     tree_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -70,10 +76,13 @@ void EntitiesView::buildTree() {
 }
 
 void EntitiesView::refresh() {
+    range_ = state_.selection().timeRange();
     runner_.start(
         [grouping = byHost_->isChecked() ? query::Grouping::ByHost : query::Grouping::ByService,
+         range = range_,
          search = search_->text().toStdString()](const query::Dataset& data, std::stop_token) {
-            return Result<std::shared_ptr<const EntityOutline>>(outlineOf(data, grouping, search));
+            return Result<std::shared_ptr<const EntityOutline>>(
+                outlineOf(data, grouping, search, range));
         },
         [this](const Result<std::shared_ptr<const EntityOutline>>& outline,
                const DatasetPtr& data) {
@@ -90,16 +99,18 @@ void EntitiesView::showOutline(std::shared_ptr<const EntityOutline> outline) {
     if (reshaped || !runner_.isRepeat()) {
         restoreExpansion();
         markSelection();
-        tree_->doItemsLayout();
-        tree_->verticalScrollBar()->setValue(runner_.isRepeat() ? position : 0);
     }
+    tree_->doItemsLayout();
+    tree_->verticalScrollBar()->setValue(runner_.isRepeat() || !reshaped ? position : 0);
+    tree_->setHeaderHidden(data_->spans().size() == 0);
     tree_->viewport()->update();
     if (model_.outline().nodes.size() > 1)
         panel_->showContent();
     else if (model_.outline().entities.all.empty())
         panel_->showReason("The data names no service, pod or host.");
     else
-        panel_->showReason("No entity matches.", {{"Show all", [this] { search_->clear(); }}});
+        panel_->showReason("No service, pod or host matches.",
+                           {{"Show all", [this] { search_->clear(); }}});
 }
 
 void EntitiesView::restoreExpansion() {
@@ -182,7 +193,8 @@ void EntitiesView::choose(const QModelIndex& index) {
         if (!sameService)
             state_.selectFrame({});
     }
-    state_.inspect(entityPage(state_, data_->dictionary(), outline.entities, node.row));
+    state_.inspect(
+        entityPage(state_, data_->dictionary(), outline.entities, node.row, node.traffic));
     if (silent)
         state_.raise(ViewId::Spans);
 }

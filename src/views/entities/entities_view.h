@@ -33,6 +33,7 @@ private:
     ContentOrReason* panel_;
     QAction* byHost_ = nullptr;
     std::map<std::uint64_t, bool> expanded_; ///< The rows that the user opened or closed.
+    TimeRange range_;                        ///< The selection's, as it was last asked for.
     bool restoring_ = false;
 };
 

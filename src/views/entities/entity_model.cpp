@@ -49,18 +49,23 @@ QString entityTooltip(const EntityOutline& outline, const EntityOutline::Node& n
     if (node.row.kind == EntityRow::Kind::Folder)
         return {};
     if (entity && entity->silent())
-        return "Silent: others call it, and it sends nothing";
+        return qs("Silent: others call it, and it sends no telemetry\n" +
+                  describeTraffic(node.traffic, "call"));
     const auto sent = describeSignals(node.row.sent);
-    return sent.empty() ? "Known from entity events" : "Sends " + qs(sent);
+    if (sent.empty())
+        return "It sends nothing itself; a Collector reported it";
+    return qs((node.traffic.count > 0 ? describeTraffic(node.traffic, "request") + "\n" : "") +
+              "Sends " + sent);
 }
 
 } // namespace
 
 std::shared_ptr<const EntityOutline> outlineOf(const query::Dataset& data, query::Grouping grouping,
-                                               const std::string& search) {
+                                               const std::string& search, const TimeRange& range) {
     auto outline = std::make_shared<EntityOutline>(EntityOutline{query::entities(data)});
     auto rows = entityTree(outline->entities, data.dictionary(), grouping);
     const auto kept = rowsFound(outline->entities, rows, lowerCase(trim(search)));
+    const auto traffic = trafficOfRows(data, outline->entities, rows, range);
     auto& nodes = outline->nodes;
     std::vector<std::size_t> path{0};
     for (std::size_t at = 0; at < rows.size(); ++at) {
@@ -75,7 +80,7 @@ std::shared_ptr<const EntityOutline> outlineOf(const query::Dataset& data, query
             identity = mixHash(identity, hashBytes(matcher.value));
         const auto place = static_cast<int>(parent.children.size());
         parent.children.push_back(nodes.size());
-        nodes.push_back({std::move(rows[at]), identity, path.back(), place});
+        nodes.push_back({std::move(rows[at]), identity, path.back(), place, {}, traffic[at]});
         path.push_back(nodes.size() - 1);
     }
     return outline;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/query/entities/entity_tree.h"
+#include "model/query/entities/traffic.h"
 
 #include <QAbstractItemModel>
 
@@ -18,6 +18,7 @@ struct EntityOutline {
         std::size_t parent = 0;
         int place = 0; ///< Among its siblings.
         std::vector<std::size_t> children;
+        query::Traffic traffic;
     };
 
     query::Entities entities;
@@ -31,8 +32,9 @@ struct EntityOutline {
 };
 
 /// A search keeps the rows whose name or attributes hold the text, with all above and below them.
+/// The range is that of the rows' traffic.
 std::shared_ptr<const EntityOutline> outlineOf(const query::Dataset& data, query::Grouping grouping,
-                                               const std::string& search);
+                                               const std::string& search, const TimeRange& range);
 
 class EntityModel : public QAbstractItemModel {
 public:

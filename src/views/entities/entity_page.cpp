@@ -53,7 +53,7 @@ DetailsSection signalSection(const query::Signals& sent) {
     add("spans", sent.spans);
     const auto& weight = sent.profiled.weight();
     add("samples", sent.profiled.samples,
-        ", " + formatShare(weight.linked, weight.all) + " linked");
+        ", " + formatShare(weight.linked, weight.all) + " linked to a span");
     add("log records", sent.logRecords);
     add("metric points", sent.metricPoints);
     return section;
@@ -123,10 +123,25 @@ QString subtitleOf(const Entity& entity) {
 
 } // namespace
 
+DetailsSection trafficSection(const QString& title, const query::Traffic& traffic) {
+    if (traffic.count == 0)
+        return {};
+    return {title,
+            {{"Count",
+              qs(formatCount(traffic.count) + (traffic.perSecond ? ", " + rateText(traffic) : ""))},
+             {.key = "Failed",
+              .value = qs(formatCount(traffic.errors) + ", " + errorShareText(traffic)),
+              .isError = traffic.errors > 0},
+             {"95% took at most", qs(formatDuration(static_cast<double>(traffic.p95Ns)))}}};
+}
+
 DetailsPage entityPage(AppState& state, const data::Dictionary& dictionary,
-                       const query::Entities& entities, const EntityRow& row) {
+                       const query::Entities& entities, const EntityRow& row,
+                       const query::Traffic& traffic) {
     if (!row.entity)
-        return {qs(row.label), "Instrumentation scope", {signalSection(row.sent)}};
+        return {qs(row.label),
+                "The library that recorded this data (its scope)",
+                {signalSection(row.sent)}};
     const auto& entity = entities.all[*row.entity];
     if (entity.silent())
         return silentPage(state, entity);
@@ -143,13 +158,14 @@ DetailsPage entityPage(AppState& state, const data::Dictionary& dictionary,
     if (isVersion)
         return {qs(entity.name + " " + row.label),
                 "A version of the service",
-                {deploy, signalSection(row.sent)}};
+                {deploy, trafficSection("Requests", traffic), signalSection(row.sent)}};
     const bool filters = !entity.activities.empty();
     return {qs(entity.name),
             subtitleOf(entity),
             {propertySection("Identified by", entity.id, filters),
              propertySection("Described by", entity.description, filters), deploy,
-             historySection(entity), signalSection(row.sent), relationSection(entities, entity)}};
+             trafficSection("Requests", traffic), historySection(entity), signalSection(row.sent),
+             relationSection(entities, entity)}};
 }
 
 } // namespace spanfire::views

@@ -6,6 +6,7 @@
 #include <QApplication>
 #include <QHelpEvent>
 #include <QPainter>
+#include <QTextDocumentFragment>
 #include <QToolTip>
 
 #include <algorithm>
@@ -32,7 +33,7 @@ StripCanvas::StripCanvas(AppState& state, QWidget* parent)
     connect(&state_, &AppState::selectionChanged, this, [this] { plot_.repaintOverlay(); });
     addZoomActions(state_.actions(), this,
                    {[this](double factor) { zoom(factor); }, [this](double widths) { pan(widths); },
-                    [this] { fitSelected(); }, [this] { emit viewChosen(std::nullopt); }});
+                    [this] { fitSelected(); }, [this] { showAll(Move::Jump); }});
 }
 
 void StripCanvas::present(std::shared_ptr<const StripPicture> picture, const QString& message) {
@@ -46,6 +47,7 @@ void StripCanvas::paintOverlay(QPainter& painter) const {
         const auto drawn = marks();
         drawn.paint(painter, dragging_ ? draggedRegion() : drawn.regionOf(state_.selection()),
                     pointer_);
+        paintCursor(painter);
     }
     painter.setFont(font());
     painter.setPen(theme().muted);
@@ -103,32 +105,100 @@ void StripCanvas::click(QPointF at) {
             state_.select({.type = state_.selection().type, .trace = exemplar->trace});
     } else if (const auto* deploy = marks().deployAt(at)) {
         compareVersions(state_, *deploy);
+    } else if (const auto middle = marks().cellNear(at)) {
+        state_.openSpan(marks().cellAt(*middle)->longest);
     }
 }
 
-void StripCanvas::moveView(double firstNs, double lengthNs) {
+void StripCanvas::paintCursor(QPainter& painter) const {
+    if (!cursor_)
+        return;
+    constexpr double kRadius = 5;
+    painter.setPen(QPen(theme().text, 1, Qt::DotLine));
+    painter.drawLine(QLineF(cursor_->x(), plot_.area().top(), cursor_->x(), plot_.area().bottom()));
+    painter.setPen(QPen(theme().text, 1.5));
+    painter.setBrush(Qt::NoBrush);
+    if (marks().cellNear(*cursor_))
+        painter.drawEllipse(*cursor_, kRadius, kRadius);
+}
+
+/// Left and right go to a column's slowest cell; up and down go through the column's other cells.
+QPointF StripCanvas::cursorAfter(int key) const {
+    const auto area = plot_.area();
+    const auto drawn = marks();
+    const auto from = cursor_.value_or(QPointF(area.center().x(), area.top()));
+    const double width = drawn.columnWidth();
+    const double wanted = key == Qt::Key_Home    ? area.left()
+                          : key == Qt::Key_End   ? area.right()
+                          : key == Qt::Key_Left  ? from.x() - width
+                          : key == Qt::Key_Right ? from.x() + width
+                                                 : from.x();
+    const double x = std::clamp(wanted, area.left(), area.right());
+    const auto cells = drawn.cellsInColumn(std::clamp(x, area.left() + 1, area.right() - 1));
+    if (cells.empty())
+        return {x, area.center().y()};
+    auto at = std::ranges::lower_bound(cells, from.y() - 0.5, {}, &QPointF::y) - cells.begin();
+    at = key == Qt::Key_Up ? at - 1 : key == Qt::Key_Down ? at + 1 : 0;
+    const auto cell = cells[std::clamp<std::ptrdiff_t>(at, 0, std::ssize(cells) - 1)];
+    return {x == area.left() || x == area.right() ? x : cell.x(), cell.y()};
+}
+
+void StripCanvas::moveCursor(int key, bool selects) {
+    const auto area = plot_.area();
+    if (!selects)
+        anchorX_.reset();
+    else if (!anchorX_)
+        anchorX_ = cursor_.value_or(area.center()).x();
+    cursor_ = cursorAfter(key);
+    const auto tooltip = marks().tooltipAt(*cursor_);
+    setAccessibleDescription(QTextDocumentFragment::fromHtml(tooltip).toPlainText());
+    QToolTip::showText(mapToGlobal(QPoint(qRound(cursor_->x()), height())), tooltip, this);
+    if (anchorX_ && *anchorX_ != cursor_->x())
+        selectRegion(QRectF(QPointF(*anchorX_, area.top()), QPointF(cursor_->x(), area.bottom()))
+                         .normalized());
+    plot_.repaintOverlay();
+}
+
+void StripCanvas::keyPressEvent(QKeyEvent* event) {
+    const int key = event->key();
+    if (hasContent() && key >= Qt::Key_Home && key <= Qt::Key_Down)
+        moveCursor(key, event->modifiers().testFlag(Qt::ShiftModifier));
+    else if (hasContent() && cursor_ && (key == Qt::Key_Return || key == Qt::Key_Enter))
+        click(*cursor_);
+    else
+        QWidget::keyPressEvent(event);
+}
+
+void StripCanvas::moveView(double firstNs, double lengthNs, Move move) {
     constexpr double kShortestNs = 1e7;
     const auto& whole = picture_->whole;
     const auto wholeNs = static_cast<double>(whole.lengthNs());
     lengthNs = std::max(lengthNs, kShortestNs);
-    if (lengthNs >= wholeNs) {
-        emit viewChosen(std::nullopt);
-        return;
-    }
+    if (lengthNs >= wholeNs)
+        return showAll(move);
     const auto startNs = whole.firstNs + std::llround(std::clamp(firstNs, 0.0, wholeNs - lengthNs));
-    plot_.setView({startNs, startNs + std::llround(lengthNs)});
+    const TimeRange view{startNs, startNs + std::llround(lengthNs)};
+    if (view != plot_.view())
+        state_.beginZoom(this, move);
+    plot_.setView(view);
     emit viewChosen(plot_.view());
+}
+
+void StripCanvas::showAll(Move move) {
+    if (hasContent() && plot_.view() != picture_->whole)
+        state_.beginZoom(this, move);
+    emit viewChosen(std::nullopt);
 }
 
 void StripCanvas::zoom(double factor) {
     if (!hasContent())
         return;
     const auto area = plot_.area();
-    const double share =
-        pointer_ ? std::clamp((pointer_->x() - area.left()) / area.width(), 0.0, 1.0) : 0.5;
+    const auto around = cursor_.value_or(pointer_.value_or(area.center()));
+    const double share = std::clamp((around.x() - area.left()) / area.width(), 0.0, 1.0);
     const auto lengthNs = static_cast<double>(plot_.view().lengthNs());
     const auto firstNs = static_cast<double>(plot_.view().firstNs - picture_->whole.firstNs);
-    moveView(firstNs + share * lengthNs * (1 - 1 / factor), lengthNs / factor);
+    moveView(firstNs + share * lengthNs * (1 - 1 / factor), lengthNs / factor, Move::Gradual);
 }
 
 void StripCanvas::pan(double widths) {
@@ -137,7 +207,7 @@ void StripCanvas::pan(double widths) {
     const auto lengthNs = static_cast<double>(plot_.view().lengthNs());
     moveView(static_cast<double>(plot_.view().firstNs - picture_->whole.firstNs) +
                  widths * lengthNs,
-             lengthNs);
+             lengthNs, Move::Gradual);
 }
 
 void StripCanvas::fitSelected() {
@@ -147,7 +217,7 @@ void StripCanvas::fitSelected() {
     const auto range = state_.selection().timeRange();
     const auto firstNs = std::max(range.firstNs, whole.firstNs);
     moveView(static_cast<double>(firstNs - whole.firstNs),
-             static_cast<double>(std::min(range.lastNs, whole.lastNs) - firstNs));
+             static_cast<double>(std::min(range.lastNs, whole.lastNs) - firstNs), Move::Jump);
 }
 
 bool StripCanvas::event(QEvent* event) {
@@ -161,8 +231,10 @@ bool StripCanvas::event(QEvent* event) {
         plot_.repaintOverlay();
     } else if (event->type() == QEvent::FocusIn || event->type() == QEvent::FocusOut) {
         const auto reason = static_cast<QFocusEvent*>(event)->reason();
-        keyboardFocus_ = event->type() == QEvent::FocusIn &&
-                         (reason == Qt::TabFocusReason || reason == Qt::BacktabFocusReason);
+        keyboardFocus_ = event->type() == QEvent::FocusIn && reason != Qt::MouseFocusReason &&
+                         reason != Qt::ActiveWindowFocusReason;
+        cursor_.reset();
+        anchorX_.reset();
         plot_.repaintOverlay();
     }
     return QWidget::event(event);
@@ -176,6 +248,8 @@ void StripCanvas::resizeEvent(QResizeEvent* /*event*/) {
 void StripCanvas::mousePressEvent(QMouseEvent* event) {
     if (event->button() != Qt::LeftButton || !hasContent())
         return QWidget::mousePressEvent(event);
+    cursor_.reset();
+    anchorX_.reset();
     pointer_ = pressedAt_ = event->position();
     panning_ = event->modifiers().testFlag(Qt::ShiftModifier);
 }
@@ -191,8 +265,10 @@ void StripCanvas::mouseMoveEvent(QMouseEvent* event) {
             (*pointer_ - *pressedAt_).manhattanLength() >= QApplication::startDragDistance();
     } else {
         const auto drawn = marks();
-        setCursor(drawn.deployAt(*pointer_) || drawn.exemplarAt(*pointer_) ? Qt::PointingHandCursor
-                                                                           : Qt::CrossCursor);
+        setCursor(drawn.deployAt(*pointer_) || drawn.exemplarAt(*pointer_) ||
+                          drawn.cellNear(*pointer_)
+                      ? Qt::PointingHandCursor
+                      : Qt::CrossCursor);
     }
     plot_.repaintOverlay();
 }

@@ -10,7 +10,8 @@
 
 namespace spanfire::views {
 
-/// The strip's plot under the mouse and the keys: a drag selects, a click compares or opens.
+/// The strip's plot under the mouse and the keys: a drag selects, a click compares or opens. The
+/// arrow keys move a cursor, for which Shift is the drag and Enter the click.
 class StripCanvas : public QWidget {
     Q_OBJECT
 public:
@@ -31,6 +32,7 @@ signals:
 
 protected:
     bool event(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
@@ -44,7 +46,11 @@ private:
     std::optional<QRectF> draggedRegion() const;
     void selectRegion(const QRectF& region);
     void click(QPointF at);
-    void moveView(double firstNs, double lengthNs);
+    void paintCursor(QPainter& painter) const;
+    QPointF cursorAfter(int key) const;
+    void moveCursor(int key, bool selects);
+    void moveView(double firstNs, double lengthNs, Move move);
+    void showAll(Move move);
     void zoom(double factor);
     void pan(double widths);
     void fitSelected();
@@ -54,6 +60,8 @@ private:
     QString message_;
     std::optional<QPointF> pointer_;
     std::optional<QPointF> pressedAt_;
+    std::optional<QPointF> cursor_; ///< What the arrow keys move.
+    std::optional<double> anchorX_; ///< Where the cursor was when Shift was pressed.
     bool dragging_ = false;
     bool panning_ = false;
     bool keyboardFocus_ = false;

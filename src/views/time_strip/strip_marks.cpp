@@ -80,6 +80,49 @@ const query::ChartExemplar* StripMarks::exemplarAt(QPointF at) const {
     return distance(nearest) <= 2 * kReach ? &nearest : nullptr;
 }
 
+double StripMarks::columnWidth() const {
+    return heatmap_ ? plot_.area().width() / static_cast<double>(heatmap_->bins.count) : 2 * kReach;
+}
+
+std::size_t StripMarks::rowAt(double y) const {
+    const auto rows = static_cast<double>(heatmap_->rows);
+    return static_cast<std::size_t>(
+        std::clamp(heatmap_->heightOf(plot_.valueAt(y)) * rows, 0.0, rows - 1));
+}
+
+const query::LatencyHeatmap::Cell* StripMarks::cellAt(QPointF at) const {
+    const auto timeNs = plot_.timeAt(at.x());
+    return heatmap_ && heatmap_->bins.range.contains(timeNs)
+               ? &heatmap_->at(heatmap_->bins.binOf(timeNs), rowAt(at.y()))
+               : nullptr;
+}
+
+std::vector<QPointF> StripMarks::cellsInColumn(double x) const {
+    std::vector<QPointF> middles;
+    if (!heatmap_ || !heatmap_->bins.range.contains(plot_.timeAt(x)))
+        return middles;
+    const auto bin = heatmap_->bins.binOf(plot_.timeAt(x));
+    const auto rows = static_cast<double>(heatmap_->rows);
+    for (auto row = heatmap_->rows; row-- > 0;)
+        if (heatmap_->at(bin, row).spans > 0)
+            middles.emplace_back(
+                plot_.xOf(heatmap_->bins.middleNs(bin)),
+                plot_.yOf(heatmap_->durationAt((static_cast<double>(row) + 0.5) / rows)));
+    return middles;
+}
+
+std::optional<QPointF> StripMarks::cellNear(QPointF at) const {
+    std::optional<QPointF> nearest;
+    double reach = kReach + columnWidth() / 2;
+    for (const double shift : {0.0, -columnWidth(), columnWidth()})
+        for (const auto middle : cellsInColumn(at.x() + shift))
+            if (const double distance = QLineF(at, middle).length(); distance < reach) {
+                nearest = middle;
+                reach = distance;
+            }
+    return nearest;
+}
+
 std::optional<QRectF> StripMarks::regionOf(const query::Selection& selection) const {
     if (!selection.hasTimeRange() && !(heatmap_ && selection.hasBand()))
         return std::nullopt;
@@ -175,9 +218,9 @@ void StripMarks::paintLegend(QPainter& painter) const {
 
     std::vector<std::pair<QColor, QString>> entries;
     if (heatmap_ && heatmap_->spans > 0) {
-        entries = {{theme().heat(0.4), "few"}, {theme().heat(1), "many"}};
+        entries = {{theme().heat(0.4), "few requests"}, {theme().heat(1), "many"}};
         if (std::ranges::any_of(heatmap_->cells, [](auto& cell) { return cell.errors > 0; }))
-            entries.emplace_back(theme().error, "errors");
+            entries.emplace_back(theme().error, "some failed");
     }
     for (std::size_t at = 0; chart_ && !chart_->isBinned && at < chart_->lines.size(); ++at)
         entries.emplace_back(StripPlot::lineColour(at), oneLine(qs(chart_->lines[at].label)));
@@ -199,7 +242,8 @@ void StripMarks::paintLegend(QPainter& painter) const {
 QString StripMarks::tooltipAt(QPointF at) const {
     if (const auto* exemplar = exemplarAt(at))
         return plainTooltip("Click to open its span and samples",
-                            "Exemplar: " + qs(formatValue(exemplar->point.value, chart_->unit)));
+                            "One measurement: " +
+                                qs(formatValue(exemplar->point.value, chart_->unit)));
     if (const auto* deploy = deployAt(at))
         return plainTooltip(
             clockText(deploy->timeNs, true) + "\nClick to compare the two versions",
@@ -210,21 +254,23 @@ QString StripMarks::tooltipAt(QPointF at) const {
 }
 
 QString StripMarks::cellTooltip(QPointF at) const {
-    const auto timeNs = plot_.timeAt(at.x());
-    if (!heatmap_->bins.range.contains(timeNs))
+    at = cellNear(at).value_or(at);
+    const auto* cell = cellAt(at);
+    if (!cell)
         return {};
     const auto rows = static_cast<double>(heatmap_->rows);
-    const double row =
-        std::clamp(std::floor(heatmap_->heightOf(plot_.valueAt(at.y())) * rows), 0.0, rows - 1);
-    const auto& cell = heatmap_->at(heatmap_->bins.binOf(timeNs), static_cast<std::size_t>(row));
-    auto heading = qs(countOf(cell.spans, "span"));
-    if (cell.errors > 0)
-        heading += ", " + qs(countOf(cell.errors, "error"));
-    return plainTooltip(QString("%1 to %2, at %3\nDrag to select times and durations")
-                            .arg(durationText(heatmap_->durationAt(row / rows)),
-                                 durationText(heatmap_->durationAt((row + 1) / rows)),
-                                 clockText(timeNs)),
-                        heading);
+    const auto row = static_cast<double>(rowAt(at.y()));
+    auto heading = qs(countOf(cell->spans, "span"));
+    if (cell->errors > 0)
+        heading += ", " + qs(formatCount(cell->errors)) + " failed";
+    QStringList lines{QString("%1 to %2, at %3")
+                          .arg(durationText(heatmap_->durationAt(row / rows)),
+                               durationText(heatmap_->durationAt((row + 1) / rows)),
+                               clockText(plot_.timeAt(at.x())))};
+    if (cell->spans > 0)
+        lines << (cell->spans == 1 ? "Click to open its trace" : "Click to open the slowest trace");
+    lines << "Drag to select times and durations";
+    return plainTooltip(lines.join('\n'), heading);
 }
 
 QString StripMarks::linesTooltip(QPointF at) const {

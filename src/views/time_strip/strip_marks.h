@@ -26,6 +26,13 @@ public:
 
     const query::Deploy* deployAt(QPointF at) const;
     const query::ChartExemplar* exemplarAt(QPointF at) const;
+    /// The middle of the heatmap's nearest cell that has spans, if one is within reach.
+    std::optional<QPointF> cellNear(QPointF at) const;
+    /// Null outside the heatmap.
+    const query::LatencyHeatmap::Cell* cellAt(QPointF at) const;
+    /// The middles of the cells that have spans in the column at `x`, the slowest first.
+    std::vector<QPointF> cellsInColumn(double x) const;
+    double columnWidth() const;
     /// The labels of the deploys in view, from left to right.
     std::vector<QRectF> deployLabels() const;
     QPointF placeOf(const query::ChartExemplar& exemplar) const;
@@ -45,6 +52,7 @@ private:
     void paintRegion(QPainter& painter, const QRectF& region) const;
     void paintErrors(QPainter& painter) const;
     void paintLegend(QPainter& painter) const;
+    std::size_t rowAt(double y) const;
     QString cellTooltip(QPointF at) const;
     QString linesTooltip(QPointF at) const;
 

@@ -1,6 +1,5 @@
 #include "views/time_strip/strip_plot.h"
 
-#include "views/time_strip/strip_ticks.h"
 #include "views/widgets/theme.h"
 
 #include <qcustomplot.h>
@@ -76,11 +75,10 @@ void StripPlot::present(std::shared_ptr<const StripPicture> picture) {
 
 void StripPlot::applyTheme() {
     const auto font = scaledFont(plot_->parentWidget()->font(), 0.85);
-    const QFontMetrics metrics(font);
+
     plot_->setBufferDevicePixelRatio(plot_->devicePixelRatioF());
     plot_->setBackground(theme().surface);
-    plot_->axisRect()->setMargins({metrics.horizontalAdvance("000 ms/s") + 8, metrics.height() + 6,
-                                   metrics.height(), metrics.height() + 6});
+
     for (auto* axis : {plot_->xAxis, plot_->yAxis}) {
         axis->setTickLabelFont(font);
         axis->setTickLabelColor(theme().muted);
@@ -114,10 +112,9 @@ void StripPlot::addHeatmap(const query::LatencyHeatmap& heatmap) {
     map->setDataRange({0, most});
     map->setInterpolate(false);
     plot_->yAxis->setRange(0, 1);
-    setTicks(*plot_->yAxis,
-             heatmap.spans == 0 ? std::vector<StripTick>()
-                                : durationTicks(heatmap.shortestNs, heatmap.longestNs),
-             [&](double durationNs) { return heatmap.heightOf(durationNs); });
+    setValueTicks(heatmap.spans == 0 ? std::vector<StripTick>()
+                                     : durationTicks(heatmap.shortestNs, heatmap.longestNs),
+                  [&](double durationNs) { return heatmap.heightOf(durationNs); });
 }
 
 void StripPlot::addChart(const query::Chart& chart) {
@@ -143,10 +140,21 @@ void StripPlot::addChart(const query::Chart& chart) {
     constexpr double kHeadroom = 1.08;
     values = {values.lower * kHeadroom, values.size() == 0 ? 1 : values.upper * kHeadroom};
     plot_->yAxis->setRange(values);
-    setTicks(*plot_->yAxis,
-             chart.lines.empty() ? std::vector<StripTick>()
-                                 : valueTicks(chart, values.lower, values.upper),
-             [](double value) { return value; });
+    setValueTicks(chart.lines.empty() ? std::vector<StripTick>()
+                                      : valueTicks(chart, values.lower, values.upper),
+                  [](double value) { return value; });
+}
+
+/// The margin grows with the labels: cut off, "0.977 GiB/s" would read "977 GiB/s".
+void StripPlot::setValueTicks(const std::vector<StripTick>& ticks,
+                              const std::function<double(double)>& coordinateOf) {
+    setTicks(*plot_->yAxis, ticks, coordinateOf);
+    const QFontMetrics metrics(plot_->yAxis->tickLabelFont());
+    int widest = metrics.horizontalAdvance("000 ms/s");
+    for (const auto& tick : ticks)
+        widest = std::max(widest, metrics.horizontalAdvance(tick.label));
+    plot_->axisRect()->setMargins(
+        {widest + 8, metrics.height() + 6, metrics.height(), metrics.height() + 6});
 }
 
 void StripPlot::setView(const TimeRange& view) {

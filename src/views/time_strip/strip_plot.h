@@ -1,6 +1,7 @@
 #pragma once
 
 #include "views/time_strip/strip_picture.h"
+#include "views/time_strip/strip_ticks.h"
 
 #include <QColor>
 #include <QWidget>
@@ -39,6 +40,8 @@ private:
     void applyTheme();
     void addHeatmap(const query::LatencyHeatmap& heatmap);
     void addChart(const query::Chart& chart);
+    void setValueTicks(const std::vector<StripTick>& ticks,
+                       const std::function<double(double)>& coordinateOf);
     double keyOf(std::int64_t timeNs) const;
     const query::LatencyHeatmap* heatmap() const;
 

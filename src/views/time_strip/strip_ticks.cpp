@@ -95,7 +95,12 @@ std::vector<StripTick> valueTicks(const query::Chart& chart, double lowest, doub
     const double least = (highest - lowest) / kMostTicks;
     const bool isSize = formatValue(1, chart.unit) == formatBytes(1) && least >= 1;
     const double scale = isSize ? std::pow(1024, std::floor(std::log2(least) / 10)) : 1;
-    const double step = roundUp(least / scale) * scale;
+    const double units = roundUp(least / scale);
+    // Steps of 500 or 1,000 would lead to "0.977 GiB".
+    const double step =
+        (isSize && units >= 500 ? std::min(std::exp2(std::ceil(std::log2(units))), 1024.0)
+                                : units) *
+        scale;
     std::vector<StripTick> ticks;
     for (int at = 0; at <= kMostTicks; ++at)
         if (const double value = (std::ceil(lowest / step) + at) * step; value <= highest)

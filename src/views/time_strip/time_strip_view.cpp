@@ -22,7 +22,7 @@ QString captionOf(const StripPicture& picture, const query::Selection& selection
         return QString("%1 of %2 series")
             .arg(chart.lines.size())
             .arg(chart.lines.size() + picture.linesLeftOut);
-    constexpr const char* kShows[] = {"Readings", "Per second", "Quantiles"};
+    constexpr const char* kShows[] = {"As measured", "Per second", "Percentiles"};
     return chart.lines.empty() ? "" : kShows[raw(chart.shows)];
 }
 
@@ -72,6 +72,7 @@ TimeStripView::TimeStripView(AppState& state, QWidget* parent)
     row->setSpacing(0);
     row->addWidget(controls);
     row->addWidget(canvas_, 1);
+    setFocusProxy(canvas_);
 
     connect(subjects_, &QComboBox::activated, this, [this](int at) {
         subject_ = offered_.at(at).first;

@@ -1,10 +1,5 @@
 #include "views/timeline/timeline_canvas.h"
 
-#include "model/base/units.h"
-#include "model/data/attributes.h"
-#include "model/layout/timeline_layout.h"
-#include "model/query/logs/logs.h"
-#include "model/query/records.h"
 #include "views/selection/chips.h"
 #include "views/widgets/labels.h"
 
@@ -17,11 +12,10 @@ namespace spanfire::views {
 namespace {
 
 constexpr std::size_t kRememberedTraces = 50;
-constexpr double kMarkReach = 5;
 
 struct TraceViewState {
     TraceId trace;
-    std::shared_ptr<const std::set<SpanId>> collapsed = std::make_shared<std::set<SpanId>>();
+    std::shared_ptr<const layout::ToggledRows> toggled = std::make_shared<layout::ToggledRows>();
     std::optional<TimeRange> zoom; ///< In time, since late spans stretch the axis.
     int scroll = 0;
 };
@@ -31,7 +25,7 @@ using TraceViewStates = std::vector<TraceViewState>;
 } // namespace
 
 TimelineCanvas::TimelineCanvas(AppState& state, QWidget* parent)
-    : ZoomArea(state, parent), state_(state) {
+    : WaterfallArea(state, parent), state_(state) {
     setAccessibleName("Timeline");
     addCopyAction(state.actions(), this, [this] {
         return selected_ ? qs(toHex(waterfall_->rows[*selected_].id)) : QString();
@@ -46,6 +40,7 @@ void TimelineCanvas::setWaterfall(DatasetPtr data,
     const bool sameTrace = waterfall && waterfall_ && waterfall->trace == waterfall_->trace;
     data_ = std::move(data);
     waterfall_ = std::move(waterfall);
+    matches_.clear();
     deepest_ =
         waterfall_ ? std::ranges::max(waterfall_->rows, {}, &query::TraceRow::depth).depth : 0;
     restore();
@@ -57,45 +52,13 @@ void TimelineCanvas::setSilentCalls(std::shared_ptr<const SilentCalls> calls) {
     viewport()->update();
 }
 
-int TimelineCanvas::rowHeight() const {
-    return fontMetrics().height() + 5;
+void TimelineCanvas::setMatches(std::vector<Row> rows) {
+    matches_ = std::move(rows);
+    viewport()->update();
 }
 
-double TimelineCanvas::figureWidth() const {
-    return fontMetrics().horizontalAdvance("0,000 MiB ");
-}
-
-QRectF TimelineCanvas::plotRect() const {
-    const double width = viewport()->width();
-    const double names = std::min(width * 0.34, 28.0 * fontMetrics().height());
-    const double figures = figureWidth() * (waterfall_ && waterfall_->type ? 2 : 1) + 10;
-    return {QPointF(std::round(names), fontMetrics().height() + 3),
-            QPointF(std::round(width - figures), viewport()->height())};
-}
-
-double TimelineCanvas::indentOf(Row row) const {
-    // Deep traces are indented less, so that names keep their room.
-    const double room = plotRect().left() * 0.45;
-    const auto step = std::clamp(room / std::max(deepest_, 1U), 2.0, fontMetrics().height() * 0.75);
-    return 4 + std::min(step * waterfall_->rows[row].depth, room);
-}
-
-double TimelineCanvas::xOfTime(std::int64_t timeNs) const {
-    const auto& axis = waterfall_->time;
-    const auto offset = std::max<std::int64_t>(timeNs, 0) - axis.firstNs;
-    return xOf(static_cast<double>(offset) / std::max(1.0, static_cast<double>(axis.lengthNs())));
-}
-
-std::int64_t TimelineCanvas::timeAt(double x) const {
-    const auto& axis = waterfall_->time;
-    const auto offset = std::max(positionAt(x), 0.0) * static_cast<double>(axis.lengthNs());
-    return offset >= static_cast<double>(axis.lengthNs()) ? axis.lastNs
-                                                          : axis.firstNs + std::llround(offset);
-}
-
-QRectF TimelineCanvas::lineRect(int line) const {
-    const auto top = plotRect().top() + static_cast<double>(line) * rowHeight() - scroll();
-    return {QPointF(0, snapped(top)), QPointF(viewport()->width(), snapped(top + rowHeight()))};
+double TimelineCanvas::headHeight() const {
+    return rulerHeight() + fontMetrics().height() + 2;
 }
 
 std::optional<int> TimelineCanvas::lineOf(Row row) const {
@@ -106,9 +69,56 @@ std::optional<int> TimelineCanvas::lineOf(Row row) const {
 }
 
 std::optional<TimelineCanvas::Row> TimelineCanvas::rowAt(QPointF at) const {
-    const auto offset = at.y() - plotRect().top();
-    const auto line = static_cast<int>((offset + scroll()) / rowHeight());
-    return offset >= 0 && line < rowCount() ? std::optional(shown_[line]) : std::nullopt;
+    const auto line = lineAt(at);
+    return line ? std::optional(shown_[*line]) : std::nullopt;
+}
+
+std::optional<TimelineCanvas::Row> TimelineCanvas::memberAt(Row run, double x) const {
+    const auto& rows = waterfall_->rows;
+    const auto& members = rows[run].members;
+    const auto after = std::ranges::upper_bound(members, timeAt(x), {},
+                                                [&](Row row) { return rows[row].time.firstNs; });
+    if (x < plotRect().left() || after == members.begin() || !isCollapsed(run))
+        return std::nullopt;
+    const auto member = *(after - 1);
+    return x <= barRect(rows[member].time, {}).right() ? std::optional(member) : std::nullopt;
+}
+
+std::optional<TimelineCanvas::Row> TimelineCanvas::criticalRowAt(QPointF at) const {
+    const auto plot = plotRect();
+    if (!waterfall_ || !QRectF(QPointF(plot.left(), rulerHeight()), plot.topRight()).contains(at))
+        return std::nullopt;
+    const auto timeNs = timeAt(at.x());
+    const auto& rows = waterfall_->rows;
+    // The deepest row that is waited for at this time.
+    std::optional<Row> found;
+    for (Row row = 0; row < (found ? *found + rows[*found].size : rows.size());) {
+        const bool holds = rows[row].criticalWithDescendants.contains(timeNs);
+        if (holds && rows[row].span != query::kNoSpan)
+            found = row;
+        row += holds || rows[row].isRun() ? 1 : rows[row].size;
+    }
+    return found;
+}
+
+bool TimelineCanvas::isCollapsed(Row row) const {
+    return layout::isCollapsed(waterfall_->rows[row], *toggled_);
+}
+
+std::ptrdiff_t TimelineCanvas::matchesIn(Row row) const {
+    const auto end = row + (isCollapsed(row) ? waterfall_->rows[row].size : 1);
+    return std::ranges::lower_bound(matches_, end) - std::ranges::lower_bound(matches_, row);
+}
+
+bool TimelineCanvas::isDimmed(Row row) const {
+    return matches_.empty() ? !inScope_[row] : matchesIn(row) == 0;
+}
+
+std::optional<query::SpanRef> TimelineCanvas::leadingSpan() const {
+    for (auto row = selected_.value_or(0); waterfall_ && row < waterfall_->rows.size(); ++row)
+        if (const auto span = waterfall_->rows[row].span; span != query::kNoSpan)
+            return query::refOf(data_->spans()[span]);
+    return std::nullopt;
 }
 
 QRectF TimelineCanvas::rectOf(SpanId span) const {
@@ -121,81 +131,9 @@ QRectF TimelineCanvas::expanderOf(SpanId span) const {
     const auto line = rectOf(span);
     if (line.isEmpty())
         return {};
-    return {indentOf(*waterfall_->rowOf(span)), line.top(), double(fontMetrics().height()),
-            line.height()};
-}
-
-QString TimelineCanvas::nameOf(Row row) const {
-    const auto span = waterfall_->rows[row].span;
-    if (span == query::kNoSpan)
-        return "missing parent " + qs(toHex(waterfall_->rows[row].id));
-    return oneLine(qs(data_->dictionary()[data_->spans()[span].name]));
-}
-
-const std::string* TimelineCanvas::silentPeerOf(Row row) const {
-    if (!silent_)
-        return nullptr;
-    const auto found = silent_->find(waterfall_->rows[row].id);
-    return found == silent_->end() ? nullptr : found->second.get();
-}
-
-QString TimelineCanvas::describe(Row at) const {
-    const auto& row = waterfall_->rows[at];
-    if (row.span == query::kNoSpan)
-        return "The spans below name this parent, but it has not arrived.";
-    const auto& span = data_->spans()[row.span];
-    const auto& dictionary = data_->dictionary();
-    const auto duration = [](std::int64_t ns) { return formatDuration(static_cast<double>(ns)); };
-    QStringList lines{qs(data::serviceName(dictionary, span.resource)),
-                      qs(fmt::format("{}, starting at {}", duration(row.time.lengthNs()),
-                                     duration(row.time.firstNs - waterfall_->time.firstNs)))};
-    std::int64_t criticalNs = 0;
-    for (const auto& part : row.critical)
-        criticalNs += part.lengthNs();
-    if (criticalNs > 0)
-        lines.append(qs(duration(criticalNs)) + " on the critical path (underlined)");
-    if (const auto& type = waterfall_->type) {
-        lines.append(qs(type->name) + ": " + costText(row.withDescendants, type->unit));
-        if (row.own != row.withDescendants)
-            lines.append("of which its own: " + costText(row.own, type->unit));
-    }
-    if (row.failed)
-        lines.append(("Error " + qs(dictionary[span.statusMessage])).trimmed());
-    if (const auto* peer = silentPeerOf(at))
-        lines.append("Calls " + qs(*peer) + ", which sends no telemetry");
-    lines.removeAll({});
-    return lines.join('\n');
-}
-
-QString TimelineCanvas::marksNear(Row at, double x) const {
-    constexpr qsizetype kMostMarks = 4;
-    const auto& row = waterfall_->rows[at];
-    const auto& dictionary = data_->dictionary();
-    QStringList lines;
-    const auto isNear = [&](std::int64_t timeNs) {
-        return lines.size() < kMostMarks && std::abs(xOfTime(timeNs) - x) <= kMarkReach;
-    };
-    for (const auto index : row.logs)
-        if (const auto& log = query::logAt(*data_, index); isNear(log.bestTimeNs()))
-            lines.append(oneLine(qs(fmt::format("Log {}: {}", query::severityName(dictionary, log),
-                                                query::logBody(dictionary, log)))));
-    if (row.span != query::kNoSpan)
-        for (const auto& event : data_->spans()[row.span].events)
-            if (isNear(event.timeNs))
-                lines.append("Event: " + oneLine(qs(dictionary[event.name])));
-    return lines.join('\n');
-}
-
-QString TimelineCanvas::tooltipAt(QPointF at) const {
-    const auto row = rowAt(at);
-    if (!row && waterfall_ && at.y() < plotRect().top())
-        return plainTooltip(
-            "Ticks are samples, diamonds events and dots log records.\nThe critical "
-            "path is underlined. Hatched calls go to a silent service.");
-    if (!row)
-        return {};
-    const auto marks = marksNear(*row, at.x());
-    return plainTooltip(marks.isEmpty() ? describe(*row) : marks, nameOf(*row));
+    auto room = nameRect(line, waterfall_->rows[*waterfall_->rowOf(span)].depth, deepest_);
+    room.setWidth(fontMetrics().height());
+    return room;
 }
 
 void TimelineCanvas::select(Row row) {
@@ -207,32 +145,56 @@ void TimelineCanvas::select(Row row) {
         state_.raise(ViewId::Flame);
 }
 
+/// Leaving a run folds it.
+void TimelineCanvas::selectParent() {
+    const auto parent = waterfall_->rows[*selected_].parent;
+    const bool isRun = waterfall_->rows[parent].isRun();
+    if (isRun && !isCollapsed(parent))
+        toggle(parent);
+    select(isRun ? waterfall_->rows[parent].parent : parent);
+}
+
 void TimelineCanvas::step(int direction) {
     if (shown_.empty())
         return;
     const auto line = selected_ ? lineOf(*selected_) : std::nullopt;
-    select(shown_[std::clamp(line ? *line + direction : 0, 0, rowCount() - 1)]);
+    auto next = std::clamp(line ? *line + direction : 0, 0, rowCount() - 1);
+    // A run is no span. An open one is passed over, and a closed one is entered at its nearer end.
+    if (waterfall_->rows[shown_[next]].isRun() && !isCollapsed(shown_[next]))
+        next += direction;
+    const auto& members = waterfall_->rows[shown_[next]].members;
+    select(members.empty() ? shown_[next] : direction > 0 ? members.front() : members.back());
 }
 
-void TimelineCanvas::zoomTo(Row at) {
-    const auto& time = waterfall_->rows[at].time;
-    const auto from = positionAt(xOfTime(time.firstNs));
-    const auto to = positionAt(xOfTime(time.lastNs));
-    if (const auto margin = (to - from) / 20; margin > 0)
-        moveView(from - margin, to + margin);
+void TimelineCanvas::stepToMatch(int direction) {
+    if (matches_.empty())
+        return;
+    const auto count = std::ssize(matches_);
+    std::ptrdiff_t next = direction > 0 ? 0 : -1;
+    if (selected_)
+        next += std::ranges::lower_bound(matches_, *selected_ + (direction > 0 ? 1 : 0)) -
+                matches_.begin();
+    select(matches_[(next + count) % count]);
 }
 
 void TimelineCanvas::fitSelected() {
     if (selected_)
-        zoomTo(*selected_);
+        zoomToTime(waterfall_->rows[*selected_].time);
 }
 
 void TimelineCanvas::clicked(QPointF at) {
     const auto row = rowAt(at);
-    if (row && waterfall_->rows[*row].size > 1 &&
-        expanderOf(waterfall_->rows[*row].id).contains(at))
+    if (!row) {
+        if (const auto critical = criticalRowAt(at))
+            select(*critical);
+        return;
+    }
+    const auto& hit = waterfall_->rows[*row];
+    if (const auto member = memberAt(*row, at.x()))
+        select(*member);
+    else if (hit.isRun() || (hit.size > 1 && expanderOf(hit.id).contains(at)))
         toggle(*row);
-    else if (row)
+    else
         select(*row);
 }
 
@@ -243,32 +205,31 @@ void TimelineCanvas::doubleClicked(QPointF at) {
     else if (expanderOf(waterfall_->rows[*row].id).contains(at))
         toggle(*row);
     else
-        zoomTo(*row);
+        zoomToTime(waterfall_->rows[*row].time);
 }
 
-void TimelineCanvas::setCollapsed(std::set<SpanId> collapsed) {
-    collapsed_ = std::make_shared<const std::set<SpanId>>(std::move(collapsed));
-    shown_ = layout::unfoldedRows(*waterfall_, *collapsed_);
+void TimelineCanvas::setToggled(layout::ToggledRows toggled) {
+    toggled_ = std::make_shared<const layout::ToggledRows>(std::move(toggled));
+    shown_ = layout::unfoldedRows(*waterfall_, *toggled_);
     updateScrollRange();
     viewport()->update();
     viewMoved();
 }
 
 void TimelineCanvas::toggle(Row row) {
-    auto collapsed = *collapsed_;
-    if (const auto id = waterfall_->rows[row].id; collapsed.erase(id) == 0)
-        collapsed.insert(id);
-    setCollapsed(std::move(collapsed));
+    auto toggled = *toggled_;
+    layout::setCollapsed(waterfall_->rows[row], !isCollapsed(row), toggled);
+    setToggled(std::move(toggled));
 }
 
 void TimelineCanvas::setAllCollapsed(bool collapsed) {
     if (!waterfall_)
         return;
-    std::set<SpanId> ids;
+    layout::ToggledRows toggled;
     for (const auto& row : waterfall_->rows)
-        if (collapsed && row.size > 1)
-            ids.insert(row.id);
-    setCollapsed(std::move(ids));
+        if (row.size > 1)
+            layout::setCollapsed(row, collapsed, toggled);
+    setToggled(std::move(toggled));
 }
 
 void TimelineCanvas::followSelection(bool reveal) {
@@ -284,12 +245,12 @@ void TimelineCanvas::followSelection(bool reveal) {
     if (!selected_ || !reveal)
         return;
     if (!lineOf(*selected_)) {
-        auto collapsed = *collapsed_;
+        auto toggled = *toggled_;
         for (auto row = *selected_; waterfall_->rows[row].parent != row;) {
             row = waterfall_->rows[row].parent;
-            collapsed.erase(waterfall_->rows[row].id);
+            layout::setCollapsed(waterfall_->rows[row], false, toggled);
         }
-        setCollapsed(std::move(collapsed));
+        setToggled(std::move(toggled));
     }
     scrollToRow(lineOf(*selected_).value_or(0));
 }
@@ -297,9 +258,9 @@ void TimelineCanvas::followSelection(bool reveal) {
 void TimelineCanvas::viewMoved() {
     if (!waterfall_)
         return;
-    TraceViewState view{waterfall_->trace, collapsed_, std::nullopt, scroll()};
+    TraceViewState view{waterfall_->trace, toggled_, std::nullopt, scroll()};
     if (isZoomed())
-        view.zoom = TimeRange{timeAt(plotRect().left()), timeAt(plotRect().right())};
+        view.zoom = visibleTime();
     auto views = state_.remembered<TraceViewStates>("timeline");
     std::erase_if(views, [&](const TraceViewState& old) { return old.trace == view.trace; });
     views.insert(views.begin(), std::move(view));
@@ -314,8 +275,8 @@ void TimelineCanvas::restore() {
     const auto views = state_.remembered<TraceViewStates>("timeline");
     const auto found = std::ranges::find(views, waterfall_->trace, &TraceViewState::trace);
     const auto view = found == views.end() ? TraceViewState{} : *found;
-    collapsed_ = view.collapsed;
-    shown_ = layout::unfoldedRows(*waterfall_, *collapsed_);
+    toggled_ = view.toggled;
+    shown_ = layout::unfoldedRows(*waterfall_, *toggled_);
     const auto position = [&](std::int64_t timeNs) { return positionAt(xOfTime(timeNs)); };
     restoreView(view.zoom ? position(view.zoom->firstNs) : 0,
                 view.zoom ? position(view.zoom->lastNs) : 1, view.scroll);
@@ -323,12 +284,12 @@ void TimelineCanvas::restore() {
 
 void TimelineCanvas::keyPressEvent(QKeyEvent* event) {
     const auto* row = selected_ ? &waterfall_->rows[*selected_] : nullptr;
-    const bool open = row && row->size > 1 && !collapsed_->contains(row->id);
+    const bool open = row && row->size > 1 && !isCollapsed(*selected_);
     const int key = event->key();
     if (key == Qt::Key_Up || key == Qt::Key_Down)
         step(key == Qt::Key_Up ? -1 : 1);
     else if (row && key == Qt::Key_Left)
-        open ? toggle(*selected_) : select(row->parent);
+        open ? toggle(*selected_) : selectParent();
     else if (row && key == Qt::Key_Right && row->size > 1)
         open ? step(1) : toggle(*selected_);
     else if (key == Qt::Key_Return || key == Qt::Key_Enter)
@@ -338,7 +299,8 @@ void TimelineCanvas::keyPressEvent(QKeyEvent* event) {
 }
 
 void TimelineCanvas::contextMenuEvent(QContextMenuEvent* event) {
-    if (const auto row = rowAt(event->pos()); row && event->reason() == QContextMenuEvent::Mouse)
+    if (const auto row = rowAt(event->pos());
+        row && !waterfall_->rows[*row].isRun() && event->reason() == QContextMenuEvent::Mouse)
         select(*row);
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
@@ -348,6 +310,8 @@ void TimelineCanvas::contextMenuEvent(QContextMenuEvent* event) {
     for (const auto id : {ActionId::ZoomFit, ActionId::ZoomAll, ActionId::TimelineExpand,
                           ActionId::TimelineCollapse, ActionId::TimelineCopyTrace})
         menu->addAction(state_.actions().find(id));
+    menu->addSeparator();
+    menu->addActions(commands_);
     menu->popup(event->globalPos());
 }
 

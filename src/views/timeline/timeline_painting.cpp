@@ -1,10 +1,10 @@
 #include "views/timeline/timeline_canvas.h"
 
 #include "model/base/units.h"
-#include "model/data/attributes.h"
 #include "model/layout/timeline_layout.h"
 #include "model/query/logs/logs.h"
 #include "model/query/records.h"
+#include "views/widgets/hatching.h"
 #include "views/widgets/labels.h"
 #include "views/widgets/theme.h"
 
@@ -15,37 +15,8 @@
 namespace spanfire::views {
 namespace {
 
-constexpr double kOutOfScope = 0.55;
-constexpr double kFigureMargin = 8;
-
-std::string_view serviceOfRow(const query::Dataset& data, const query::TraceRow& row) {
-    return row.span == query::kNoSpan
-               ? std::string_view()
-               : data::serviceName(data.dictionary(), data.spans()[row.span].resource);
-}
-
-/// Draws as much as fits, and returns the room that is left.
-QRectF drawLeading(QPainter& painter, QRectF room, const QString& text, const QColor& colour) {
-    const auto metrics = painter.fontMetrics();
-    if (room.width() < 3 * metrics.averageCharWidth())
-        return {};
-    const auto shown = metrics.elidedText(text, Qt::ElideRight, static_cast<int>(room.width()));
-    painter.setPen(colour);
-    painter.drawText(room, Qt::AlignVCenter | Qt::TextSingleLine, shown);
-    room.setLeft(room.left() + metrics.horizontalAdvance(shown) + metrics.height() / 2.0);
-    return room;
-}
-
-void paintHatching(QPainter& painter, const QRectF& bar, const QColor& colour) {
-    constexpr int kSpacing = 5;
-    painter.save();
-    painter.setClipRect(bar, Qt::IntersectClip);
-    painter.setPen(QPen(colour, 1.5));
-    for (int offset = 0; offset < bar.width() + bar.height(); offset += kSpacing)
-        painter.drawLine(QLineF(bar.left() + offset - bar.height(), bar.bottom(),
-                                bar.left() + offset, bar.top()));
-    painter.restore();
-}
+constexpr double kDimmedOpacity = 0.45;
+constexpr double kOffThePath = 0.42; ///< How much paler a bar is where nothing waits for it.
 
 } // namespace
 
@@ -55,153 +26,181 @@ void TimelineCanvas::paintEvent(QPaintEvent*) {
     painter.fillRect(viewport()->rect(), colours.surface);
     if (!waterfall_)
         return;
-    const auto plot = plotRect();
-    const QRectF body(0, plot.top(), viewport()->width(), plot.height());
-    const int first = scroll() / rowHeight();
-    const int end = std::min(rowCount(), (scroll() + viewport()->height()) / rowHeight() + 1);
+    const auto [first, end] = visibleLines();
     const auto hovered = pointer() ? rowAt(*pointer()) : std::nullopt;
     for (int line = first; line < end; ++line)
         if (shown_[line] == selected_ || shown_[line] == hovered)
-            painter.fillRect(lineRect(line) & body,
+            painter.fillRect(lineRect(line) & bodyRect(),
                              shown_[line] == selected_ ? colours.selected : colours.hover);
-    paintRuler(painter);
+    QStringList titles{"Duration"};
+    if (waterfall_->type)
+        titles.append(oneLine(qs(waterfall_->type->name)));
+    paintRuler(painter, titles);
+    paintCriticalPath(painter);
     painter.setRenderHint(QPainter::Antialiasing);
+    painter.setClipRect(bodyRect());
     for (int line = first; line < end; ++line) {
-        painter.setClipRect(body);
         paintName(painter, shown_[line], lineRect(line));
         paintFigures(painter, shown_[line], lineRect(line));
-        painter.setClipRect(plot.adjusted(-4, 0, 4, 0));
-        paintBar(painter, shown_[line], lineRect(line));
     }
+    painter.setClipRect(plotRect().adjusted(-4, 0, 4, 0));
+    for (int line = first; line < end; ++line)
+        paintBars(painter, shown_[line], lineRect(line));
     painter.setClipping(false);
     paintFocus(painter);
 }
 
-void TimelineCanvas::paintRuler(QPainter& painter) const {
+void TimelineCanvas::paintCriticalPath(QPainter& painter) const {
     const auto& colours = theme();
     const auto plot = plotRect();
-    const auto start = waterfall_->time.firstNs;
-    const QRectF ruler(0, 0, viewport()->width() - kFigureMargin, plot.top() - 1);
-    const auto hairline = snapped(1);
-    painter.fillRect(QRectF(0, snapped(ruler.bottom()), viewport()->width(), hairline),
-                     colours.line);
-    painter.setPen(colours.muted);
-    painter.drawText(ruler.adjusted(kFigureMargin, 0, 0, 0), Qt::AlignVCenter, "Span");
-    const auto room = fontMetrics().horizontalAdvance(isZoomed() ? "000.000 ms  " : "000 ms   ");
-    for (const auto& tick :
-         layout::axisTicks({timeAt(plot.left()) - start, timeAt(plot.right()) - start},
-                           static_cast<int>(plot.width() / room) + 1)) {
-        const auto x = snapped(xOfTime(start + tick.offsetNs));
-        painter.fillRect(QRectF(x, 3, hairline, plot.bottom()),
-                         blend(colours.line, colours.surface, 0.4));
-        if (const auto label = qs(tick.label);
-            x + fontMetrics().horizontalAdvance(label) < plot.right())
-            painter.drawText(QRectF(x + 4, 0, plot.width(), ruler.height()), Qt::AlignVCenter,
-                             label);
+    const QRectF lane(QPointF(plot.left(), rulerHeight()), QPointF(plot.right(), plot.top() - 3));
+    paintLeading(painter, {8, lane.top(), lane.left() - 8, lane.height()}, "Critical path",
+                 colours.muted);
+    painter.save();
+    painter.setClipRect(lane);
+    painter.setFont(scaledFont(font(), 0.85));
+    const auto& path = waterfall_->criticalPath;
+    const auto endOf = [](const query::CriticalStretch& stretch) { return stretch.time.lastNs; };
+    const auto shown = visibleTime();
+    for (auto at = std::ranges::lower_bound(path, shown.firstNs, {}, endOf);
+         at != path.end() && at->time.firstNs <= shown.lastNs;) {
+        const auto bar = barRect(at->time, lane) & lane;
+        const auto& service = waterfall_->services[at->service].name;
+        painter.fillRect(bar, colours.markFor(service));
+        if (bar.width() > 3 * lane.height()) {
+            const bool isLight = qGray(colours.markFor(service).rgb()) > 128;
+            paintLeading(painter, bar.adjusted(3, 0, -2, 0), oneLine(qs(service)),
+                         isLight ? Qt::black : Qt::white);
+        }
+        at = std::ranges::upper_bound(at + 1, path.end(), timeAt(bar.left() + 1), {}, endOf);
     }
-    const auto& type = waterfall_->type;
-    painter.drawText(ruler.adjusted(0, 0, type ? -figureWidth() : 0, 0),
-                     Qt::AlignRight | Qt::AlignVCenter, "Duration");
-    if (type)
-        painter.drawText(ruler, Qt::AlignRight | Qt::AlignVCenter,
-                         fontMetrics().elidedText(oneLine(qs(type->name)), Qt::ElideRight,
-                                                  static_cast<int>(figureWidth()) - 4));
+    painter.restore();
 }
 
 void TimelineCanvas::paintName(QPainter& painter, Row at, const QRectF& line) const {
     const auto& colours = theme();
     const auto& row = waterfall_->rows[at];
     const double side = fontMetrics().height();
-    QRectF room(QPointF(indentOf(at), line.top()), QPointF(plotRect().left() - 6, line.bottom()));
+    auto room = nameRect(line, row.depth, deepest_);
     const auto takeSquare = [&] {
         room.setLeft(room.left() + side);
         return QRectF(room.left() - side, line.top(), side - 2, line.height());
     };
-    const bool collapsed = row.size > 1 && collapsed_->contains(row.id);
+    const bool collapsed = isCollapsed(at);
     if (const auto arrow = takeSquare(); row.size > 1)
         paintIcon(painter, collapsed ? Icon::Right : Icon::Down, arrow);
-    if (row.span == query::kNoSpan)
+    if (row.isPlaceholder())
         paintIcon(painter, Icon::Warning, takeSquare());
     else if (row.failed || (collapsed && row.failedBelow))
         paintIcon(painter, Icon::Error, takeSquare());
 
-    const bool quiet = !inScope_[at] || row.span == query::kNoSpan;
-    room = drawLeading(painter, room, nameOf(at),
-                       row.failed ? colours.error
-                       : quiet    ? colours.muted
-                                  : colours.text);
-    const auto service = serviceOfRow(*data_, row);
+    auto name = nameOf(at);
+    if (row.isRun()) // The count is at the end, and must stay.
+        name = fontMetrics().elidedText(name, Qt::ElideMiddle, static_cast<int>(room.width()));
+    const auto matches = matchesIn(at);
+    if (matches > 0)
+        painter.fillRect(
+            QRectF(room.left() - 2, room.top() + 2,
+                   std::min<double>(room.width(), fontMetrics().horizontalAdvance(name)) + 4,
+                   room.height() - 4),
+            blend(colours.surface, colours.more, colours.dark ? 0.6 : 0.35));
+    room = paintLeading(painter, room, name,
+                        row.failed && matches == 0            ? colours.error
+                        : isDimmed(at) || row.isPlaceholder() ? colours.muted
+                                                              : colours.text);
     QStringList notes;
-    if (collapsed)
-        notes.append("+" + qs(formatCount(row.size - 1)));
-    if (const auto* peer = silentPeerOf(at))
+    if (collapsed && matches > 0)
+        notes.append(qs(formatCount(matches)) + " found");
+    else if (collapsed && !row.isRun())
+        notes.append("+" + qs(formatCount(static_cast<std::int64_t>(
+                                              row.isPlaceholder()
+                                                  ? row.size
+                                                  : data_->spans().subtree(row.span).size()) -
+                                          1)));
+    if (const auto* peer = silentPeerOf(row.isRun() ? row.members[0] : at))
         notes.append("→ " + qs(*peer));
-    else if (row.parent == at || service != serviceOfRow(*data_, waterfall_->rows[row.parent]))
-        notes.append(qs(service));
-    drawLeading(painter, room, oneLine(notes.join(' ')), colours.muted);
+    else if (row.parent == at || serviceOf(at) != serviceOf(row.parent))
+        notes.append(qs(serviceOf(at)));
+    paintLeading(painter, room, oneLine(notes.join(' ')), colours.muted);
 }
 
 void TimelineCanvas::paintFigures(QPainter& painter, Row at, const QRectF& line) const {
     const auto& row = waterfall_->rows[at];
-    const auto& type = waterfall_->type;
-    const auto draw = [&](int fromRight, const QString& text, bool quiet) {
-        const QRectF cell(line.right() - kFigureMargin - (fromRight + 1) * figureWidth(),
-                          line.top(), figureWidth(), line.height());
-        painter.setPen(quiet || !inScope_[at] ? theme().muted : theme().text);
-        painter.drawText(
-            cell, Qt::AlignRight | Qt::AlignVCenter,
-            fontMetrics().elidedText(text, Qt::ElideRight, static_cast<int>(cell.width())));
-    };
-    if (row.span != query::kNoSpan)
-        draw(type ? 1 : 0, qs(formatDuration(static_cast<double>(row.time.lengthNs()))), false);
-    if (const auto value = row.withDescendants.value; type)
-        draw(0, value == 0 ? "–" : qs(formatValue(static_cast<double>(value), type->unit)),
-             value == 0);
+    const auto colour = isDimmed(at) ? theme().muted : theme().text;
+    if (!row.isPlaceholder())
+        paintFigure(painter, line, 0, qs(formatDuration(static_cast<double>(row.time.lengthNs()))),
+                    colour);
+    if (const auto value = static_cast<double>(row.withDescendants.value); waterfall_->type)
+        paintFigure(painter, line, 1,
+                    value == 0 ? "–" : qs(formatValue(value, waterfall_->type->unit)),
+                    value == 0 ? theme().muted : colour);
 }
 
-void TimelineCanvas::paintBar(QPainter& painter, Row at, const QRectF& line) const {
-    const auto& colours = theme();
+void TimelineCanvas::paintBars(QPainter& painter, Row at, const QRectF& line) const {
     const auto& row = waterfall_->rows[at];
-    const auto plot = plotRect();
-    const auto xOfEdge = [&](std::int64_t timeNs) {
-        return snapped(std::clamp(xOfTime(timeNs), plot.left() - 8, plot.right() + 8));
-    };
-    QRectF bar(QPointF(xOfEdge(row.time.firstNs), snapped(line.top() + 4)),
-               QPointF(xOfEdge(row.time.lastNs), snapped(line.bottom() - 4)));
-    bar.setWidth(std::max(bar.width(), 2.0));
-    painter.setOpacity(inScope_[at] ? 1 : 1 - kOutOfScope);
-    const auto colour = row.failed ? colours.error : colours.markFor(serviceOfRow(*data_, row));
-    if (row.span == query::kNoSpan) {
-        painter.setPen(QPen(colours.muted, 1, Qt::DashLine));
+    const auto lane = line.adjusted(0, 4, 0, -4);
+    painter.setOpacity(isDimmed(at) ? kDimmedOpacity : 1);
+    if (row.isPlaceholder()) {
+        painter.setPen(QPen(theme().muted, 1, Qt::DashLine));
         painter.setBrush(Qt::NoBrush);
-        painter.drawRoundedRect(bar.adjusted(0.5, 0.5, -0.5, -0.5), 2, 2);
+        painter.drawRoundedRect(barRect(row.time, lane).adjusted(0.5, 0.5, -0.5, -0.5), 2, 2);
+        paintMarks(painter, row, lane);
+    } else if (!row.isRun()) {
+        paintBar(painter, at, lane);
+        paintCriticalParts(painter, at, lane);
+        paintMarks(painter, row, lane);
     } else {
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(blend(colour, colours.surface, silentPeerOf(at) ? 0.8 : 0.2));
-        painter.drawRoundedRect(bar, 2, 2);
-        if (silentPeerOf(at))
-            paintHatching(painter, bar, colour);
-        const TimeRange window{timeAt(plot.left()), timeAt(plot.right())};
-        for (const auto& part : layout::joinedRanges(
-                 row.critical, window, window.lengthNs() / std::max(1, int(plot.width())))) {
-            const auto left = xOfEdge(part.firstNs);
-            painter.fillRect(
-                QRectF(left, bar.bottom(), std::max(xOfEdge(part.lastNs) - left, 1.0), snapped(2)),
-                blend(colours.text, colours.surface, 0.2));
+        const auto middle = lane.center().y();
+        painter.fillRect(barRect(row.time, {0, middle - 0.5, 0, 1}), theme().muted);
+        if (isCollapsed(at)) {
+            // Failed ones come last, so that none is lost among its neighbours.
+            for (const auto* members : {&row.members, &row.failedMembers})
+                for (const auto member :
+                     layout::spacedRows(*waterfall_, *members, visibleTime(), timePer(2)))
+                    paintBar(painter, member, lane);
+            paintCriticalParts(painter, at, lane);
         }
     }
-    paintMarks(painter, row, bar);
     painter.setOpacity(1);
 }
 
-void TimelineCanvas::paintMarks(QPainter& painter, const query::TraceRow& row,
-                                const QRectF& bar) const {
+void TimelineCanvas::paintBar(QPainter& painter, Row at, const QRectF& lane) const {
     const auto& colours = theme();
-    const auto plot = plotRect();
-    const TimeRange window{timeAt(plot.left()), timeAt(plot.right())};
+    const auto& row = waterfall_->rows[at];
+    const auto colour = row.failed ? colours.error : colours.markFor(serviceOf(at));
+    const auto bar = barRect(row.time, lane);
+    const bool isInRun = !lineOf(at);
+    const bool isSilent = silentPeerOf(at);
+    const bool isWaitedFor = isInRun && !row.criticalWithDescendants.empty();
+    painter.fillRect(bar, blend(colour, colours.surface,
+                                isSilent      ? 0.8
+                                : isWaitedFor ? 0
+                                              : kOffThePath));
+    if (isSilent)
+        paintHatching(painter, bar, colour);
+    if (isInRun && bar.width() > 3) // Tells it from the one before.
+        painter.fillRect(QRectF(bar.topLeft(), QSizeF(snapped(1), bar.height())), colours.surface);
+}
+
+void TimelineCanvas::paintCriticalParts(QPainter& painter, Row at, const QRectF& lane) const {
+    const auto& colours = theme();
+    const auto& row = waterfall_->rows[at];
+    const auto colour = row.failed ? colours.error : colours.markFor(serviceOf(at));
+    for (const auto& part : layout::joinedRanges(row.critical, visibleTime(), timePer(1))) {
+        const auto bar = barRect(part, lane);
+        if (!row.isRun() && !silentPeerOf(at))
+            painter.fillRect(bar, colour);
+        painter.fillRect(QRectF(bar.bottomLeft(), QSizeF(bar.width(), snapped(3))), colours.text);
+    }
+}
+
+void TimelineCanvas::paintMarks(QPainter& painter, const query::TraceRow& row,
+                                const QRectF& lane) const {
+    const auto& colours = theme();
+    const auto bar = barRect(row.time, lane);
     const auto spaced = [&](const std::vector<std::int64_t>& times, int pixels) {
-        return layout::spacedTimes(times, window,
-                                   window.lengthNs() / std::max(1, int(plot.width()) / pixels));
+        return times.empty() ? std::vector<std::size_t>()
+                             : layout::spacedTimes(times, visibleTime(), timePer(pixels));
     };
     auto tick = colours.text;
     tick.setAlphaF(0.6F);

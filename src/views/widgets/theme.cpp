@@ -1,12 +1,13 @@
 #include "views/widgets/theme.h"
 
-#include "model/layout/frame_names.h"
+#include "model/layout/palette.h"
 #include "views/widgets/style.h"
 
 #include <QApplication>
 #include <QFontDatabase>
 #include <QPalette>
 #include <QToolTip>
+#include <QWidget>
 
 #include <algorithm>
 #include <cmath>
@@ -69,12 +70,18 @@ QColor fromLightness(double lightness, double chroma, int hue) {
                             encoded(-0.00420 * l - 0.70342 * m + 1.70761 * s));
 }
 
-std::vector<QColor> wheel(double lightness, double chroma) {
+/// A colour for each swatch.
+std::vector<QColor> wheel(double lightness, double deepLightness, double chroma) {
     std::vector<QColor> colours;
-    colours.reserve(360);
-    for (int hue = 0; hue < 360; ++hue)
-        colours.push_back(fromLightness(lightness, chroma, hue));
+    for (layout::Swatch swatch; swatch.index < layout::Swatch::kCount; ++swatch.index)
+        colours.push_back(
+            fromLightness(swatch.isDeep() ? deepLightness : lightness, chroma, swatch.hue()));
     return colours;
+}
+
+std::shared_ptr<const layout::Palette>& namePalette() {
+    static auto palette = std::make_shared<const layout::Palette>();
+    return palette;
 }
 
 QPalette paletteOf(const Theme& colours) {
@@ -98,15 +105,15 @@ QPalette paletteOf(const Theme& colours) {
 } // namespace
 
 QColor Theme::fillFor(std::string_view name) const {
-    static const auto onLight = wheel(0.86, 0.075);
-    static const auto onDark = wheel(0.49, 0.075);
-    return (dark ? onDark : onLight)[layout::hueOf(name)];
+    static const auto onLight = wheel(0.875, 0.77, 0.085);
+    static const auto onDark = wheel(0.51, 0.39, 0.08);
+    return (dark ? onDark : onLight)[namePalette()->of(name).index];
 }
 
 QColor Theme::markFor(std::string_view name) const {
-    static const auto onLight = wheel(0.68, 0.115);
-    static const auto onDark = wheel(0.66, 0.105);
-    return (dark ? onDark : onLight)[layout::hueOf(name)];
+    static const auto onLight = wheel(0.72, 0.56, 0.125);
+    static const auto onDark = wheel(0.73, 0.57, 0.115);
+    return (dark ? onDark : onLight)[namePalette()->of(name).index];
 }
 
 QColor Theme::heat(double level) const {
@@ -158,6 +165,12 @@ void Themes::choose(ThemeChoice choice) {
 void Themes::setSystemDark(bool dark) {
     systemDark_ = dark;
     apply();
+}
+
+void Themes::colourNamesBy(std::shared_ptr<const layout::Palette> palette) {
+    if (std::exchange(namePalette(), palette) != palette)
+        for (auto* widget : QApplication::allWidgets())
+            widget->update();
 }
 
 void Themes::apply() {

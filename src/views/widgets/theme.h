@@ -4,7 +4,12 @@
 #include <QFont>
 #include <QObject>
 
+#include <memory>
 #include <string_view>
+
+namespace spanfire::layout {
+class Palette;
+}
 
 namespace spanfire::views {
 
@@ -27,7 +32,8 @@ struct Theme {
     QColor less;
     QColor onFill;
 
-    /// A muted, stable fill for a package or a service. Never red, which means error.
+    /// A muted fill for a package or a service, the same in every view. Never red, which means
+    /// error.
     QColor fillFor(std::string_view name) const;
     /// A stronger tone of `fillFor`, for bars, lines and dots that carry no text.
     QColor markFor(std::string_view name) const;
@@ -55,6 +61,8 @@ public:
     ThemeChoice choice() const { return choice_; }
     void choose(ThemeChoice choice);
     void setSystemDark(bool dark);
+    /// Decides the colours of `fillFor` and `markFor`, and repaints.
+    void colourNamesBy(std::shared_ptr<const layout::Palette> palette);
 
 signals:
     /// For what keeps colours of its own, such as a QCustomPlot.

@@ -39,8 +39,12 @@ QRectF ZoomArea::plotRect() const {
     return viewport()->rect();
 }
 
+double ZoomArea::narrowest() const {
+return kNarrowest;
+}
+
 void ZoomArea::setRange(double from, double to) {
-    const auto width = std::clamp(to - from, kNarrowest, 1.0);
+    const auto width = std::clamp(to - from, narrowest(), 1.0);
     from_ = std::clamp(from, 0.0, 1 - width);
     to_ = from_ + width;
     viewport()->update();
@@ -120,7 +124,7 @@ void ZoomArea::announce(const QString& text) {
 
 void ZoomArea::zoom(double factor, std::optional<QPointF> around) {
     const auto pivot = around ? std::clamp(positionAt(around->x()), from_, to_) : (from_ + to_) / 2;
-    factor = std::min(factor, (to_ - from_) / kNarrowest);
+    factor = std::min(factor, (to_ - from_) / narrowest());
     asStep(Move::Gradual,
            [&] { moveView(pivot - (pivot - from_) / factor, pivot + (to_ - pivot) / factor); });
 }

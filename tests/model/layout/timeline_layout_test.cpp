@@ -1,5 +1,7 @@
 #include "model/layout/timeline_layout.h"
 
+#include "model/layout/timeline_rows.h"
+#include "model/layout/trace_alignment.h"
 #include "model/query/selection/trace_scope.h"
 #include "support/datasets.h"
 #include "support/story.h"
@@ -31,7 +33,7 @@ std::vector<std::string> outlineOf(const query::Waterfall& waterfall) {
     lines.reserve(waterfall.rows.size());
     for (const auto& row : waterfall.rows)
         lines.push_back(fmt::format("{}{}{}", std::string(row.depth, ' '), raw(row.id),
-                                    row.span == query::kNoSpan ? "?" : ""));
+                                    row.isPlaceholder() ? "?" : ""));
     return lines;
 }
 
@@ -69,6 +71,99 @@ TEST(Waterfall, TheCriticalPathFollowsWhatEndsLast) {
             sum += part.lengthNs() / kMs;
     }
     EXPECT_THAT(criticalMs, testing::ElementsAre(30, 20, 50, 0, 0));
+}
+
+TEST(Waterfall, TheCriticalPathIsBrokenDownByServiceAndByWhatACallNames) {
+    test::Story story;
+    story.service("web").span({.id = 1, .durationNs = 100 * kMs});
+    story.span({2,
+                1,
+                "SELECT",
+                60 * kMs,
+                30 * kMs,
+                1,
+                data::SpanKind::Client,
+                {},
+                {{"db.system", "mysql"}}});
+    story.service("cart").span({.id = 3, .parent = 1, .startNs = 5 * kMs, .durationNs = 50 * kMs});
+    story.service("ads").span({.id = 4, .parent = 1, .startNs = 9 * kMs, .durationNs = 9 * kMs});
+    const auto waterfall = firstWaterfall(*test::datasetOf({story.batch()}));
+    std::vector<std::string> shares;
+    for (const auto& service : waterfall.services)
+        shares.push_back(fmt::format("{} {}", service.name, service.criticalNs / kMs));
+    EXPECT_THAT(shares, testing::ElementsAre("cart 50", "mysql 30", "web 20", "ads 0"));
+    std::string path;
+    for (const auto& stretch : waterfall.criticalPath)
+        path += waterfall.services[stretch.service].name + " ";
+    EXPECT_EQ(path, "web cart web mysql web ");
+}
+
+TEST(Waterfall, RunsOfLikeSiblingsFoldAlsoWithinARun) {
+    std::vector<test::SpanSpec> spans{{.id = 1, .name = "root"}};
+    const auto addRun = [&](std::uint64_t parent, std::uint64_t first, std::uint64_t count) {
+        for (auto id = first; id < first + count; ++id)
+            spans.push_back({id, parent, std::to_string(first), std::int64_t(id) * kMs, kMs});
+    };
+    addRun(1, 10, 4);
+    addRun(11, 30, 5);
+    addRun(1, 20, 3);
+    spans[3].status = data::StatusCode::Error;
+    const auto data = datasetOfSpans(spans);
+    const auto folded = foldRuns(*data, firstWaterfall(*data));
+    const auto shown = [&](const ToggledRows& toggled) {
+        std::string text;
+        for (const auto at : unfoldedRows(folded, toggled)) {
+            const auto& row = folded.rows[at];
+            text += row.isRun() ? fmt::format("{}:x{} ", row.depth, row.members.size())
+                                : fmt::format("{}:{} ", row.depth, raw(row.id));
+        }
+        return text;
+    };
+    const auto& run = folded.rows[1];
+    EXPECT_EQ(shown({}), "0:1 1:x4 1:20 1:21 1:22 ");
+    EXPECT_EQ(shown({run.id}), "0:1 1:x4 2:10 2:11 3:x5 2:12 2:13 1:20 1:21 1:22 ");
+    EXPECT_EQ(run.time.lengthNs(), 4 * kMs);
+    EXPECT_EQ(run.failedMembers.size(), 1U);
+    EXPECT_EQ(folded.rows[0].size, folded.rows.size());
+}
+
+TEST(TraceAlignment, PairsLikeSpansAndKeepsWhatOnlyOneSideHas) {
+    const auto data = datasetOfSpans({{1, 0, "GET /cart", 0, 50 * kMs},
+                                      {2, 1, "auth", 0, 5 * kMs},
+                                      {3, 1, "SELECT", 10 * kMs, 10 * kMs},
+                                      {4, 1, "log", 20 * kMs, kMs},
+                                      {5, 0, "GET /cart", 900 * kMs, 90 * kMs, 2},
+                                      {6, 5, "SELECT", 905 * kMs, 30 * kMs, 2},
+                                      {7, 5, "SELECT", 940 * kMs, 20 * kMs, 2}});
+    const auto aligned =
+        test::must(alignTraces(*data, {.trace = kFirstTrace}, {.span = SpanId{5}}));
+    std::vector<std::string> rows;
+    for (const auto& row : aligned.rows) {
+        const auto idOf = [&](auto& side) { return side ? raw(data->spans()[side.span].id) : 0; };
+        rows.push_back(fmt::format("{} {} {:+} {:+}", idOf(row.base), idOf(row.next),
+                                   row.changeNs() / kMs, row.selfChangeNs() / kMs));
+    }
+    EXPECT_THAT(rows, testing::ElementsAre("1 5 +40 +6", "2 0 -5 -5", "3 6 +20 +20", "4 0 -1 -1",
+                                           "0 7 +20 +20"));
+    EXPECT_EQ(aligned.rows[2].next.time, (TimeRange{5 * kMs, 35 * kMs}));
+    EXPECT_FALSE(alignTraces(*data, {.trace = kFirstTrace}, {.span = SpanId{99}}));
+}
+
+TEST(TraceAlignment, TheTypicalSpanIsTheMedianOfThoseThatDidNotFail) {
+    std::vector<test::SpanSpec> spans;
+    for (std::uint64_t id = 1; id <= 6; ++id)
+        spans.push_back({id,
+                         0,
+                         "GET /",
+                         0,
+                         std::int64_t(id) * kMs,
+                         id,
+                         {},
+                         id < 3 ? data::StatusCode::Error : data::StatusCode::Unset});
+    spans.push_back({.id = 7, .name = "alone"});
+    const auto data = datasetOfSpans(spans);
+    EXPECT_EQ(test::must(typicalSpanLike(*data, {.id = SpanId{6}})).id, SpanId{4});
+    EXPECT_FALSE(typicalSpanLike(*data, {.id = SpanId{7}}));
 }
 
 TEST(Waterfall, RowsCarryTheirSamplesAndLogs) {

@@ -62,6 +62,48 @@ TEST_F(TimeStrip, ADragPoolsTheRequestsInside) {
     EXPECT_EQ(must(query::selectSamples(*state().data(), state().selection())).total().value, 4);
 }
 
+TEST_F(TimeStrip, AClickOnAnOutlierOpensItsTrace) {
+    receive(requests(0, 40).batch());
+    const auto& plot = canvas().plot();
+    click(canvas(), {plot.xOf(kEpochNs + 12 * kSecondNs), plot.yOf(kSecondNs)});
+    EXPECT_FALSE(state().selection().span) << "no request is there";
+    click(canvas(), {plot.xOf(kEpochNs + 15 * kSecondNs), plot.yOf(kSecondNs)});
+    EXPECT_EQ(state().selection().span, SpanId{16});
+}
+
+TEST_F(TimeStrip, TheKeysSelectZoomAndOpen) {
+    receive(requests(0, 40).batch());
+    view("strip").setFocus();
+    press("Home");
+    press("Return");
+    EXPECT_EQ(state().selection().span, SpanId{1});
+
+    view("strip").setFocus();
+    press("Right");
+    press("Shift+End");
+    ASSERT_TRUE(state().selection().fromNs);
+    EXPECT_NEAR(*state().selection().fromNs - kEpochNs, 20 * kSecondNs, kSecondNs);
+    press("F");
+    EXPECT_EQ(canvas().plot().view().firstNs, state().selection().fromNs);
+    press("Alt+Left");
+    EXPECT_EQ(canvas().plot().view(), canvas().picture()->whole);
+}
+
+TEST(StripAxis, RatesAreRoundAndCpuIsInCores) {
+    const auto labels = [](const char* name, const char* unit, double highest) {
+        QStringList texts;
+        const query::Chart chart{.shows = query::Chart::Shows::Rate, .unit = unit, .name = name};
+        for (const auto& tick : views::valueTicks(chart, 0, highest))
+            texts.append(tick.label);
+        return texts.join(", ");
+    };
+    EXPECT_EQ(labels("alloc_space", "bytes", 2.2 * 0x1p30), "0, 1 GiB/s, 2 GiB/s");
+    EXPECT_EQ(labels("alloc_space", "bytes", 1.2 * 0x1p30), "0, 512 MiB/s, 1 GiB/s");
+    EXPECT_EQ(labels("cpu", "nanoseconds", 1.2e9), "0, 0.5 cores, 1 core");
+    EXPECT_EQ(labels("process.cpu.time", "s", 11), "0, 5 cores, 10 cores");
+    EXPECT_EQ(labels("wall", "nanoseconds", 11e9), "0, 5 threads, 10 threads");
+}
+
 TEST_F(TimeStrip, ADeployMarkerStartsAComparison) {
     openDemo();
     const auto labels = canvas().marks().deployLabels();

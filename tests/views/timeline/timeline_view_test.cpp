@@ -1,7 +1,9 @@
 #include "support/story.h"
 #include "views/flame/flame_canvas.h"
 #include "views/harness/window_test.h"
+#include "views/timeline/aligned_canvas.h"
 #include "views/timeline/timeline_canvas.h"
+#include "views/widgets/legend.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -35,7 +37,88 @@ protected:
                        {"main;other", 4000, 4}});
         receive(story.batch());
     }
+
+    /// In trace N, `web` asks `redis` for 6 * N drivers, one after the other.
+    void receiveDriverSearches(std::uint64_t traces) {
+        Story story;
+        for (std::uint64_t trace = 1; trace <= traces; ++trace) {
+            const auto calls = static_cast<std::int64_t>(6 * trace);
+            const auto root = trace * 100;
+            story.service("web").span({root, 0, "dispatch", 0, (calls + 2) * 10 * kMs, trace});
+            story.service("redis");
+            for (std::int64_t call = 1; call <= calls; ++call)
+                story.span({.id = root + call,
+                            .parent = root,
+                            .name = "GetDriver",
+                            .startNs = call * 10 * kMs,
+                            .durationNs = 10 * kMs,
+                            .trace = trace,
+                            .attributes = {{"driver", call % 3 == 0 ? "busy" : "free"}}});
+        }
+        receive(story.batch());
+    }
+
+    QStringList shownNames() {
+        QStringList names;
+        for (const auto row : timeline().shownRows())
+            names.append(timeline().nameOf(row));
+        return names;
+    }
 };
+
+TEST_F(TimelineTest, ARunIsOneRowUntilItIsClicked) {
+    receiveDriverSearches(1);
+    ASSERT_THAT(shownNames(), testing::ElementsAre("dispatch", "GetDriver ×6"));
+    const auto run = timeline().waterfall()->rows[1].id;
+    click(*timeline().viewport(), timeline().expanderOf(run).center() + QPointF(40, 0));
+    EXPECT_EQ(shownNames().size(), 8);
+    clickSpan(SpanId{101});
+    press("Left");
+    EXPECT_EQ(state().selection().span, SpanId{100});
+    EXPECT_EQ(shownNames().size(), 2);
+    press("Down");
+    EXPECT_EQ(state().selection().span, SpanId{101});
+}
+
+TEST_F(TimelineTest, TheCriticalPathIsBrokenDownAndLeadsToItsLongestStep) {
+    receiveDriverSearches(1);
+    auto& legend = find<views::Legend>(view("timeline"));
+    EXPECT_EQ(legend.accessibleDescription(), "Critical path by service: redis 75.0%, web 25.0%");
+    click(legend, legend.places().at(0).center());
+    EXPECT_EQ(state().selection().span, SpanId{101});
+}
+
+TEST_F(TimelineTest, MatchesAreCountedAndSteppedThroughAlsoInsideARun) {
+    receiveDriverSearches(1);
+    for (const auto* typed : {"bu.y", "driver=busy"}) {
+        state().setSearch(typed);
+        settle();
+        EXPECT_THAT(textIn(view("timeline")), testing::HasSubstr("2 spans match")) << typed;
+    }
+    for (const auto& [direction, id] : {std::pair(1, 103U), {1, 106U}, {1, 103U}, {-1, 106U}}) {
+        emit state().searchStepped(direction);
+        settle();
+        EXPECT_EQ(state().selection().span, SpanId{id});
+    }
+    EXPECT_THAT(textIn(view("timeline")), testing::HasSubstr("match 2 of 2"));
+}
+
+TEST_F(TimelineTest, OneClickAlignsATraceWithATypicalOne) {
+    receiveDriverSearches(4);
+    clickButton("Compare with typical");
+    auto& aligned = find<views::AlignedCanvas>(view("timeline"));
+    ASSERT_TRUE(aligned.isVisible());
+    EXPECT_THAT(textIn(view("timeline")),
+                testing::HasSubstr("base 140 ms (grey), new 260 ms · 12 spans added"));
+    click(*aligned.viewport(), aligned.rectOf(1).center());
+    EXPECT_TRUE(state().comparison());
+    press("Return");
+    EXPECT_FALSE(state().comparison());
+    EXPECT_EQ(state().selection().span, SpanId{401});
+    EXPECT_TRUE(timeline().isVisible());
+    press("Alt+Left");
+    EXPECT_TRUE(aligned.isVisible());
+}
 
 TEST_F(TimelineTest, AClickOnASpanShowsExactlyItsSamples) {
     openDemo();

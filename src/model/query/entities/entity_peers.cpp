@@ -15,6 +15,8 @@ namespace {
 constexpr std::string_view kPeerNameKeys[] = {"service.peer.name", "peer.service"};
 constexpr std::string_view kPeerAddressKeys[] = {"server.address", "net.peer.name"};
 constexpr std::string_view kPeerPortKeys[] = {"server.port", "net.peer.port"};
+constexpr std::string_view kProductKeys[] = {"db.system.name", "db.system", "db.type",
+                                             "messaging.system"};
 constexpr std::string_view kOwnNameKeys[] = {"service.name", "k8s.pod.name", "k8s.pod.ip",
                                              "k8s.deployment.name"};
 /// Zipkin and early Jaeger clients say what they call only through the peer's name.
@@ -27,8 +29,13 @@ struct Target {
     Matcher name;
     Matcher address;
     std::string port;
+    Matcher product;
     bool isStore = false;
 
+    /// What a map calls it.
+    const Matcher& title() const {
+        return !name.value.empty() ? name : !product.value.empty() ? product : address;
+    }
     std::string endpoint() const { return lowerCase(address.value) + ":" + port; }
 };
 
@@ -43,7 +50,8 @@ Matcher firstPresent(const data::Dictionary& dictionary, data::AttributesId set,
 Target targetOf(const data::Dictionary& dictionary, data::AttributesId set) {
     Target target{firstPresent(dictionary, set, kPeerNameKeys),
                   firstPresent(dictionary, set, kPeerAddressKeys),
-                  firstPresent(dictionary, set, kPeerPortKeys).value};
+                  firstPresent(dictionary, set, kPeerPortKeys).value,
+                  firstPresent(dictionary, set, kProductKeys)};
     target.isStore = std::ranges::any_of(dictionary[set], [&](const data::Attribute& attribute) {
         const auto key = dictionary[attribute.key];
         return key.starts_with("db.") || key.starts_with("messaging.") || key.starts_with("sql.");
@@ -52,14 +60,15 @@ Target targetOf(const data::Dictionary& dictionary, data::AttributesId set) {
 }
 
 /// A call's answer is a span that something else recorded under it.
-bool isAnswered(const Dataset& data, SpanIndex call) {
+SpanIndex answerTo(const Dataset& data, SpanIndex call) {
     const auto& spans = data.spans();
     // The answer comes early in the subtree; a client library may put spans of its own before it.
     const auto below = spans.subtree(call).subspan(1);
     const auto near = below.first(std::min<std::size_t>(below.size(), 32));
-    return std::ranges::any_of(near, [&](SpanIndex span) {
+    const auto found = std::ranges::find_if(near, [&](SpanIndex span) {
         return spans[span].kind == data::SpanKind::Server || spans.isRequest(span);
     });
+    return found == near.end() ? kNoSpan : *found;
 }
 
 /// The calls that name a peer in the same words.
@@ -78,8 +87,9 @@ std::vector<CallGroup> groupCalls(const Dataset& data, std::set<std::string>& se
         const auto [known, isNew] = bySet.try_emplace(set);
         if (isNew) {
             auto target = targetOf(data.dictionary(), set);
-            const auto words = fmt::format("{}\n{}\n{}\n{}\n{}", target.name.key, target.name.value,
-                                           target.address.key, target.endpoint(), target.isStore);
+            const auto words = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", target.name.key,
+                                           target.name.value, target.address.key, target.endpoint(),
+                                           target.product.value, target.isStore);
             known->second = byWords.try_emplace(words, groups.size()).first->second;
             if (known->second == groups.size())
                 groups.push_back({std::move(target)});
@@ -102,7 +112,8 @@ std::vector<CallGroup> groupCalls(const Dataset& data, std::set<std::string>& se
             auto& group = groups[at];
             group.calls.push_back(index);
             group.accountedFor = group.accountedFor || group.target.isStore ||
-                                 span.kind == data::SpanKind::Producer || isAnswered(data, index);
+                                 span.kind == data::SpanKind::Producer ||
+                                 answerTo(data, index) != kNoSpan;
         }
     }
     std::erase_if(groups, [](const CallGroup& group) { return group.calls.empty(); });
@@ -126,11 +137,9 @@ bool namesOneOf(const std::set<std::string>& names, std::string_view address) {
     return names.contains(host) || names.contains(host.substr(0, host.find('.')));
 }
 
-} // namespace
-
-std::vector<SilentPeer> silentPeers(const Dataset& data, std::span<const Activity> activities) {
-    std::set<std::string> served;
-    auto groups = groupCalls(data, served);
+std::vector<SilentPeer> silentAmong(const Dataset& data, std::span<const Activity> activities,
+                                    std::vector<CallGroup>& groups,
+                                    const std::set<std::string>& served) {
     const auto senders = namesThatSend(data, activities);
     std::map<std::string, std::string> nameAt;
     for (const auto& group : groups)
@@ -163,6 +172,102 @@ std::vector<SilentPeer> silentPeers(const Dataset& data, std::span<const Activit
         if (!heard.contains(name))
             silent.push_back(std::move(peer));
     return silent;
+}
+
+/// A client library's own span under a call that names its peer already.
+bool isPartOfACall(const Dataset& data, SpanIndex span) {
+    const auto& spans = data.spans();
+    const auto parent = spans.parent(span);
+    return parent != kNoSpan && !spans.isRequest(span) &&
+           spans[parent].kind == data::SpanKind::Client &&
+           !peerOrStoreNamedBy(data.dictionary(), spans[parent].attributes).empty();
+}
+
+/// Names by their lower case.
+using ServiceNames = std::map<std::string, std::string_view>;
+
+/// Empty if the target is no service that sends telemetry.
+std::string_view serviceNamedBy(const Target& target, const ServiceNames& services) {
+    const auto host = lowerCase(target.address.value.substr(0, target.address.value.rfind(':')));
+    for (const auto& name : {lowerCase(target.name.value), host, host.substr(0, host.find('.'))})
+        if (const auto found = services.find(name); found != services.end())
+            return found->second;
+    return {};
+}
+
+/// The group's unanswered calls, if it is known where they went. The service that answered all of
+/// the others stands for its address.
+std::optional<Peer> peerOf(const Dataset& data, const CallGroup& group,
+                           const ServiceNames& services) {
+    const auto& spans = data.spans();
+    Peer peer{.matcher = group.target.title()};
+    if (peer.matcher.value.empty())
+        return std::nullopt;
+    std::set<data::ResourceId> answered;
+    for (const auto call : group.calls) {
+        if (const auto answer = answerTo(data, call); answer != kNoSpan)
+            answered.insert(spans[answer].resource);
+        else if (!isPartOfACall(data, call))
+            peer.calls.push_back(call);
+    }
+    std::set<std::string_view> answerers;
+    for (const auto resource : answered)
+        answerers.insert(data::serviceName(data.dictionary(), resource));
+    const bool isStore =
+        group.target.isStore || spans[group.calls[0]].kind == data::SpanKind::Producer ||
+        namesOneOf({std::begin(kStoreNames), std::end(kStoreNames)}, peer.matcher.value);
+    peer.name = serviceNamedBy(group.target, services);
+    if (peer.name.empty() && isStore) {
+        peer.name = peer.matcher.value;
+        peer.kind = Peer::Kind::Store;
+    } else if (peer.name.empty() && answerers.size() == 1) {
+        peer.name = *answerers.begin();
+    }
+    return peer.name.empty() || peer.calls.empty() ? std::nullopt : std::optional(std::move(peer));
+}
+
+} // namespace
+
+std::vector<SilentPeer> silentPeers(const Dataset& data, std::span<const Activity> activities) {
+    std::set<std::string> served;
+    auto groups = groupCalls(data, served);
+    return silentAmong(data, activities, groups, served);
+}
+
+std::string_view nameOf(Peer::Kind kind) {
+    constexpr std::string_view kNames[] = {"service", "silent", "store"};
+    return kNames[raw(kind)];
+}
+
+std::vector<Peer> unansweredCalls(const Dataset& data, std::span<const Activity> activities) {
+    std::set<std::string> served;
+    auto groups = groupCalls(data, served);
+    std::vector<Peer> peers;
+    std::vector<bool> isSilent(data.spans().size());
+    for (auto& silent : silentAmong(data, activities, groups, served)) {
+        for (const auto call : silent.calls)
+            isSilent[raw(call)] = true;
+        peers.push_back({silent.name, Peer::Kind::Silent, silent.matcher, std::move(silent.calls)});
+    }
+    ServiceNames services;
+    for (const auto& each : activities)
+        if (const auto name = data::serviceName(data.dictionary(), each.resource); !name.empty())
+            services.try_emplace(lowerCase(name), name);
+    for (const auto& group : groups)
+        if (auto peer =
+                isSilent[raw(group.calls[0])] ? std::nullopt : peerOf(data, group, services))
+            peers.push_back(std::move(*peer));
+    return peers;
+}
+
+bool isPeerKey(std::string_view key) {
+    return std::ranges::count(kPeerNameKeys, key) + std::ranges::count(kPeerAddressKeys, key) +
+               std::ranges::count(kProductKeys, key) >
+           0;
+}
+
+std::string peerOrStoreNamedBy(const data::Dictionary& dictionary, data::AttributesId attributes) {
+    return targetOf(dictionary, attributes).title().value;
 }
 
 std::string peerNamedBy(const data::Dictionary& dictionary, data::AttributesId attributes) {

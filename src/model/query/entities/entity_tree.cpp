@@ -87,6 +87,7 @@ private:
                 branch.matchers.push_back(matcher);
         for (const auto member : branch.members)
             row.sent += entities_.activities[member].sent;
+        row.activities = branch.members;
         row.matchers = branch.matchers;
         row.depth = parent.depth;
         rows_.push_back(std::move(row));

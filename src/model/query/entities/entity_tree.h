@@ -21,6 +21,7 @@ struct EntityRow {
     /// Select the row's data within its parents. A folder has its parent's matchers.
     std::vector<Matcher> matchers;
     Signals sent;
+    std::vector<std::size_t> activities; ///< Positions in `Entities::activities`; none for a scope.
 };
 
 /// Depth first. Every entity has at least one row; relations that form no tree are not shown.

@@ -272,6 +272,7 @@ Result<Chart> metricChart(const Dataset& data, const Selection& selection, std::
         return showsOf(*series.front()) != showsOf(first) || series.front()->unit != first.unit;
     });
     Chart chart{showsOf(first), std::string(data.dictionary()[first.unit])};
+    chart.name = name;
     const bool isHistogram =
         chart.shows == Chart::Shows::Quantiles && first.kind != MetricKind::Summary;
     chart.lines = isHistogram ? quantileLines(data.dictionary(), *all)

@@ -1,5 +1,7 @@
 #include "model/query/selection/filter.h"
 
+#include "model/data/attributes.h"
+
 #include <algorithm>
 #include <filesystem>
 
@@ -27,6 +29,13 @@ Subject subjectOf(const Dataset& data, SpanIndex span) {
     return {{&stored.source(), 1}, record.attributes, record.scope, record.resource, span, true};
 }
 
+std::string_view callerOf(const Dataset& data, SpanIndex span) {
+    const auto& tree = data.spans();
+    const auto request = span == kNoSpan ? kNoSpan : tree.requestOf(span);
+    const auto call = request == kNoSpan ? kNoSpan : tree.parent(request);
+    return call == kNoSpan ? "" : data::serviceName(data.dictionary(), tree[call].resource);
+}
+
 Result<Condition> Condition::compile(const Dataset& data, const Matcher& matcher) {
     return ValueCheck::compile(matcher).map(
         [&](auto test) { return Condition(data, matcher, std::move(test)); });
@@ -37,6 +46,7 @@ Condition::Condition(const Dataset& data, const Matcher& matcher, ValueCheck tes
     constexpr std::pair<std::string_view, Key> kBuiltIn[] = {{"source", Key::Source},
                                                              {"scope.name", Key::ScopeName},
                                                              {"scope.version", Key::ScopeVersion},
+                                                             {kCallerKey, Key::Caller},
                                                              {"span.name", Key::SpanName},
                                                              {"span.duration", Key::SpanDuration},
                                                              {"span.kind", Key::SpanKind},
@@ -95,6 +105,11 @@ Verdict Condition::onScopeAndResource(data::ScopeId scope, data::ResourceId reso
     return verdict != Verdict::Missing ? verdict : lookUp(dictionary[resource].attributes);
 }
 
+Verdict Condition::onCaller(SpanIndex span) {
+    const auto caller = callerOf(*data_, span);
+    return caller.empty() ? Verdict::Missing : verdictOf(test_.passesText(caller));
+}
+
 Verdict Condition::onSpan(SpanIndex span) {
     const auto& record = data_->spans()[span];
     switch (key_) {
@@ -135,6 +150,8 @@ Verdict Condition::lookUp(const Subject& subject) {
     if (key_ == Key::Source)
         return verdictOf(std::ranges::any_of(
             subject.sources, [&](auto source) { return bool(passingSources_[raw(source)]); }));
+    if (key_ == Key::Caller)
+        return onCaller(subject.span);
     if (key_ >= Key::SpanName)
         return subject.isTheSpan ? onSpan(subject.span) : onSpanOrAncestor(subject.span);
 

@@ -21,6 +21,11 @@ struct Subject {
 
 Subject subjectOf(const Dataset& data, SpanIndex span);
 
+/// The key whose value is `callerOf`.
+inline constexpr std::string_view kCallerKey = "request.caller";
+/// The service that made the request which this span serves; empty if none did.
+std::string_view callerOf(const Dataset& data, SpanIndex span);
+
 /// One matcher against one dataset. It remembers its answers, so it belongs to one thread.
 class Condition {
 public:
@@ -40,6 +45,7 @@ private:
         Source,
         ScopeName,
         ScopeVersion,
+        Caller,
         SpanName,
         SpanDuration,
         SpanKind,
@@ -49,6 +55,7 @@ private:
     Condition(const Dataset& data, const Matcher& matcher, ValueCheck test);
     void judgeSources(const Matcher& matcher);
     Verdict onScopeAndResource(data::ScopeId scope, data::ResourceId resource);
+    Verdict onCaller(SpanIndex span);
     Verdict onSpan(SpanIndex span);
     Verdict onSpanOrAncestor(SpanIndex span);
 

@@ -28,6 +28,10 @@ std::string textOfSources(const Dataset& data, const Subject& subject) {
     return text;
 }
 
+std::string textOfCaller(const Dataset& data, const Subject& subject) {
+    return std::string(callerOf(data, subject.span));
+}
+
 std::string_view spanNameText(const Dataset& data, const data::Span& span) {
     return data.dictionary()[span.name];
 }
@@ -49,6 +53,7 @@ constexpr std::pair<std::string_view, std::string (*)(const Dataset&, const Subj
     kSpecialKeys[] = {{"source", textOfSources},
                       {"scope.name", textOfScope<&data::Scope::name>},
                       {"scope.version", textOfScope<&data::Scope::version>},
+                      {kCallerKey, textOfCaller},
                       {"span.name", textOfSpan<spanNameText>},
                       {"span.duration", textOfSpan<spanDurationText>},
                       {"span.kind", textOfSpan<spanKindText>},

@@ -1,22 +1,22 @@
 #include "model/query/spans/trace_waterfall.h"
 
+#include "model/data/attributes.h"
+#include "model/query/entities/entity_peers.h"
 #include "model/query/samples/samples.h"
+#include "model/query/spans/critical_path.h"
 #include "model/query/spans/spans.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <map>
 
 namespace spanfire::query {
 namespace {
 
 /// A placeholder has an id and no span; two spans may have one id.
 using RowsById = absl::flat_hash_map<std::pair<SpanId, SpanIndex>, std::uint32_t>;
-
-TimeRange timeOfSpan(const data::Span& span) {
-    const auto start = std::max<std::int64_t>(span.startNs, 0);
-    return {start, start + span.durationNs()};
-}
 
 /// A root, or the orphans that name one missing parent.
 struct TopLevel {
@@ -61,7 +61,7 @@ void addSpanRows(const SpanTree& tree, const TopLevel& level, Waterfall& waterfa
                                                   : firstRow + tree.position(tree.parent(index)) -
                                                         tree.position(first),
                          .depth = tree.depth(index) + (placeholder ? 1 : 0),
-                         .time = timeOfSpan(span),
+                         .time = timeOf(span),
                          .failed = span.status == data::StatusCode::Error};
             for (const auto& event : span.events)
                 row.eventTimes.push_back(event.timeNs);
@@ -132,43 +132,73 @@ void sumUpRows(std::vector<TraceRow>& rows) {
             continue;
         auto& parent = rows[row.parent];
         parent.size += row.size;
+        parent.criticalWithDescendants.include(row.criticalWithDescendants);
         parent.withDescendants += row.withDescendants;
         parent.failedBelow = parent.failedBelow || row.failed || row.failedBelow;
     }
 }
 
-/// Walks back from each root's end. At each moment the span waits for the child that ends last
-/// among those that have started; between children, it is on the path itself. Nobody waits for
-/// the consumer of a message.
-void markCriticalPath(const SpanTree& tree, std::vector<TraceRow>& rows) {
-    std::vector<TimeRange> windows(rows.size());
-    std::vector<std::uint32_t> children;
-    for (std::uint32_t at = 0; at < rows.size(); ++at) {
-        auto& row = rows[at];
-        const auto window = row.parent == at ? row.time : windows[at];
-        if (window.lengthNs() == 0)
-            continue;
-        children.clear();
-        for (auto child = at + 1; child < at + row.size; child += rows[child].size)
-            if (row.span == kNoSpan || tree[rows[child].span].kind != data::SpanKind::Consumer)
-                children.push_back(child);
-        std::ranges::stable_sort(children, std::greater(),
-                                 [&](std::uint32_t child) { return rows[child].time.lastNs; });
-        auto cursor = window.lastNs;
-        for (const auto child : children) {
-            const TimeRange waited{std::max(rows[child].time.firstNs, window.firstNs),
-                                   std::min(rows[child].time.lastNs, cursor)};
-            if (waited.lengthNs() == 0)
-                continue;
-            if (waited.lastNs < cursor)
-                row.critical.push_back({waited.lastNs, cursor});
-            windows[child] = waited;
-            cursor = waited.firstNs;
+/// Whose time it is while the trace waits for this span itself.
+std::string ownerOfTime(const Dataset& data, SpanIndex index) {
+    const auto& span = data.spans()[index];
+    if (span.kind == data::SpanKind::Client && data.spans().subtree(index).size() == 1 &&
+        !data.spans().isRequest(index))
+        if (auto peer = peerOrStoreNamedBy(data.dictionary(), span.attributes); !peer.empty())
+            return peer;
+    return std::string(data::serviceName(data.dictionary(), span.resource));
+}
+
+void breakDownByService(const Dataset& data, const std::vector<CriticalStep>& steps,
+                        Waterfall& waterfall) {
+    struct Gathered {
+        ServiceShare share;
+        std::int64_t longestNs = 0;
+        std::size_t place = 0;
+    };
+    std::map<std::string, Gathered> byName;
+    absl::flat_hash_set<data::ResourceId> resources;
+    for (const auto span : data.spans().trace(waterfall.trace))
+        if (const auto resource = data.spans()[span].resource; resources.insert(resource).second)
+            byName.try_emplace(std::string(data::serviceName(data.dictionary(), resource)));
+    std::vector<const Gathered*> owners;
+    for (const auto& [span, time] : steps) {
+        auto& owner = byName[ownerOfTime(data, span)];
+        owner.share.criticalNs += time.lengthNs();
+        if (time.lengthNs() > owner.longestNs) {
+            owner.longestNs = time.lengthNs();
+            owner.share.longestStep = span;
         }
-        if (window.firstNs < cursor)
-            row.critical.push_back({window.firstNs, cursor});
-        std::ranges::reverse(row.critical);
+        owners.push_back(&owner);
     }
+    for (auto& [name, gathered] : byName) {
+        gathered.share.name = name;
+        waterfall.services.push_back(gathered.share);
+    }
+    std::ranges::stable_sort(waterfall.services, std::greater(), &ServiceShare::criticalNs);
+    for (std::size_t at = 0; at < waterfall.services.size(); ++at)
+        byName[waterfall.services[at].name].place = at;
+    auto& path = waterfall.criticalPath;
+    for (std::size_t at = 0; at < steps.size(); ++at)
+        if (at > 0 && owners[at] == owners[at - 1] &&
+            path.back().time.lastNs == steps[at].time.firstNs)
+            path.back().time.lastNs = steps[at].time.lastNs;
+        else
+            path.push_back({steps[at].time, owners[at]->place});
+}
+
+void markCriticalPath(const Dataset& data, const RowsById& byId, Waterfall& waterfall) {
+    const auto& tree = data.spans();
+    std::vector<SpanIndex> tops;
+    for (const auto span : tree.trace(waterfall.trace))
+        if (tree.parent(span) == kNoSpan && timeOf(tree[span]).overlaps(waterfall.time))
+            tops.push_back(span);
+    const auto steps = criticalPath(tree, tops);
+    for (const auto& [span, time] : steps) {
+        auto& row = waterfall.rows[byId.at({tree[span].id, span})];
+        row.critical.push_back(time);
+        row.criticalWithDescendants.include(time);
+    }
+    breakDownByService(data, steps, waterfall);
 }
 
 } // namespace
@@ -212,8 +242,8 @@ Result<Waterfall> waterfallOf(const Dataset& data, TraceId trace, const Selectio
         waterfall.type = samples->type->type;
     addSampleCosts(data, *samples, byId, waterfall.rows);
     addLogMarks(data, byId, waterfall);
+    markCriticalPath(data, byId, waterfall);
     sumUpRows(waterfall.rows);
-    markCriticalPath(data.spans(), waterfall.rows);
     return waterfall;
 }
 

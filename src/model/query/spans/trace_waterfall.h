@@ -12,7 +12,7 @@
 namespace spanfire::query {
 
 struct TraceRow {
-    SpanIndex span = kNoSpan; ///< None for the placeholder of a parent that is missing.
+    SpanIndex span = kNoSpan; ///< None for a run, and for the placeholder of a missing parent.
     SpanId id{};
     std::uint32_t parent = 0; ///< The parent's row; a root has its own row here.
     std::uint32_t depth = 0;
@@ -26,8 +26,29 @@ struct TraceRow {
     std::vector<std::int64_t> eventTimes; ///< Sorted.
     /// The times at which this span itself is on the critical path, in order.
     std::vector<TimeRange> critical;
+    TimeRange criticalWithDescendants; ///< The time in which its parent waits for it.
     bool failed = false;
     bool failedBelow = false;
+    /// Of a run of like siblings, which `layout::foldRuns` makes: their rows, in order of start.
+    std::vector<std::uint32_t> members;
+    std::vector<std::uint32_t> failedMembers;
+
+    bool isRun() const { return !members.empty(); }
+    bool isPlaceholder() const { return span == kNoSpan && !isRun(); }
+};
+
+/// A service's part of a trace. A call that has no span below it counts for the service, database
+/// or queue that it names.
+struct ServiceShare {
+    std::string name;
+    std::int64_t criticalNs = 0;
+    SpanIndex longestStep = kNoSpan; ///< The span with the longest step of the critical path.
+};
+
+/// Steps of the critical path that follow one another in one service.
+struct CriticalStretch {
+    TimeRange time;
+    std::size_t service = 0; ///< A position in `Waterfall::services`.
 };
 
 /// One trace, depth first with siblings in order of start.
@@ -38,6 +59,13 @@ struct Waterfall {
     std::optional<SampleType> type; ///< Of the costs; none without profiles.
     std::int64_t spans = 0;
     std::int64_t errors = 0;
+    std::vector<ServiceShare> services; ///< All of the trace's, the most critical time first.
+    std::vector<CriticalStretch> criticalPath;
+
+    /// The row's span or, for a run, the first of its spans.
+    SpanIndex spanOf(const TraceRow& row) const {
+        return row.isRun() ? rows[row.members[0]].span : row.span;
+    }
 
     /// The row with this id. If there are several, the row of `span`, or else the first.
     std::optional<std::uint32_t> rowOf(SpanId id, SpanIndex span = kNoSpan) const;
