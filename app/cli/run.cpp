@@ -1,9 +1,9 @@
 #include "cli/command.h"
 #include "cli/receiver_log.h"
 #include "core/run/agents.h"
+#include "core/run/perf_recorder.h"
 #include "core/run/supervisor.h"
 #include "core/serving.h"
-#include "core/run/perf_recorder.h"
 
 #include <algorithm>
 #include <thread>
@@ -30,10 +30,12 @@ Result<core::Sampling> attachChosen(core::Program& program, const RunArguments& 
     using Profiler = core::Sampling::Profiler;
     if (arguments.perf)
         SPANFIRE_TRY(core::PerfRecorder::checkInstalled());
-    Result<core::Sampling> sampling = core::Sampling{arguments.noProfiler ? Profiler::TurnedOff : Profiler::None};
+    Result<core::Sampling> sampling =
+        core::Sampling{arguments.noProfiler ? Profiler::TurnedOff : Profiler::None};
     if (!arguments.noAgent || !arguments.agents.empty())
-        sampling = core::attachAgents(program, {.paths = arguments.agents,
-                                                .profiler = !arguments.noProfiler && !arguments.perf});
+        sampling =
+            core::attachAgents(program, {.paths = arguments.agents,
+                                         .profiler = !arguments.noProfiler && !arguments.perf});
     if (sampling && arguments.perf)
         return core::Sampling{Profiler::Perf};
     return sampling;
@@ -80,7 +82,8 @@ int reportNotStarted(const Error& error) {
 }
 
 void openWindow(const core::Supervisor& supervisor, const std::string& workspace) {
-    const auto window = core::programHere({core::ownExecutable(), std::filesystem::absolute(workspace)});
+    const auto window =
+        core::programHere({core::ownExecutable(), std::filesystem::absolute(workspace)});
     if (const auto opened = supervisor.startApart(window); !opened)
         warn(opened.error().message);
 }
@@ -89,11 +92,13 @@ int runProgram(const RunArguments& arguments) {
     if (arguments.command.empty())
         return report({Errc::Usage, "no command; write it after --, as in: spanfire run -- ./app"});
     if (arguments.perf && arguments.noProfiler)
-        return report({Errc::Usage, "--perf takes samples and --no-profiler forbids them; choose one"});
+        return report(
+            {Errc::Usage, "--perf takes samples and --no-profiler forbids them; choose one"});
     core::Supervisor supervisor;
     auto program = core::programHere(arguments.command);
     if (core::executableOf(program).empty())
-        return reportNotStarted({Errc::NotFound, arguments.command.front() + ": command not found"});
+        return reportNotStarted(
+            {Errc::NotFound, arguments.command.front() + ": command not found"});
     const auto sampling = attachChosen(program, arguments);
     if (!sampling)
         return report(sampling.error());

@@ -1,6 +1,7 @@
 #include "gui/dock_table.h"
 
 #include "gui/features.h"
+#include "gui/main_window.h"
 #include "model/query/records.h"
 #include "views/breakdown/breakdown_view.h"
 #include "views/compare/compare_view.h"
@@ -13,13 +14,12 @@
 #include "views/notes/notes_view.h"
 #include "views/operations/operations_view.h"
 #include "views/query/query_view.h"
+#include "views/service_map/map_view.h"
 #include "views/source/source_view.h"
 #include "views/spans/spans_view.h"
 #include "views/threads/threads_view.h"
 #include "views/time_strip/time_strip_view.h"
 #include "views/timeline/timeline_view.h"
-#include "gui/main_window.h"
-#include "views/service_map/map_view.h"
 #include "views/tree/tree_view.h"
 #include "views/widgets/data_colours.h"
 
@@ -75,7 +75,7 @@ const std::vector<DockSpec>& dockTable() {
         {ViewId::Operations, "operations", "Operations", Place::Upper, Needs::Spans,
          make<OperationsView>, "Alt+5"},
         {ViewId::Logs, "logs", "Logs", Place::Upper, Needs::Logs, make<LogsView>, "Alt+6"},
-{ViewId::Map, "map", "Service map", Place::Upper, Needs::Spans, make<MapView>},
+        {ViewId::Map, "map", "Service map", Place::Upper, Needs::Spans, make<MapView>},
 
         {ViewId::Flame, "flame", "Flame graph", Place::Lower, Needs::Nothing, make<FlameView>,
          "Alt+7"},
@@ -101,7 +101,7 @@ const std::vector<DockSpec>& dockTable() {
 
 void installFeatures(MainWindow& window) {
     views::followDataWithColours(window.state(), &window);
-installFileActions(window);
+    installFileActions(window);
     installReceiver(window);
     installExportActions(window);
     installSymbolActions(window);

@@ -34,8 +34,9 @@ struct Launch {
 
 /// The names in `dockTable`, in its order.
 inline constexpr std::string_view kViewNames[] = {
-    "strip", "entities", "timeline", "spans", "operations", "logs", "map", "flame",
-    "functions", "tree", "threads", "breakdown", "source", "compare", "query", "findings", "details", "notes"};
+    "strip",  "entities", "timeline",  "spans",    "operations", "logs",
+    "map",    "flame",    "functions", "tree",     "threads",    "breakdown",
+    "source", "compare",  "query",     "findings", "details",    "notes"};
 
 /// Returns when the window is closed, or its screenshot is saved. Fails if there is no display.
 Result<void> launch(const Launch& options);

@@ -99,7 +99,8 @@ std::vector<double> timeRepaints(TimedWindow& app, const QString& view) {
 }
 
 void alignShownTraceWithItself(TimedWindow& app) {
-    const query::Selection side{.trace = app.find<views::TimelineCanvas>("timeline").waterfall()->trace};
+    const query::Selection side{.trace =
+                                    app.find<views::TimelineCanvas>("timeline").waterfall()->trace};
     app.window().state().compare(analysis::Sides{.base = side, .next = side});
     app.window().settle();
 }

@@ -46,14 +46,16 @@ std::vector<std::string> complaintsIn(const net::Descriptor& messages) {
 
 Error whyPerfFailed(const std::vector<std::string>& complaints) {
     const auto mentions = [&](std::string_view word) {
-        return std::ranges::any_of(complaints, [&](auto& line) { return line.find(word) != line.npos; });
+        return std::ranges::any_of(complaints,
+                                   [&](auto& line) { return line.find(word) != line.npos; });
     };
     if (mentions("perf_event_paranoid") || mentions("ermission") || mentions("not permitted"))
         return {Errc::Unsupported,
                 "perf is not allowed to sample; run 'sudo sysctl kernel.perf_event_paranoid=2', "
                 "and start a container with '--cap-add PERFMON'"};
-    return {Errc::Unsupported, fmt::format("perf cannot sample here (version 5.9 or later is needed): {}",
-                                           complaints.empty() ? "it gave no reason" : complaints.front())};
+    return {Errc::Unsupported,
+            fmt::format("perf cannot sample here (version 5.9 or later is needed): {}",
+                        complaints.empty() ? "it gave no reason" : complaints.front())};
 }
 
 } // namespace
@@ -97,8 +99,8 @@ Result<void> PerfRecorder::startPerf(pid_t process) {
     SPANFIRE_TRY(record);
     record_ = *record;
     const auto script =
-        spawn(perfScript(),
-              {.streams = {fromRecord.get(), samples->back().get(), messages_.get()}, .apart = true});
+        spawn(perfScript(), {.streams = {fromRecord.get(), samples->back().get(), messages_.get()},
+                             .apart = true});
     SPANFIRE_TRY(script);
     script_ = *script;
     control_ = std::move(control->front());

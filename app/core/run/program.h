@@ -2,11 +2,11 @@
 
 #include "model/reception/address.h"
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
-#include <chrono>
 
 namespace spanfire::core {
 

@@ -64,7 +64,8 @@ std::span<const Recipe> recipes() {
          pythonSteps,
          "python app.py"},
         {"node",
-         "OpenTelemetry's agent (@opentelemetry/auto-instrumentations-node, @fastify/otel), and the "
+         "OpenTelemetry's agent (@opentelemetry/auto-instrumentations-node, @fastify/otel), and "
+         "the "
          "profiler @datadog/pprof, from npm (70 MiB on disk)",
          {{"npm"}},
          {},

@@ -47,13 +47,15 @@ std::string whyLittleIsLinked(const RunTotals& totals, const Sampling& sampling,
     if (totals.spans == 0)
         return "no spans arrived, so the flame graph is of the whole program. Spans come from "
                "requests that it serves or makes, or from OpenTelemetry's API";
-    if (sampling.profiler == Profiler::Perf || (tagged == 0 && sampling.profiler != Profiler::Agent))
+    if (sampling.profiler == Profiler::Perf ||
+        (tagged == 0 && sampling.profiler != Profiler::Agent))
         return fmt::format("the profiler recorded no span ids; for an estimate: spanfire top {} "
                            "--operation NAME --by-time",
                            workspace);
-    return fmt::format("the rest ran outside any span, as start-up does. Send more requests, or see "
-                       "what it was: spanfire top {} --where 'span_id!~.+'",
-                       workspace);
+    return fmt::format(
+        "the rest ran outside any span, as start-up does. Send more requests, or see "
+        "what it was: spanfire top {} --where 'span_id!~.+'",
+        workspace);
 }
 
 } // namespace
@@ -77,16 +79,18 @@ std::vector<std::string> summaryOf(const RunTotals& totals, const Sampling& samp
                                    const std::string& workspace) {
     const auto arrived = whatArrived(totals);
     const auto word = shellWord(workspace);
-    std::vector lines{arrived.empty()
-                          ? "received nothing new; a program needs an OpenTelemetry SDK or agent to send"
-                          : fmt::format("received {}; to look: spanfire {}", arrived, word)};
+    std::vector lines{
+        arrived.empty()
+            ? "received nothing new; a program needs an OpenTelemetry SDK or agent to send"
+            : fmt::format("received {}; to look: spanfire {}", arrived, word)};
     const auto& weight = totals.samples.weight();
     if (weight.all <= 0) {
         if (sampling.profiler != Profiler::TurnedOff)
             lines.push_back("no samples, so no flame graph: " + whyNoSamples(sampling));
         return lines;
     }
-    lines.push_back(formatShare(weight.linked, weight.all) + " of the samples are linked to a span");
+    lines.push_back(formatShare(weight.linked, weight.all) +
+                    " of the samples are linked to a span");
     if (weight.linked < kLittleLinked * weight.all)
         lines.back() += "; " + whyLittleIsLinked(totals, sampling, word);
     return lines;

@@ -175,7 +175,8 @@ void FindingsView::copyReport() {
         if (!explained)
             return state_.tell(qs(explained.error().message));
         state_.copy(
-            qs(analysis::markdownReport(explained->findings, commandSources(state_), asked.scope)) + notesReport(state_));
+            qs(analysis::markdownReport(explained->findings, commandSources(state_), asked.scope)) +
+            notesReport(state_));
     });
 }
 

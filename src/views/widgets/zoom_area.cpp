@@ -40,7 +40,7 @@ QRectF ZoomArea::plotRect() const {
 }
 
 double ZoomArea::narrowest() const {
-return kNarrowest;
+    return kNarrowest;
 }
 
 void ZoomArea::setRange(double from, double to) {

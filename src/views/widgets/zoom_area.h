@@ -34,8 +34,8 @@ protected:
     virtual void fitSelected() = 0;
     /// The user zoomed, panned or scrolled.
     virtual void viewMoved() = 0;
-/// The least share of the axis that can be zoomed to.
-virtual double narrowest() const;
+    /// The least share of the axis that can be zoomed to.
+    virtual double narrowest() const;
 
     /// Moves the view as if the user had. The range is shifted and clamped to lie within the axis.
     /// It is a step of history if a zoom key, the wheel, a drag or a double click led to it.

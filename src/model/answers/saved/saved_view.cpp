@@ -124,7 +124,8 @@ Result<SavedView> viewFromArguments(const std::vector<std::string>& arguments) {
     return reader.view();
 }
 
-std::string windowCommand(std::span<const std::string> sources, SavedView view, std::string_view demo) {
+std::string windowCommand(std::span<const std::string> sources, SavedView view,
+                          std::string_view demo) {
     view.callPath.clear(); // It would be most of the command.
     auto arguments = toArguments(view);
     if (view.showsEverything() && !sources.empty())

@@ -45,6 +45,7 @@ Result<SavedView> viewFromArguments(const std::vector<std::string>& arguments);
 
 /// The shell command that opens the window on this view. Without sources it opens the demo,
 /// which is the first one unless another is named.
-std::string windowCommand(std::span<const std::string> sources, SavedView view, std::string_view demo = {});
+std::string windowCommand(std::span<const std::string> sources, SavedView view,
+                          std::string_view demo = {});
 
 } // namespace spanfire::answers
