@@ -38,7 +38,7 @@ public:
         connect(&window.startPage(), &views::StartPage::openRequested, this,
                 [this](const QString& path) { session_.open({path.toStdString()}); });
         connect(&window.startPage(), &views::StartPage::demoRequested, this,
-                [this](const ingest::Demo* demo) { openDemo(*demo); });
+                [this](const ingest::Demo* demo) { session_.openDemo(*demo); });
         if (window.remembers())
             recent_ = QSettings().value("recent").toStringList();
         recent_.removeIf([](const QString& path) { return !QFileInfo::exists(path); });

@@ -157,8 +157,6 @@ void FindingsView::markEvidence() {
 void FindingsView::showEvidence(const analysis::Finding& finding) {
     const QScopedValueRollback<bool> showing(showingEvidence_, true);
     state_.compare(finding.sides, finding.selection);
-    if (finding.basis)
-        rescale(state_, {finding.basis});
     state_.selectFrame({finding.functionLabel, finding.path});
     state_.inspect(findingPage(state_, finding));
     state_.raise(ViewId::Spans);

@@ -67,7 +67,7 @@ std::optional<Chip> chipOf(const query::Dataset& data, const Selection& selectio
     case Part::Matcher:
         return Chip{{}, value};
     case Part::TimeRange:
-        return Chip{"time", rangeText(*state.data(), selection)};
+        return Chip{"time", rangeText(data, selection)};
     case Part::DurationBand:
         return Chip{"duration", bandText(selection)};
     case Part::Operation:

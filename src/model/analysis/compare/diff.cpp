@@ -83,8 +83,6 @@ public:
     Result<Diff> run(const Sides& sides) && {
         diff_.sides = sides;
         diff_.floor = options_.floor;
-        if (options_.basis)
-            diff_.sides.scaling.basis = options_.basis; // TEMPORARY
         describeType();
         SPANFIRE_TRY(chooseBasis());
 

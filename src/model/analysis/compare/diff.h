@@ -14,7 +14,6 @@ namespace spanfire::analysis {
 inline constexpr std::string_view kShareUnit = "share";
 
 struct DiffOptions {
-    std::optional<Basis> basis; // TEMPORARY
     /// If set, only the work in spans of this name and their descendants is counted.
     std::string within;
     double alpha = kFamilyAlpha;

@@ -4,7 +4,6 @@
 #include "model/analysis/explain/describe/drafts.h"
 #include "model/base/units.h"
 
-#include "/tmp/a-work/debug.h" // DEBUG
 #include <algorithm>
 
 namespace spanfire::analysis {
@@ -107,9 +106,6 @@ Result<Explanation> explain(const query::Dataset& data, const query::Selection& 
     const auto shifts = findShifts(*measured);
     SPANFIRE_TRY(shifts);
     const auto incidents = keepRoots(*measured, groupShifts(*measured, *shifts));
-
-    dump(*measured, groupShifts(*measured, *shifts), "groups");
-    dump(*measured, incidents, "roots"); // DEBUG
     const auto quotes = incidents.empty() ? Quotes() : Quotes::read(measured->scope);
     SPANFIRE_TRY(quotes);
     const auto untroubled = untroubledRequests(*measured, incidents);

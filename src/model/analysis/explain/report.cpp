@@ -56,8 +56,6 @@ std::string commandLine(std::string_view command, std::span<const std::string> s
 std::string diffCommand(std::span<const std::string> sources, const Sides& sides,
                         const DiffOptions& options) {
     auto arguments = diffArguments(sides);
-    if (options.basis)
-        arguments.insert(arguments.end(), {"--per", std::string(nameOf(*options.basis))});
     if (!options.within.empty())
         arguments.insert(arguments.end(), {"--within", options.within});
     return commandLine("diff", sources, arguments);

@@ -311,12 +311,10 @@ private:
     }
 
     void addCohort() {
-        const auto cohort = root_.step.added > 0 && incident_.site != Incident::Site::Host
-                                ? cohortOf(measured_, incident_)
-                                : std::nullopt;
+        const auto& cohort = incident_.cohort;
         if (!cohort)
             return;
-        const auto trait = toText(cohort->matcher);
+        const auto trait = query::toText(cohort->matcher);
         finding_.attribute = cohort->matcher.key;
         finding_.cause += fmt::format("{}{} {}", finding_.cause.empty() ? "" : ", ",
                                       cohort->isOfProcess ? "on" : "with", trait);

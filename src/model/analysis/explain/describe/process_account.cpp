@@ -65,7 +65,7 @@ private:
     }
 
     void nameFunction() {
-        const auto& [costs, function] = *profiles_.cause;
+        const auto& [costs, function, seenIn] = *profiles_.cause;
         blame(finding_, scope_, *profiles_.cause);
         added_ = function.gain.added();
         isNew_ = function.gain.expected == 0 && incident_.split().deploy && profiles_.cpu &&
@@ -130,7 +130,7 @@ private:
     }
 
     std::string allocatorSentence() const {
-        const auto& [costs, function] = *profiles_.allocator;
+        const auto& [costs, function, seenIn] = *profiles_.allocator;
         return fmt::format("{} {} {} more. ", scope_.data.frames().label(function.frame),
                            costs->isSnapshot ? "holds" : "allocates",
                            amount(*costs, function.gain.added()));

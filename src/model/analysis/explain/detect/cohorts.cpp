@@ -1,6 +1,7 @@
 #include "model/analysis/explain/detect/cohorts.h"
 
 #include "model/data/attributes.h"
+#include "model/query/memo.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <re2/re2.h>
