@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # lint.sh BUILD_DIR [FOLDER...]: clang-format and clang-tidy; by default on everything, with
-# mypy and shellcheck too.
+# the checkers of the other languages too.
 #
 # clang-tidy spends nearly all of its time in library headers, so the sources of one folder are
 # read as one unit. Names in anonymous namespaces must therefore be unique within a folder.
@@ -28,11 +28,27 @@ tidy_folder() {
     echo "clang-tidy: $1"
 }
 
+# What `spanfire run` loads into programs is checked against the packages that `setup` installs.
+check_runtimes() {
+    local python java typescript
+    python=$(tests/interop/prepare_peer.sh runtimes/python)
+    files 'runtimes/*.py' | xargs mypy --strict --cache-dir="$build/lint/mypy-runtimes" \
+        --python-executable="$python/venv/bin/python"
+    typescript=$(tests/interop/prepare_peer.sh examples/node)/node_modules
+    files 'runtimes/*.cjs' | xargs "$typescript/.bin/tsc" --noEmit --allowJs --checkJs --strict \
+        --skipLibCheck --module node16 --typeRoots "$typescript/@types" --types node
+    java=$(tests/interop/prepare_peer.sh runtimes/java)
+    files 'runtimes/*.java' |
+        xargs javac --release 8 -Xlint:all,-options -Werror -cp "$java/lib/*" -d "$build/lint/classes"
+}
+
 mapfile -t sources < <(files "${@:-.}" | grep -E '\.(cpp|h)$')
 clang-format-19 --dry-run -Werror "${sources[@]}"
 if (($# == 0)); then
     files dev .ci/run '*.sh' | xargs shellcheck -x
-    files '*.py' | xargs mypy --strict --cache-dir="$build/lint/mypy"
+    files '*.py' ':!runtimes' ':!tests/interop/runtimes/python' |
+        xargs mypy --strict --cache-dir="$build/lint/mypy"
+    check_runtimes
 fi
 
 export -f tidy_folder

@@ -1,5 +1,7 @@
 #include "cli/command.h"
+#include "cli/receiver_flags.h"
 #include "cli/receiver_log.h"
+#include "cli/source_options.h"
 #include "core/run/agents.h"
 #include "core/run/perf_recorder.h"
 #include "core/run/supervisor.h"
@@ -15,6 +17,15 @@ namespace {
 constexpr int kCannotRun = 126;
 constexpr int kNoSuchCommand = 127;
 
+reception::Settings privateReceiver() {
+    const reception::Address anyPort{"127.0.0.1", 0};
+    // With few connections, the child inherits the limit on open files as it was. A server that
+    // ends takes its current CPU profile with it, so those are short.
+    return {.endpoints = {anyPort, anyPort},
+            .maxConnections = 128,
+            .scrapeInterval = std::chrono::seconds(1)};
+}
+
 struct RunArguments {
     std::string workspace;
     std::string service;
@@ -23,8 +34,18 @@ struct RunArguments {
     bool noProfiler = false;
     bool perf = false;
     bool open = false;
+    reception::Settings receiver = privateReceiver();
     std::vector<std::string> command;
 };
+
+Result<void> checkRunArguments(const RunArguments& arguments) {
+    if (arguments.command.empty())
+        return fail(Errc::Usage, "no command; write it after --, as in: spanfire run -- ./app");
+    if (arguments.noProfiler && (arguments.perf || !arguments.receiver.scrape.empty()))
+        return fail(Errc::Usage, "{} takes samples and --no-profiler forbids them; choose one",
+                    arguments.perf ? "--perf" : "--scrape");
+    return {};
+}
 
 Result<core::Sampling> attachChosen(core::Program& program, const RunArguments& arguments) {
     using Profiler = core::Sampling::Profiler;
@@ -38,6 +59,8 @@ Result<core::Sampling> attachChosen(core::Program& program, const RunArguments& 
                                          .profiler = !arguments.noProfiler && !arguments.perf});
     if (sampling && arguments.perf)
         return core::Sampling{Profiler::Perf};
+    if (sampling && !arguments.receiver.scrape.empty())
+        return core::Sampling{Profiler::Scraping};
     return sampling;
 }
 
@@ -89,11 +112,8 @@ void openWindow(const core::Supervisor& supervisor, const std::string& workspace
 }
 
 int runProgram(const RunArguments& arguments) {
-    if (arguments.command.empty())
-        return report({Errc::Usage, "no command; write it after --, as in: spanfire run -- ./app"});
-    if (arguments.perf && arguments.noProfiler)
-        return report(
-            {Errc::Usage, "--perf takes samples and --no-profiler forbids them; choose one"});
+    if (const auto valid = checkRunArguments(arguments); !valid)
+        return report(valid.error());
     core::Supervisor supervisor;
     auto program = core::programHere(arguments.command);
     if (core::executableOf(program).empty())
@@ -106,10 +126,11 @@ int runProgram(const RunArguments& arguments) {
     const auto path =
         arguments.workspace.empty() ? workspaceNamedFor(service) : arguments.workspace;
 
-    // With few connections, the child inherits the limit on open files as it was.
-    const reception::Address anyPort{"127.0.0.1", 0};
-    const auto serving =
-        core::Serving::start({.endpoints = {anyPort, anyPort}, .maxConnections = 128}, path);
+    auto settings = arguments.receiver;
+    for (auto& target : settings.scrape)
+        if (target.service.empty())
+            target.service = service;
+    const auto serving = core::Serving::start(std::move(settings), path);
     if (!serving)
         return report(serving.error());
     auto& workspace = (*serving)->ingest().workspace();
@@ -153,6 +174,8 @@ Run defineRun(Flags& flags) {
     flags.flag("--no-profiler", arguments->noProfiler, "Take no samples");
     flags.flag("--perf", arguments->perf, "Take the samples with perf, as for a native program");
     flags.flag("--open", arguments->open, "Show the workspace in a window while the program runs");
+    addSymbolsFlag(flags, arguments->receiver.symbolFolders);
+    addScrapeFlags(flags, arguments->receiver);
     flags.afterDashes(arguments->command, "The program and its arguments follow --");
     return [arguments] { return runProgram(*arguments); };
 }

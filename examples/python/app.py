@@ -1,5 +1,5 @@
 """A Flask shop with no telemetry code. See docs/python.md."""
-# mypy: allow-untyped-decorators
+# mypy: allow-untyped-decorators, disable-error-code=import
 import os
 
 from flask import Flask

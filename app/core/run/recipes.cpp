@@ -65,8 +65,7 @@ std::span<const Recipe> recipes() {
          "python app.py"},
         {"node",
          "OpenTelemetry's agent (@opentelemetry/auto-instrumentations-node, @fastify/otel), and "
-         "the "
-         "profiler @datadog/pprof, from npm (70 MiB on disk)",
+         "the profiler @datadog/pprof, from npm (70 MiB on disk)",
          {{"npm"}},
          {},
          "npm (on Debian, the package npm)",

@@ -33,8 +33,8 @@ std::string whyNoSamples(const Sampling& sampling) {
         return "no profile could be scraped before the program ended";
     if (sampling.profiler != Profiler::None)
         return "the profiler takes one for each 10 ms of CPU time, so give the program more to do";
-    return "for Python, Node.js or Java, run 'spanfire setup' once; for a Go server, add "
-           "--scrape URL; for a native program, add --perf";
+    return "for Python, Node.js or Java, run 'spanfire setup python', 'node' or 'java' once; for a "
+           "Go server, add --scrape URL; for a native program, add --perf";
 }
 
 std::string whyLittleIsLinked(const RunTotals& totals, const Sampling& sampling,
@@ -47,6 +47,9 @@ std::string whyLittleIsLinked(const RunTotals& totals, const Sampling& sampling,
     if (totals.spans == 0)
         return "no spans arrived, so the flame graph is of the whole program. Spans come from "
                "requests that it serves or makes, or from OpenTelemetry's API";
+    if (sampling.profiler == Profiler::Scraping && tagged == 0)
+        return "in Go, wrap the tracer provider with github.com/grafana/otel-profiling-go, as "
+               "docs/go.md shows";
     if (sampling.profiler == Profiler::Perf ||
         (tagged == 0 && sampling.profiler != Profiler::Agent))
         return fmt::format("the profiler recorded no span ids; for an estimate: spanfire top {} "

@@ -12,7 +12,9 @@
 namespace spanfire::test {
 namespace {
 
+using testing::Contains;
 using testing::ElementsAre;
+using testing::EndsWith;
 using testing::HasSubstr;
 
 class RunCommand : public testing::Test {
@@ -42,6 +44,13 @@ TEST_F(RunCommand, FailuresHaveAShellsStatuses) {
     EXPECT_EQ(run(under({folder.write("plain", "text")})).status, 126);
     EXPECT_EQ(run(under({"sh", "-c", "kill -KILL $$"})).status, 128 + SIGKILL);
     EXPECT_EQ(run(under({})).status, 2);
+}
+
+TEST_F(RunCommand, WithoutPerfItSaysHowToGetIt) {
+    const auto finished = run(spanfireCommand({"run", "-w", workspace, "--perf", "--", "/bin/true"}),
+                              {{"PATH", "/none"}});
+    EXPECT_EQ(finished.status, 1);
+    EXPECT_THAT(finished.err, HasSubstr("apt install linux-perf"));
 }
 
 TEST_F(RunCommand, TheProgramStartsWithTheSignalsAndFilesItWouldHaveHad) {
@@ -92,6 +101,7 @@ TEST(RunEnvironment, WhatTheUserSetIsKeptOrSaidToBeReplaced) {
                           {{"OTEL_EXPORTER_OTLP_PROTOCOL", "grpc"},
                            {"OTEL_EXPORTER_OTLP_ENDPOINT", "elsewhere"},
                            {"OTEL_LOGS_EXPORTER", "console"},
+                           {"OTEL_CONFIG_FILE", "otel.yaml"},
                            {"HTTP_PROXY", "proxy"},
                            {"NO_PROXY", "intranet"}}};
     pointAt(program, {reception::Address{"127.0.0.1", 1}, reception::Address{"127.0.0.1", 2}}, "a");
@@ -99,7 +109,9 @@ TEST(RunEnvironment, WhatTheUserSetIsKeptOrSaidToBeReplaced) {
     EXPECT_EQ(program.variable("OTEL_EXPORTER_OTLP_PROTOCOL"), "grpc");
     EXPECT_EQ(program.variable("PYROSCOPE_ADHOC_SERVER_ADDRESS"), "http://127.0.0.1:2");
     EXPECT_EQ(program.variable("NO_PROXY"), "intranet,127.0.0.1");
-    EXPECT_THAT(program.notes, ElementsAre(HasSubstr("replaced"), HasSubstr("logs will not come")));
+    EXPECT_THAT(program.notes, ElementsAre(HasSubstr("replaced"), HasSubstr("logs will not come"), HasSubstr("warning: OTEL_CONFIG_FILE is set")));
+    EXPECT_THAT(program.variable("OTEL_NODE_RESOURCE_DETECTORS"),
+                testing::MatchesRegex("((host|os|process|container|serviceinstance|env),?)+"));
 }
 
 /// The agents are empty files in a made-up root; the interop tests run real ones.
@@ -114,7 +126,7 @@ protected:
     core::Program attached(const std::string& command, Environment environment = {}) const {
         environment.emplace("HOME", root / "home");
         core::Program program{{command}, std::move(environment), root / "my app/sub"};
-        attachInstalledAgents(program, root.path());
+        must(attachAgents(program, {.root = root.path()}));
         return program;
     }
 
@@ -123,21 +135,14 @@ protected:
 
 TEST_F(Agents, EachRuntimeGetsItsOwnBesideWhatWasSet) {
     const auto jar = install("my app/sub/opentelemetry-javaagent.jar");
-    const auto script = install(
-        "my app/node_modules/@opentelemetry/auto-instrumentations-node/build/src/register.js");
-    const auto site = install("venv/lib/python3.12/site-packages/opentelemetry/instrumentation/"
-                              "auto_instrumentation/sitecustomize.py");
     const auto gem =
         install("usr/lib/opentelemetry/ruby/glibc/opentelemetry-auto-instrumentation.rb");
     const auto hook =
         install("home/.otel-dotnet-auto/net/OpenTelemetry.AutoInstrumentation.StartupHook.dll");
-    const auto tool = install("venv/bin/tool", "#!" + install("venv/bin/python3.12") + "\n");
     const struct {
         std::string command, variable, value;
     } cases[] = {
         {"java", "JAVA_TOOL_OPTIONS", "mine \"-javaagent:" + jar + "\""},
-        {"node", "NODE_OPTIONS", "--require \"" + script + "\" mine"},
-        {tool, "PYTHONPATH", site.substr(0, site.rfind('/')) + ":mine"},
         {"ruby3.1", "RUBYOPT", "-r " + gem + " mine"},
         {"dotnet", "DOTNET_STARTUP_HOOKS", "mine:" + hook},
     };
@@ -147,20 +152,47 @@ TEST_F(Agents, EachRuntimeGetsItsOwnBesideWhatWasSet) {
         EXPECT_THAT(program.notes, ElementsAre(HasSubstr("through " + variable)));
         EXPECT_EQ(attached(command, program.environment).variable(variable), value) << "twice";
     }
-    EXPECT_EQ(attached("./start.sh").notes.size(), 4U) << "all but Python, which has no venv here";
+    EXPECT_EQ(attached("./start.sh").notes.size(), 3U) << "a script may start any of them";
+}
+
+TEST_F(Agents, TheUsersOwnComeBeforeThoseOfSetup) {
+    const std::string ours = "home/.local/share/spanfire/runtimes/";
+    const std::string script =
+        "node_modules/@opentelemetry/auto-instrumentations-node/build/src/register.js";
+    for (const auto* runtime : {"java", "node", "python"})
+        install(ours + runtime + "/installed", "digest");
+    const auto tool = install("venv/bin/tool", "#!" + install("venv/bin/python3.12") + "\n");
+    EXPECT_THAT(attached("java").variable("JAVA_TOOL_OPTIONS"), HasSubstr(ours));
+    EXPECT_THAT(attached("node").variable("SPANFIRE_NODE_AGENT"), HasSubstr(ours));
+    EXPECT_THAT(attached(tool).notes, Contains(HasSubstr("the Python agent and profiler")));
+
+    const auto jar = install("usr/lib/opentelemetry/java/opentelemetry-javaagent.jar");
+    EXPECT_EQ(attached("java").variable("JAVA_TOOL_OPTIONS"), "-javaagent:" + jar);
+    EXPECT_THAT(attached("java").variable("OTEL_JAVAAGENT_EXTENSIONS"), HasSubstr(ours));
+    const auto ownScript = install("my app/" + script);
+    EXPECT_EQ(attached("node").variable("SPANFIRE_NODE_AGENT"), ownScript);
+    install("usr/lib/opentelemetry/python/sitecustomize.py");
+    EXPECT_THAT(attached(tool).variable("PYTHONPATH"), EndsWith("usr/lib/opentelemetry/python"));
+    install("venv/lib/python3.12/site-packages/opentelemetry/instrumentation/"
+            "auto_instrumentation/sitecustomize.py");
+    EXPECT_THAT(attached(tool).notes, Contains(HasSubstr("venv/lib/python3.12")));
 }
 
 TEST_F(Agents, AMissingOneIsExplained) {
-    EXPECT_THAT(attached("node").notes, ElementsAre(HasSubstr("npm install")));
+    EXPECT_THAT(attached("node").notes, ElementsAre(HasSubstr("'spanfire setup node'")));
     EXPECT_THAT(attached("./compiled").notes, testing::IsEmpty());
     core::Program program{{"java"}, {}, root.path()};
-    EXPECT_THAT(errorOf(attachAgent(program, "gone.jar")), HasSubstr("no such agent"));
-    EXPECT_THAT(errorOf(attachAgent(program, install("notes.txt"))), HasSubstr("not an agent"));
+    EXPECT_THAT(errorOf(attachAgents(program, {{"gone.jar"}})), HasSubstr("no such agent"));
+    EXPECT_THAT(errorOf(attachAgents(program, {{install("notes.txt")}})),
+                HasSubstr("not an agent"));
 }
 
-TEST_F(Agents, AnInstalledInjectorDoesTheAttaching) {
-    const auto library = install("usr/lib/opentelemetry/libotelinject.so");
-    install("usr/lib/opentelemetry/jvm/javaagent.jar");
+TEST_F(Agents, TheInjectorAttachesOnlyTheAgentsThatAreInstalledBesideIt) {
+    const auto library = install("usr/lib/opentelemetry/injector/libotelinject_amd64.so");
+    EXPECT_EQ(attached("java").variable("LD_PRELOAD"), "");
+    EXPECT_THAT(attached("java").notes, ElementsAre(HasSubstr("'spanfire setup java'")));
+
+    install("usr/lib/opentelemetry/java/opentelemetry-javaagent.jar");
     auto program = attached("java", {{"LD_PRELOAD", "mine.so"}});
     EXPECT_EQ(program.variable("LD_PRELOAD"), "mine.so:" + library);
     EXPECT_EQ(program.variable("JAVA_TOOL_OPTIONS"), "");
@@ -169,7 +201,63 @@ TEST_F(Agents, AnInstalledInjectorDoesTheAttaching) {
     install("etc/opentelemetry/injector/default_env.conf", "OTEL_EXPORTER_OTLP_ENDPOINT=x\n");
     program = attached("java");
     EXPECT_EQ(program.variable("LD_PRELOAD"), "");
-    EXPECT_THAT(program.notes, ElementsAre(HasSubstr("Injector"), HasSubstr("sets an endpoint")));
+    EXPECT_THAT(program.notes,
+                ElementsAre(HasSubstr("Injector"), HasSubstr("the place of our endpoint")));
+}
+
+TEST(RunSummary, SaysWhatToDoAboutLittleLinked) {
+    using enum core::Sampling::Profiler;
+    const struct {
+        std::int64_t spans;
+        query::SampleCounts::Weight weight;
+        core::Sampling sampling;
+        std::string ending;
+    } cases[] = {
+        {5, {}, {None, "node"}, "run 'spanfire setup node' once to install a profiler"},
+        {5, {}, {TurnedOff}, "to look: spanfire 'my shop.spanfire'"},
+        {5, {10, 9, 9}, {Agent}, "90% of the samples are linked to a span"},
+        {5, {10, 9, 1}, {Agent}, "or was sent elsewhere"},
+        {5, {10, 1, 1}, {Agent}, "--where 'span_id!~.+'"},
+        {0, {10, 0, 0}, {Agent}, "or from OpenTelemetry's API"},
+        {5, {10, 0, 0}, {Scraping}, "as docs/go.md shows"},
+        {5, {10, 0, 0}, {Perf}, "--by-time"},
+    };
+    for (const auto& [spans, weight, sampling, ending] : cases) {
+        const core::RunTotals totals{.spans = spans, .samples = {.byValue = weight}};
+        EXPECT_THAT(summaryOf(totals, sampling, "my shop.spanfire").back(), EndsWith(ending));
+    }
+}
+
+class SetupCommand : public testing::Test {
+protected:
+    SetupCommand() {
+        create_directories(python);
+        data.write("spanfire/runtimes/python/installed", "by another version");
+    }
+
+    Finished setup(std::vector<std::string> arguments) const {
+        arguments.insert(arguments.begin(), "setup");
+        return run(spanfireCommand(arguments), {{"XDG_DATA_HOME", data.path()}, {"PATH", "/none"}});
+    }
+
+    TempDir data;
+    const std::filesystem::path python = data / "spanfire/runtimes/python";
+};
+
+TEST_F(SetupCommand, ListsAndRemoves) {
+    EXPECT_THAT(setup({}).out, testing::ContainsRegex("python +out of date.*\nnode +not installed"));
+    EXPECT_EQ(setup({"--remove"}).status, 2);
+    EXPECT_EQ(setup({"go"}).status, 2);
+    EXPECT_THAT(setup({"--remove", "python"}).out, HasSubstr("Removed"));
+    EXPECT_TRUE(is_empty(python.parent_path()));
+    EXPECT_THAT(setup({"--list", "python"}).out, HasSubstr("not installed"));
+}
+
+TEST_F(SetupCommand, AFailureNamesWhatIsMissingAndKeepsWhatWasThere) {
+    const auto finished = setup({"python"});
+    EXPECT_EQ(finished.status, 1);
+    EXPECT_THAT(finished.err, testing::ContainsRegex("pyroscope-io.*PyPI.*\n.*needs pip or uv"));
+    EXPECT_EQ(readAll(python / "installed"), "by another version");
 }
 
 } // namespace

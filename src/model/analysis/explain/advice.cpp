@@ -81,8 +81,7 @@ std::vector<Advice> howToTrace(std::string_view service, std::string_view endpoi
     const auto name = shellWord(printable(service));
     return {
         {"If it runs on Python, Node.js or Java and you can start it here, Spanfire records it "
-         "with "
-         "no change to its code. For the other two, write node or java:",
+         "with no change to its code. For the other two, write node or java:",
          fmt::format("spanfire setup python\nspanfire run --service {} -- python app.py", name)},
         {"On a server, the OpenTelemetry Injector does the same for those and for .NET and Ruby, "
          "given their agents. Put this in /etc/opentelemetry/injector/default_env.conf:",

@@ -9,13 +9,13 @@ import java.util.concurrent.Executors;
 public class PooledShop {
     public static void main(String[] arguments) throws IOException {
         var workers = Executors.newFixedThreadPool(2);
-        var server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        int port = Integer.parseInt(System.getenv("PORT"));
+        var server = HttpServer.create(new InetSocketAddress("127.0.0.1", port), 0);
         server.setExecutor(Executors.newFixedThreadPool(4));
         server.createContext("/checkout", exchange -> reply(exchange, price()));
         server.createContext("/search",
                 exchange -> reply(exchange, CompletableFuture.supplyAsync(() -> rank(), workers).join()));
         server.start();
-        System.out.println("http://127.0.0.1:" + server.getAddress().getPort());
     }
 
     static void reply(HttpExchange exchange, double result) throws IOException {

@@ -4,5 +4,4 @@ import { price, rank, twice } from "./work.cjs";
 fastify()
   .get("/checkout", () => twice(price))
   .get("/search", () => twice(rank))
-  .listen({ host: "127.0.0.1", port: 0 })
-  .then(console.log);
+  .listen({ host: "127.0.0.1", port: Number(process.env.PORT) });

@@ -1,4 +1,3 @@
-# mypy: allow-untyped-decorators
 import asyncio
 
 from fastapi import FastAPI

@@ -1,4 +1,3 @@
-# mypy: allow-untyped-decorators
 from fastapi import FastAPI
 from shop_work import price, rank
 

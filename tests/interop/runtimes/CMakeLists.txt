@@ -1,0 +1,2 @@
+spanfire_test(runtimes_test . LABEL interop LINK net_harness)
+add_dependencies(runtimes_test spanfire)

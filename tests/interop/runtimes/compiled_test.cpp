@@ -1,0 +1,44 @@
+#include "interop/prepared_peer.h"
+#include "interop/runtimes/recording.h"
+#include "net/client/fetch.h"
+#include "net/harness/served.h"
+#include "support/output.h"
+#include "support/waiting.h"
+
+namespace spanfire::test {
+namespace {
+
+using Compiled = Recording;
+
+TEST_F(Compiled, PerfRecordsWholeStacksOfANativeProgram) {
+    outputOf({"cc", "-O1", "-fomit-frame-pointer", "-o", scratch / "shop",
+              programsOf("native") / "shop.c"});
+    if (run({"perf", "record", "-e", "cpu-clock", "-o", scratch / "probe", "true"}).status != 0)
+        GTEST_SKIP() << "perf is not allowed to sample here";
+    Job server(folder, underRun({"./shop"}, {"--perf"}), environment);
+    shopAt(server);
+    waitUntil([&] { return total({}) > 0; });
+    const auto finished = server.end(SIGINT);
+    SCOPED_TRACE(finished.err);
+    EXPECT_EQ(finished.status, 128 + SIGINT);
+    EXPECT_THAT(finished.err, testing::Not(testing::HasSubstr("perf:")));
+    EXPECT_GE(total({.focus = {"^main$", "^answer$", "^(price|rank)$"}}), 0.8 * total({}));
+}
+
+TEST_F(Compiled, RunScrapesTheGoServerThatItStarts) {
+    Job server(folder,
+               underRun({preparedProject("examples/go") / "peer", port.address},
+                        {"--scrape", port.address}),
+               environment);
+    waitUntil([&] {
+        return net::fetch(port.url() + "/price") &&
+               total({.operation = "GET /price", .focus = {"^main.price$"}}) > 0;
+    });
+    const auto finished = server.end(SIGTERM);
+    EXPECT_EQ(finished.status, 128 + SIGTERM);
+    EXPECT_THAT(finished.err, testing::HasSubstr("of the samples are linked to a span"));
+    EXPECT_THAT(query::overview(datasetIn(workspace)).services, testing::ElementsAre("shop"));
+}
+
+} // namespace
+} // namespace spanfire::test
