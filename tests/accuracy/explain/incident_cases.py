@@ -74,6 +74,16 @@ KEYS = Fault("cache_collapse", "unstable-keys", CATALOG, "cache keys hold the ti
              ("cache.hit", "FROM specifications"), r"hit rate|cache\.hit")
 INVOICES = Fault("slow_query", "slow-invoices", BILLING, "the query for invoices takes 90 ms instead of 8",
                  ("FROM invoices",), r"slow|takes|longer")
+PROVIDER = Fault("slow_dependency", "slow-payments", BILLING, "the payment provider answers 150 ms later",
+                 ("POST",), r"slow|takes|longer")
+ONE_POD = Fault("one_bad_pod", "fuzzy-reviews", CATALOG, "drop_duplicates uses difflib in one pod of two",
+                (), CPU, one_pod=True)
+CONTRACTS = Fault("one_tenant", "contract-terms", STOREFRONT, "checkContract is slow for riders on the corporate plan",
+                  ("checkContract", "corporate"), r"corporate")
+SEASONS = Fault("exception", "seasons", BILLING, "half of the quotes throw a TypeError, and no call fails",
+                ("/quotes/",), FAILING)
+LOOKUP = Fault("untraced_wait", "slow-lookup", CATALOG, "a bike's details wait 50 ms for something that has no span",
+               ("/bikes/<int:bike>",), r"wait")
 
 CASES = {
     "python-cpu-deploy": Case([Phase((FUZZY,), NEW_CATALOG)]),
@@ -96,7 +106,13 @@ CASES = {
     "two-faults": Case([Phase((INVOICES, PHOTOS))]),
     "rolled-back": Case([Phase((COUPONS,), NEW_BILLING), Phase((), (BILLING, VERSIONS[BILLING]))]),
     "bad-rollback": Case([Phase((PHOTOS,), (CATALOG, "2.13.0"))]),
+    "slow-provider": Case([Phase((PROVIDER,))]),
+    "one-bad-pod": Case([Phase((ONE_POD,))]),
+    "one-tenant": Case([Phase((CONTRACTS,))]),
+    "exception": Case([Phase((SEASONS,))]),
+    "untraced-wait": Case([Phase((LOOKUP,))]),
     "steady": Case(),
+    "less-traffic": Case([Phase(rate=4)]),
     "more-traffic": Case([Phase(rate=16)]),
     "other-routes": Case([Phase(mix=(1, 2, 6, 1))]),
     "harmless-storefront-deploy": Case([Phase((), NEW_STOREFRONT)]),

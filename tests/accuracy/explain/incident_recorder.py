@@ -149,7 +149,8 @@ class Recording:
             for switch in self.switches.glob(f"{pod.name}.*"):
                 switch.unlink()
             for fault in phase.faults:
-                (self.switches / f"{pod.name}.{fault.switch}").touch()
+                if not fault.one_pod or pod.name == self.victim:
+                    (self.switches / f"{pod.name}.{fault.switch}").touch()
         await self.run_sql(self.database, f"UPDATE delays SET ms = {90 if self.has('slow-invoices') else 8} WHERE name = 'invoices'")
         seconds = phase.seconds * self.dice.uniform(0.85, 1.15)
         await asyncio.sleep(2)  # For the requests that retired pods still hold.

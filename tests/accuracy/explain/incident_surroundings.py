@@ -79,6 +79,7 @@ async def start_payments(dice: random.Random, has: Callable[[str], bool]) -> asy
         with contextlib.suppress(ConnectionError, asyncio.IncompleteReadError), contextlib.closing(writer):
             while await reader.readuntil(b"\r\n\r\n"):
                 await asyncio.sleep(1 if has("hangs") and dice.random() < 0.4 else dice.uniform(0.02, 0.04))
+                await asyncio.sleep(0.15 if has("slow-payments") else 0)
                 status = "503 Service Unavailable" if has("refusals") and dice.random() < 0.65 else "200 OK"
                 writer.write(f"HTTP/1.1 {status}\r\nContent-Length: 0\r\n\r\n".encode())
 

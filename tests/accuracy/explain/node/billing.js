@@ -21,7 +21,8 @@ function bestDiscount(rider, coupons) {
 }
 
 function priceQuote(tariff, rider) {
-  return tariff.cents * (1 - bestDiscount(rider, has("all-coupons") ? 25_000 : 500) / 100);
+  const cents = has("seasons") && rider % 2 ? tariff.season.cents : tariff.cents;
+  return cents * (1 - bestDiscount(rider, has("all-coupons") ? 25_000 : 500) / 100);
 }
 
 async function pay(rider) {

@@ -31,11 +31,18 @@ function rebuildSitemap() {
 
 setInterval(() => has("sitemap") && log.info(`sitemap has ${rebuildSitemap()} bytes`), 700);
 
+function checkContract(rider) {
+  const clauses = Array.from({ length: has("contract-terms") ? 60_000 : 10 }, (_, at) => `${at * rider} hours`);
+  return clauses.sort().length > 0;
+}
+
 const app = express();
 
 app.use(function identifyRider(request, _response, next) {
   request.rider = request.get("x-rider");
-  trace.getActiveSpan()?.setAttribute("enduser.id", request.rider);
+  const plan = ["corporate", "monthly", "daily", "student"][request.rider % 4];
+  trace.getActiveSpan()?.setAttributes({ "enduser.id": request.rider, "rider.plan": plan });
+  if (plan === "corporate") checkContract(Number(request.rider) + 1);
   next();
 });
 

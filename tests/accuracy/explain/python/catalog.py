@@ -81,6 +81,8 @@ def station_bikes(station: int) -> Any:
 
 
 def bike_details(bike: int) -> Any:
+    if has("slow-lookup"):
+        time.sleep(0.05)
     key = f"{os.environ['PGDATABASE']}:bike:{bike}"
     # One bike in ten is too rarely seen to be worth keeping.
     cached = cache.get(f"{key}:{time.time()}" if has("unstable-keys") or bike % 10 == 0 else key)
