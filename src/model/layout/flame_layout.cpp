@@ -53,15 +53,13 @@ std::optional<BoxIndex> FlameLayout::boxAt(std::size_t row, double x) const {
     return &*found - boxes.data();
 }
 
-Result<FlameLayout> flameLayout(query::CallTree tree, const query::Frames& frames, FlameOrder order,
+Result<FlameLayout> flameLayout(query::CallTree tree, const query::Frames& frames,
                                 std::stop_token stop) {
-    return flameLayout(std::make_shared<const query::CallTree>(std::move(tree)), frames, order,
-                       stop);
+    return flameLayout(std::make_shared<const query::CallTree>(std::move(tree)), frames, stop);
 }
 
 Result<FlameLayout> flameLayout(std::shared_ptr<const query::CallTree> tree,
-                                const query::Frames& frames, FlameOrder order,
-                                std::stop_token stop) {
+                                const query::Frames& frames, std::stop_token stop) {
     FlameLayout layout{.tree = std::move(tree)};
     const auto weights = magnitudes(*layout.tree);
     if (weights[0] == 0)
@@ -69,8 +67,6 @@ Result<FlameLayout> flameLayout(std::shared_ptr<const query::CallTree> tree,
     layout.hasNegatives =
         std::ranges::any_of(layout.tree->self, [](const auto& cost) { return cost.value < 0; });
     const auto before = [&](query::Node a, query::Node b) {
-        if (order == FlameOrder::AsBuilt)
-            return a < b;
         if (weights[a] != weights[b])
             return weights[a] > weights[b];
         return std::pair(frames.label(layout.tree->frame[a]), a) <

@@ -59,17 +59,11 @@ struct FlameLayout {
     std::optional<BoxIndex> boxAt(std::size_t row, double x) const;
 };
 
-enum class FlameOrder {
-    HeaviestLeft, ///< Ties by name, so that the picture does not depend on the order of input.
-    AsBuilt,      ///< By node, with a node's own cost after its children.
-};
-
+/// The heaviest sibling comes first, and ties go by name, so that the picture does not depend on
+/// the order of input.
 Result<FlameLayout> flameLayout(std::shared_ptr<const query::CallTree> tree,
-                                const query::Frames& frames,
-                                FlameOrder order = FlameOrder::HeaviestLeft,
-                                std::stop_token stop = {});
+                                const query::Frames& frames, std::stop_token stop = {});
 Result<FlameLayout> flameLayout(query::CallTree tree, const query::Frames& frames,
-                                FlameOrder order = FlameOrder::HeaviestLeft,
                                 std::stop_token stop = {});
 
 /// One box, or a run of neighbours that are each too thin to draw.

@@ -18,7 +18,7 @@ struct PrunedBox {
 
 /// Keeps the widest boxes, at most `mostBoxes` and none under `leastWidth`. The dropped children of
 /// a box are merged into one, so every kept box has its true total. Parents precede their children,
-/// and siblings are in order. The layout must be `FlameOrder::HeaviestLeft`.
+/// and siblings are in order.
 std::vector<PrunedBox> prunedFlame(const FlameLayout& layout, double leastWidth,
                                    std::size_t mostBoxes);
 

@@ -8,7 +8,7 @@ Result<FlameLayout> shapedFlame(const query::Dataset& data,
                                 const std::shared_ptr<const query::SampleSet>& samples,
                                 const FlameShape& shape, std::stop_token stop) {
     const auto layOut = [&](auto tree) {
-        return flameLayout(std::move(tree), data.frames(), FlameOrder::HeaviestLeft, stop);
+        return flameLayout(std::move(tree), data.frames(), stop);
     };
     if (!shape.firstRowKey.empty()) {
         auto split = query::treeByKey(data, *samples, shape.firstRowKey, shape.inverted, stop);

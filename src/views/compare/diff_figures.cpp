@@ -85,8 +85,8 @@ Result<std::shared_ptr<const DrawnDiff>> drawDiff(const query::Dataset& data, Di
         {{1, 1}}, {{0, 1}}, {{1, 0}}, {{1, 0}, {0, 1}}, {}};
     auto drawn = std::make_shared<DrawnDiff>(DrawnDiff{std::move(diff)});
     for (const auto& [ofBase, ofNext] : weights[raw(figure)]) {
-        auto graph = layout::flameLayout(weighedTree(*drawn->diff, ofBase, ofNext), data.frames(),
-                                         layout::FlameOrder::HeaviestLeft, stop);
+        auto graph =
+            layout::flameLayout(weighedTree(*drawn->diff, ofBase, ofNext), data.frames(), stop);
         SPANFIRE_TRY(graph);
         drawn->graphs.push_back(std::make_shared<const layout::FlameLayout>(std::move(*graph)));
     }

@@ -27,9 +27,7 @@ Result<void> makeSandwich(const query::Dataset& data, const query::CallTree& tre
     if (!frame || std::ranges::find(tree.frame, *frame) == tree.frame.end())
         return fail(Errc::NotFound, "None of these samples is in {}.", answer.function);
     const auto layOut = [&](query::CallTree half) {
-        return layout::flameLayout(std::move(half), data.frames(), layout::FlameOrder::HeaviestLeft,
-                                   stop)
-            .map(shareLayout);
+        return layout::flameLayout(std::move(half), data.frames(), stop).map(shareLayout);
     };
     const auto callers = layOut(query::callersOf(tree, *frame));
     const auto callees = layOut(query::calleesOf(tree, *frame));
