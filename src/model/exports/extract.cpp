@@ -290,6 +290,13 @@ Result<query::SampleSet> extractTree(const Request& request, const query::Sample
     return samples;
 }
 
+std::string captionFlagsOf(const query::Selection& selection) {
+    std::string flags;
+    for (const auto& word : query::toArguments(selection))
+        flags += (flags.empty() ? " | " : " ") + shellWord(word);
+    return flags;
+}
+
 std::string captionOf(const Request& request, const query::SampleSet& samples) {
     auto caption =
         fmt::format("{}: {} in {}", samples.type->type.name,
@@ -302,10 +309,7 @@ std::string captionOf(const Request& request, const query::SampleSet& samples) {
             query::caveatsOn(request.data, request.selection, samples, request.stop))
         for (const auto& caveat : *caveats)
             caption += ", " + caveat.brief;
-    const char* separator = " | ";
-    for (const auto& word : query::toArguments(request.selection))
-        caption += std::exchange(separator, " ") + shellWord(word);
-    return caption;
+    return caption + captionFlagsOf(request.selection);
 }
 
 } // namespace spanfire::exports

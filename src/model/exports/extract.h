@@ -31,6 +31,8 @@ Result<data::Batch> extractEverything(const Request& request, LinkIds links = Li
 Result<query::SampleSet> extractTree(const Request& request,
                                      const query::SampleOptions& options = {});
 
+/// " | --span 1a5a4a51599b8caa"; empty if nothing is selected.
+std::string captionFlagsOf(const query::Selection& selection);
 /// "cpu: 290 ms in 29 samples", with the selection's flags and its caveats in brief.
 std::string captionOf(const Request& request, const query::SampleSet& samples);
 

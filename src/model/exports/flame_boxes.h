@@ -8,6 +8,10 @@ namespace spanfire::exports {
 
 /// What the SVG and HTML exports draw. Its size is bounded, whatever the profile's.
 struct FlameBoxes {
+    /// Whose frames the boxes have: the request's, or else `spanProfile`.
+    const query::Dataset* data = nullptr;
+    /// Set for data with spans and no profiles. Its boxes count no samples.
+    std::shared_ptr<const query::Dataset> spanProfile;
     std::string caption;
     std::string unit;
     std::int64_t whole = 0; ///< The denominator of percentages.

@@ -33,7 +33,8 @@ void writeScales(JsonWriter& json, std::string_view unit) {
     json.endArray();
 }
 
-void writeBoxes(JsonWriter& json, const query::Dataset& data, const FlameBoxes& flame) {
+void writeBoxes(JsonWriter& json, const FlameBoxes& flame) {
+    const auto& data = *flame.data;
     const auto& boxes = flame.boxes;
     std::map<std::tuple<query::FrameId, std::size_t, std::string_view>, std::size_t> positions;
     std::vector<std::string> names;
@@ -61,7 +62,8 @@ void writeBoxes(JsonWriter& json, const query::Dataset& data, const FlameBoxes& 
     });
     column("parent", [](const auto& box) { return box.parent; });
     column("value", [](const auto& box) { return box.total.value; });
-    column("samples", [](const auto& box) { return box.total.samples; });
+    if (!flame.spanProfile)
+        column("samples", [](const auto& box) { return box.total.samples; });
     json.field("names", names).field("hues", hues);
 }
 
@@ -75,7 +77,7 @@ Result<Document> writeHtml(const Request& request) {
     json.field("pruned",
                std::ranges::any_of(flame->boxes, [](auto& box) { return box.merged > 0; }));
     writeScales(json, flame->unit);
-    writeBoxes(json, request.data, *flame);
+    writeBoxes(json, *flame);
     // With no "<" in it, nothing in the data can end its script element.
     const auto data = absl::StrReplaceAll(json.endObject().text(), {{"<", "\\u003c"}});
     return Document{absl::StrReplaceAll(std::string(kFlamePage), {{"{{data}}", data}}),

@@ -43,8 +43,8 @@ std::string pastel(layout::Swatch swatch) {
     return fmt::format("#{:02x}{:02x}{:02x}", channel(0), channel(8), channel(4));
 }
 
-std::string svgBox(const query::Dataset& data, const FlameBoxes& flame,
-                   const layout::PrunedBox& box) {
+std::string svgBox(const FlameBoxes& flame, const layout::PrunedBox& box) {
+    const auto& data = *flame.data;
     const double x = kMargin + box.start * kPlotWidth;
     const double y = kTop + static_cast<double>(box.row) * kRowHeight;
     const double width = (box.end - box.start) * kPlotWidth;
@@ -59,10 +59,11 @@ std::string svgBox(const query::Dataset& data, const FlameBoxes& flame,
     auto label = fitted(name, width - 6);
     if (label.ends_with("…"))
         label = fitted(layout::withoutPackage(name), width - 6);
-    return fmt::format("<g><title>{}\n{}, {}, {}</title>{}{}</g>\n", markupText(name),
+    return fmt::format("<g><title>{}\n{}, {}{}</title>{}{}</g>\n", markupText(name),
                        markupText(formatValue(value, flame.unit)),
                        formatShare(value, static_cast<double>(flame.whole)),
-                       countOf(box.total.samples, "sample"), rectangle,
+                       flame.spanProfile ? "" : ", " + countOf(box.total.samples, "sample"),
+                       rectangle,
                        label.empty() ? ""
                                      : fmt::format(R"(<text x="{:.2f}" y="{}">{}</text>)", x + 3,
                                                    y + 13, markupText(label)));
@@ -75,7 +76,7 @@ Result<Document> writeSvg(const Request& request) {
     SPANFIRE_TRY(flame);
     std::string boxes;
     for (const auto& box : flame->boxes)
-        boxes += svgBox(request.data, *flame, box);
+        boxes += svgBox(*flame, box);
     const auto rows = flame->boxes.empty() ? 0 : flame->boxes.back().row + 1;
     auto bytes = fmt::format(
         R"(<?xml version="1.0" encoding="UTF-8"?>

@@ -1,5 +1,6 @@
 #include "views/details/details_pages.h"
 
+#include "model/analysis/span_profile.h"
 #include "model/answers/source_folder.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
@@ -128,14 +129,13 @@ DetailsSection neighbourSection(AppState* state, const query::Dataset& data, con
 }
 
 void addNeighbours(DetailsPage& page, AppState* state, const query::Dataset& data,
-                   const query::SampleSet& samples, query::FrameId function) {
-    const auto found = query::neighboursOf(samples.tree, data.frames(), function);
+                   const query::Neighbours& found, std::string_view unit) {
     const auto& whole = found.function.total;
     page.sections.push_back(
-        neighbourSection(state, data, "Called from", found.callers, whole, samples.unit()));
+        neighbourSection(state, data, "Called from", found.callers, whole, unit));
     const auto shown = std::min(found.callees.size(), kMostCallees);
-    page.sections.push_back(neighbourSection(
-        state, data, "Calls", std::span(found.callees).first(shown), whole, samples.unit()));
+    page.sections.push_back(
+        neighbourSection(state, data, "Calls", std::span(found.callees).first(shown), whole, unit));
     if (shown < found.callees.size())
         page.sections.back().rows.push_back(
             linkRow("All " + qs(countOf(std::ssize(found.callees), "callee")),
@@ -202,6 +202,56 @@ DetailsSection originSection(const query::Dataset& data, const query::Frame& fra
     return section;
 }
 
+DetailsRow shareRow(const QString& label, const QString& text, const query::Cost& cost,
+                    std::int64_t whole) {
+    return {.key = label + " " +
+                   qs(formatShare(static_cast<double>(cost.value), static_cast<double>(whole))),
+            .value = text,
+            .bar = shareOfCost(cost, {whole})};
+}
+
+void listSpansOf(AppState& state, const std::string& service, const std::string& operation) {
+    auto selection = state.selection();
+    selection.span.reset();
+    selection.operation = operation;
+    std::erase_if(selection.where, [](const auto& old) { return old.key == "service.name"; });
+    if (!service.empty())
+        selection.where.push_back({.key = "service.name", .value = service});
+    state.select(std::move(selection));
+    state.selectFrame({});
+    state.raise(ViewId::Spans);
+}
+
+/// For a box in the flame graph of spans.
+Result<DetailsPage> mergedSpansPage(AppState* state, const query::Dataset& data,
+                                    const query::Selection& selection, const FrameRef& frame,
+                                    const std::stop_token& stop) {
+    const auto spans = analysis::spanProfile(data, selection, stop);
+    SPANFIRE_TRY(spans);
+    const auto& frames = spans->data->frames();
+    const auto id = frames.find(frame.name);
+    if (!id)
+        return DetailsPage{.title = qs(frame.name), .subtitle = "No selected span has this name."};
+    const auto samples = query::selectSamples(*spans->data, spans->selection, {}, stop);
+    SPANFIRE_TRY(samples);
+    const std::string service(frames[*id].file);
+    const std::string operation(frames.name(*id).substr(service.empty() ? 0 : service.size() + 2));
+    const auto found = query::neighboursOf(samples->tree, frames, *id);
+    const auto timeRow = [&](const QString& label, const query::Cost& cost) {
+        return shareRow(label, qs(formatDuration(static_cast<double>(cost.value))), cost,
+                        samples->whole());
+    };
+    DetailsPage page{.title = qs(operation), .subtitle = qs(service)};
+    page.sections.push_back(
+        {.rows = {timeRow("Total", found.function.total), timeRow("Self", found.function.self),
+                  linkRow("List these spans", [state, service, operation] {
+                      listSpansOf(*state, service, operation);
+                  })}});
+    addNeighbours(page, state, *spans->data, found, samples->unit());
+    page.sections.push_back(stackSection(state, frame));
+    return page;
+}
+
 } // namespace
 
 double shareOfCost(const query::Cost& part, const query::Cost& whole) {
@@ -213,6 +263,8 @@ double shareOfCost(const query::Cost& part, const query::Cost& whole) {
 Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
                               const query::Selection& selection, const FrameRef& frame,
                               const std::filesystem::path& sourceFolder, std::stop_token stop) {
+    if (analysis::needsSpanProfile(data))
+        return mergedSpansPage(state, data, selection, frame, stop);
     DetailsPage page{.title = qs(frame.name)};
     const auto id = data.frames().find(frame.name);
     if (!id)
@@ -224,14 +276,10 @@ Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
     const auto costs = query::lineCosts(data, *samples, *id, stop);
     SPANFIRE_TRY(costs);
     const auto costRow = [&](const QString& label, const query::Cost& cost) {
-        const auto share =
-            formatShare(static_cast<double>(cost.value), static_cast<double>(samples->whole()));
-        return DetailsRow{.key = label + qs(share),
-                          .value = costText(cost, samples->unit()),
-                          .bar = shareOfCost(cost, {samples->whole()})};
+        return shareRow(label, costText(cost, samples->unit()), cost, samples->whole());
     };
     page.sections.push_back(
-        {.rows = {costRow("Total ", costs->total), costRow("Self ", costs->self)}});
+        {.rows = {costRow("Total", costs->total), costRow("Self", costs->self)}});
     if (data.spans().size() > 0)
         page.sections[0].rows.push_back(
             linkRow("Spans that ran it", [state] { state->raise(ViewId::Spans); }));
@@ -248,7 +296,8 @@ Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
     if (!file.empty())
         page.subtitle = qs(baseName(file)) + (line > 0 ? ":" + QString::number(line) : "");
     addLines(page, state, data.frames()[*id], *costs, samples->unit(), sourceFolder, stop);
-    addNeighbours(page, state, data, *samples, *id);
+    addNeighbours(page, state, data, query::neighboursOf(samples->tree, data.frames(), *id),
+                  samples->unit());
     page.sections.push_back(stackSection(state, frame));
     page.sections.push_back(originSection(data, data.frames()[*id]));
     return page;

@@ -85,8 +85,9 @@ DetailsSection linkSection(AppState* state, const query::Dataset& data, const da
     for (const auto& link : span.links) {
         const auto target = data.spans().find(link.span, link.trace);
         if (target == query::kNoSpan)
-            section.rows.push_back(copyRow(state, "Span not in this data",
-                                           toHex(link.trace) + " " + toHex(link.span)));
+            section.rows.push_back(
+                copyRow(state, "Span not in this data",
+                        traceIdText(link.trace).toStdString() + " " + toHex(link.span)));
         else
             section.rows.push_back({.key = "Span",
                                     .value = qs(data.dictionary()[data.spans()[target].name]),
@@ -106,7 +107,7 @@ DetailsSection identitySection(AppState* state, const query::Dataset& data,
                            {{.key = "Start", .value = clockText(span.startNs, true)},
                             filterRow("Kind", "span.kind", data::nameOf(span.kind)),
                             copyRow(state, "Span id", toHex(span.id)),
-                            copyRow(state, "Trace id", toHex(span.trace))}};
+                            copyRow(state, "Trace id", traceIdText(span.trace).toStdString())}};
     if (const auto parent = data.spans().parent(index); parent != query::kNoSpan)
         section.rows.push_back({.key = "Parent",
                                 .value = qs(data.dictionary()[data.spans()[parent].name]),

@@ -202,12 +202,6 @@ void FlameCanvas::paintLabel(QPainter& painter, layout::BoxIndex box, const QRec
         painter.drawText(QPointF(rect.right() - kFrameLabelInset - figureWidth, baseline), figure);
 }
 
-/// With negative values, percentages make sense only of the base of a saved diff.
-bool FlameCanvas::hasShares() const {
-    const auto& layout = *picture_.layout;
-    return picture_.ofDiffBase || !layout.hasNegatives;
-}
-
 QString FlameCanvas::describe(layout::BoxIndex box) const {
     const auto& layout = *picture_.layout;
     const auto node = layout.boxes[box].node;
@@ -216,12 +210,14 @@ QString FlameCanvas::describe(layout::BoxIndex box) const {
     const auto line = [&](const char* label, const query::Cost& cost) {
         const auto share =
             formatShare(static_cast<double>(cost.value), static_cast<double>(picture_.whole));
-        return label + costText(cost, picture_.unit) +
-               (hasShares() ? " (" + qs(share) + ")" : QString());
+        return label + picture_.textOf(cost) +
+               (picture_.hasShares() ? " (" + qs(share) + ")" : QString());
     };
     auto text = line("Total ", layout.tree->total[node]);
     if (picture_.pathsAreCalls)
         text += line("\nSelf ", layout.selfOf(box));
+    if (picture_.ofSpans)
+        return text;
     const auto& dictionary = picture_.data->dictionary();
     const auto& frame = picture_.data->frames()[layout.frameOf(box)];
     const auto& function = dictionary[frame.function];
@@ -253,11 +249,7 @@ void FlameCanvas::select(layout::BoxIndex box, Move move) {
 }
 
 std::vector<std::string> FlameCanvas::selectedStack() const {
-    if (!selected_ || !picture_.isInverted)
-        return state_.frame().path;
-    auto path = layout::callPath(*picture_.layout, picture_.data->frames(), *selected_);
-    std::ranges::reverse(path);
-    return path;
+    return selected_ && picture_.isInverted ? picture_.stackOf(*selected_) : state_.frame().path;
 }
 
 void FlameCanvas::followFrame() {
@@ -409,16 +401,7 @@ void FlameCanvas::startSearch() {
 }
 
 QString FlameCanvas::searchSummary() const {
-    if (!matches_)
-        return {};
-    if (matches_->functions == 0)
-        return "No function matches";
-    return qs(fmt::format("{} {}: {}", countOf(std::int64_t(matches_->functions), "function"),
-                          matches_->functions == 1 ? "matches" : "match",
-                          picture_.ofDiffBase
-                              ? formatShare(static_cast<double>(matches_->cost.value),
-                                            static_cast<double>(picture_.whole))
-                              : formatShare(matches_->share, 1)));
+    return matches_ ? picture_.summaryOf(*matches_) : QString();
 }
 
 void FlameCanvas::stepSearch(int direction) {

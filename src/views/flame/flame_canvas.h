@@ -1,32 +1,13 @@
 #pragma once
 
-#include "model/layout/flame_layout.h"
-#include "model/layout/flame_search.h"
+#include "views/flame/flame_picture.h"
 #include "views/state/query_runner.h"
 #include "views/widgets/zoom_area.h"
 
-#include <functional>
 #include <memory>
 #include <optional>
 
 namespace spanfire::views {
-
-/// A flame graph to show. Its frames are those of `data`.
-struct FlamePicture {
-    DatasetPtr data;
-    std::shared_ptr<const layout::FlameLayout> layout; ///< Null for none.
-    std::string unit;
-    std::int64_t whole = 0;  ///< The denominator of percentages.
-    bool ofDiffBase = false; ///< `whole` is the base of a saved diff.
-    /// Each of these three replaces the usual one if it is set. They are called while painting.
-    std::function<QColor(query::Node)> fill;
-    std::function<QString(query::Node)> figure;  ///< After the name, where there is room.
-    std::function<QString(query::Node)> tooltip; ///< Plain text, under the name.
-    bool pathsAreCalls = true; ///< False if a box's path is not a call path from the root.
-
-    bool showsRoot = true;
-    bool isInverted = false; ///< A box's path runs from a leaf to its callers.
-};
 
 /// Paints a flame graph, with its zoom, search, tooltips and keys. A click selects the frame in
 /// the shared state. The zoom lasts under new data, and history restores it.
@@ -75,7 +56,6 @@ private:
     int rowOf(layout::BoxIndex box) const;
     QRectF rectOf(double start, double end, int row) const;
     std::optional<layout::BoxIndex> boxAt(QPointF at) const;
-    bool hasShares() const;
     QString describe(layout::BoxIndex box) const;
     void select(layout::BoxIndex box, Move move = Move::Jump);
     std::vector<std::string> selectedStack() const;

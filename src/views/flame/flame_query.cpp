@@ -1,5 +1,6 @@
 #include "views/flame/flame_query.h"
 
+#include "model/analysis/span_profile.h"
 #include "model/base/units.h"
 #include "model/layout/shaped_flame.h"
 #include "views/findings/finding_page.h"
@@ -47,6 +48,45 @@ Result<void> makeGraphs(const query::Dataset& data, const FlameRequest& request,
         .map([&](layout::FlameLayout graph) { answer.graph = shareLayout(std::move(graph)); });
 }
 
+Result<FlameAnswer> answerFromSamples(const query::Dataset& data, const FlameRequest& request,
+                                      const std::stop_token& stop) {
+    const auto samples = data.sharedSamples().select(
+        request.selection, request.shape.needsSamples(), request.shape.foldRecursion, stop);
+    SPANFIRE_TRY(samples);
+    auto summary = summarizeForView(data, request.selection, **samples, stop);
+    SPANFIRE_TRY(summary);
+    FlameAnswer answer{.summary = std::move(*summary), .function = request.function};
+    if (answer.summary.emptyReason)
+        return answer;
+    if (const auto made = makeGraphs(data, request, *samples, answer, stop); !made) {
+        if (made.error().code == Errc::Cancelled)
+            return cancelled();
+        answer.obstacle = made.error().message;
+    }
+    if (answer.graph && !answer.graph->hasNegatives) // Else its colours are signs.
+        answer.packages = layout::flamePackages(*answer.graph, data);
+    answer.offersPool = request.selection.span && answer.summary.total.samples < kFewSamples;
+    return answer;
+}
+
+Result<FlameAnswer> answerFromSpans(const query::Dataset& data, FlameRequest request,
+                                    const std::stop_token& stop) {
+    const auto spans = analysis::spanProfile(data, request.selection, stop);
+    SPANFIRE_TRY(spans);
+    request.selection = spans->selection;
+    request.shape.firstRowKey.clear(); // Merged spans have no attributes.
+    auto answer = answerFromSamples(*spans->data, request, stop);
+    SPANFIRE_TRY(answer);
+    answer->spanProfile = spans->data;
+    if (answer->summary.emptyReason) // Its words and its offers are about samples.
+        answer->summary.emptyReason = {.cause = query::EmptyReason::Cause::Filtered,
+                                       .text = "No span that takes time matches the selection.",
+                                       .offers = {{.label = "Clear the selection"}}};
+    return answer;
+}
+
+} // namespace
+
 void showSetupHelp(AppState& state) {
     state.inspect(DetailsPage{.title = "Getting samples for spans",
                               .sections = {{"Record the program", adviceRows(analysis::howToRecord(
@@ -54,11 +94,11 @@ void showSetupHelp(AppState& state) {
     state.raise(ViewId::Details);
 }
 
-} // namespace
-
 QString totalText(const SampleSummary& summary) {
     const auto& total = summary.total;
     const auto& type = *summary.type;
+    if (analysis::isSpanProfile(type))
+        return qs("Spans by path: " + summary.format(total.value) + " of self time");
     const auto samples = countOf(total.samples, "sample");
     if (type.name.starts_with("sample") && total.value == total.samples)
         return qs(samples);
@@ -121,23 +161,19 @@ void showQueryError(ContentOrReason& panel, AppState& state, const Error& error)
     panel.showReason(qs(error.message), {{"Clear the selection", [&state] { state.select({}); }}});
 }
 
+FlamePicture FlameAnswer::picture(const DatasetPtr& data) const {
+    return {.data = spanProfile ? spanProfile : data,
+            .layout = graph,
+            .unit = std::string(summary.unit()),
+            .whole = summary.whole(),
+            .ofDiffBase = summary.diffBase != 0,
+            .ofSpans = spanProfile != nullptr};
+}
+
 Result<FlameAnswer> answerFlame(const query::Dataset& data, const FlameRequest& request,
                                 std::stop_token stop) {
-    const auto samples = data.sharedSamples().select(
-        request.selection, request.shape.needsSamples(), request.shape.foldRecursion, stop);
-    SPANFIRE_TRY(samples);
-    auto summary = summarizeForView(data, request.selection, **samples, stop);
-    SPANFIRE_TRY(summary);
-    FlameAnswer answer{.summary = std::move(*summary), .function = request.function};
-    if (answer.summary.emptyReason)
-        return answer;
-    if (const auto made = makeGraphs(data, request, *samples, answer, stop); !made) {
-        if (made.error().code == Errc::Cancelled)
-            return cancelled();
-        answer.obstacle = made.error().message;
-    }
-    answer.offersPool = request.selection.span && answer.summary.total.samples < kFewSamples;
-    return answer;
+    return analysis::needsSpanProfile(data) ? answerFromSpans(data, request, stop)
+                                            : answerFromSamples(data, request, stop);
 }
 
 } // namespace spanfire::views

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "model/answers/sample_summary.h"
-#include "model/layout/flame_layout.h"
+#include "model/layout/flame_packages.h"
+#include "views/flame/flame_picture.h"
 #include "views/state/app_state.h"
 #include "views/widgets/empty_state.h"
 
@@ -24,6 +25,9 @@ Result<SampleSummary> summarizeForView(const query::Dataset& data,
                                        const query::Selection& selection,
                                        const query::SampleSet& samples, std::stop_token stop);
 
+/// Says in Details how to record profiles that link to spans.
+void showSetupHelp(AppState& state);
+
 /// Shows the reason with its offers, or the error with a way out of it.
 void showEmptyReason(ContentOrReason& panel, AppState& state, const query::EmptyReason& reason);
 void showQueryError(ContentOrReason& panel, AppState& state, const Error& error);
@@ -38,12 +42,18 @@ struct FlameRequest {
 };
 
 struct FlameAnswer {
+    /// For data that has spans and no profiles: what the summary and the graphs are of.
+    DatasetPtr spanProfile;
     SampleSummary summary;
     std::shared_ptr<const layout::FlameLayout> graph;
+    std::vector<layout::FlamePackage> packages;         ///< Of `graph`.
     std::shared_ptr<const layout::FlameLayout> callers; ///< Of a sandwich.
     std::string function;
     std::string obstacle;    ///< Why the samples cannot be shown in this mode.
     bool offersPool = false; ///< One span is selected, and its samples are few.
+
+    /// Of `graph`. The dataset is the one that was asked.
+    FlamePicture picture(const DatasetPtr& data) const;
 };
 
 Result<FlameAnswer> answerFlame(const query::Dataset& data, const FlameRequest& request,

@@ -1,8 +1,10 @@
 #include "views/flame/flame_view.h"
 
+#include "model/analysis/span_profile.h"
 #include "model/base/units.h"
 #include "model/query/spans/spans.h"
 #include "views/widgets/labels.h"
+#include "views/widgets/legend.h"
 
 #include <QActionGroup>
 #include <QBoxLayout>
@@ -21,14 +23,16 @@ constexpr const char* kCombinationWords[] = {"added up", "last minus first", "la
 FlameView::FlameView(AppState& state, QWidget* parent)
     : QWidget(parent), state_(state), runner_(state, this),
       poolCounter_(state, this, QueryRunner::Dim::No), canvas_(new FlameCanvas(state, "flame")),
-      callers_(new FlameCanvas(state, "callers", FlameCanvas::Grows::Up)) {
+      callers_(new FlameCanvas(state, "callers", FlameCanvas::Grows::Up)),
+      legend_(new Legend(Legend::Shade::Fill)) {
     auto* graphs = new QWidget;
     auto* column = new QVBoxLayout(graphs);
     column->setContentsMargins({});
-    column->setSpacing(4);
+    column->setSpacing(0);
     column->addWidget(buildPoolOffer());
     column->addWidget(callers_, 1);
     column->addWidget(canvas_, 1);
+    column->addWidget(legend_);
     callers_->hide();
     graphs->setFocusProxy(canvas_);
     panel_ = new ContentOrReason(graphs);
@@ -70,7 +74,15 @@ void FlameView::buildHeader() {
         shape.firstRowKey.clear();
         state_.setFlameShape(shape);
     });
-    for (auto* widget : std::initializer_list<QWidget*>{total_, note_, combination_})
+    setupHelp_ = new QPushButton("How to add profiles");
+    setupHelp_->setProperty("look", "link");
+    setupHelp_->setFocusPolicy(Qt::TabFocus);
+    setupHelp_->setMinimumWidth(1);
+    setupHelp_->setToolTip("This data has no profiles. With them, the graph shows the functions "
+                           "that ran in the spans.");
+    setupHelp_->hide();
+    connect(setupHelp_, &QPushButton::clicked, this, [this] { showSetupHelp(state_); });
+    for (auto* widget : std::initializer_list<QWidget*>{total_, note_, combination_, setupHelp_})
         header->addWidget(widget);
     header->addStretch();
     header->addWidget(firstRow_);
@@ -159,6 +171,9 @@ void FlameView::addShapeActions(QBoxLayout& buttons) {
                           "that called it (L)");
     connect(&state_, &AppState::selectionChanged, libraries,
             [this, libraries] { libraries->setChecked(state_.selection().hideLibraries); });
+    connect(&state_, &AppState::dataChanged, libraries, [this, libraries] {
+        libraries->setEnabled(!analysis::needsSpanProfile(*state_.data()));
+    });
     buttons.addWidget(toolButton(libraries, "Hide libraries"));
 }
 
@@ -219,18 +234,13 @@ void FlameView::refresh() {
 void FlameView::showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& data) {
     const bool hasSamples = answer && !answer->summary.emptyReason;
     const bool inverted = request_.shape.inverted && request_.mode == FlameMode::HeaviestLeft;
-    FlamePicture picture{.data = data,
-                         .unit = std::string(answer ? answer->summary.unit() : ""),
-                         .whole = answer ? answer->summary.whole() : 0,
-                         .ofDiffBase = answer && answer->summary.diffBase != 0,
-                         .pathsAreCalls = !inverted && request_.mode != FlameMode::Sandwich,
-
-                         .showsRoot = request_.mode != FlameMode::Sandwich,
-                         .isInverted = inverted};
+    auto picture = answer ? answer->picture(data) : FlamePicture{.data = data};
+    picture.showsRoot = request_.mode != FlameMode::Sandwich;
+    picture.pathsAreCalls = !inverted && picture.showsRoot;
+    picture.isInverted = inverted;
     canvas_->setName(fmt::format("flame {} {} {} {} {}", static_cast<int>(request_.mode), inverted,
                                  request_.shape.foldRecursion, request_.shape.firstRowKey,
                                  request_.function));
-    picture.layout = answer ? answer->graph : nullptr;
     canvas_->setPicture(picture);
     picture.layout = answer ? answer->callers : nullptr;
     picture.isInverted = true;
@@ -247,6 +257,8 @@ void FlameView::showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& 
     else
         panel_->showContent();
     showSummary(hasSamples ? &answer->summary : nullptr);
+    showLegend(hasSamples ? &*answer : nullptr);
+    setupHelp_->setVisible(picture.ofSpans);
     if (!runner_.isRepeat() || !hasSamples || answer->offersPool == poolOffer_->isHidden())
         offerPool(hasSamples && answer->offersPool);
     if (hasSamples)
@@ -254,13 +266,19 @@ void FlameView::showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& 
 }
 
 void FlameView::showSummary(const SampleSummary* summary) {
-    total_->setText(summary ? totalText(*summary) : "No samples");
+    const bool ofSpans = canvas_->picture().ofSpans;
+    total_->setText(summary ? totalText(*summary) : ofSpans ? "No spans" : "No samples");
+    total_->setToolTip(ofSpans ? "A span's self time is the part in which none of its children "
+                                 "runs.\nA box adds up the self time of its spans and of all below "
+                                 "them,\nso calls that run in parallel make it wider than the "
+                                 "request was long."
+                               : "");
     caveats_ = summary ? briefCaveats(*summary) : QStringList();
     note_->setToolTip(summary ? caveatTooltip(*summary) : QString());
     // Where room is short, a plain sum goes without saying.
     const bool plain = summary && summary->kind == query::Kind::Delta &&
                        (request_.selection.span || request_.mode == FlameMode::Sandwich);
-    combination_->setVisible(summary && !plain && !summary->approximate &&
+    combination_->setVisible(summary && !plain && !ofSpans && !summary->approximate &&
                              !summary->combination.empty());
     if (summary) {
         // With caveats to show, use the shorter text to leave them room.
@@ -273,6 +291,19 @@ void FlameView::showSummary(const SampleSummary* summary) {
         kindActions_.at(summary->kind)->setChecked(true);
     }
     showNote();
+}
+
+void FlameView::showLegend(const FlameAnswer* answer) {
+    if (!answer)
+        return legend_->setEntries({}, {});
+    std::vector<LegendEntry> entries;
+    entries.reserve(answer->packages.size());
+    for (const auto& package : answer->packages) {
+        auto& entry = entries.emplace_back(LegendEntry{package.name, oneLine(qs(package.label))});
+        if (!package.name.starts_with(package.label))
+            entry.tooltip = qs(package.name);
+    }
+    legend_->setEntries(answer->spanProfile ? "Services:" : "Packages:", std::move(entries));
 }
 
 void FlameView::showNote() {

@@ -14,7 +14,10 @@ class QToolButton;
 
 namespace spanfire::views {
 
-/// The selected samples as a flame graph, under a line that says what they are.
+class Legend;
+
+/// The selected samples as a flame graph, under a line that says what they are. Where the data has
+/// no profiles, the selected spans stand in for them.
 class FlameView : public QWidget {
 public:
     explicit FlameView(AppState& state, QWidget* parent = nullptr);
@@ -29,6 +32,7 @@ private:
     void refresh();
     void showAnswer(const Result<FlameAnswer>& answer, const DatasetPtr& data);
     void showSummary(const SampleSummary* summary);
+    void showLegend(const FlameAnswer* answer);
     void showNote();
     void offerPool(bool offered);
     void showPlainGraph();
@@ -40,11 +44,13 @@ private:
     FlameRequest request_;
     FlameCanvas* canvas_;
     FlameCanvas* callers_;
+    Legend* legend_;
     ContentOrReason* panel_;
     QLabel* total_;
     QLabel* note_;
     QToolButton* combination_;
     QToolButton* firstRow_;
+    QPushButton* setupHelp_;
     QWidget* poolOffer_;
     QLabel* fewSamples_;
     QPushButton* pool_;

@@ -1,5 +1,6 @@
 #include "views/flame/function_actions.h"
 
+#include "model/analysis/span_profile.h"
 #include "model/layout/shaped_flame.h"
 #include "views/widgets/labels.h"
 
@@ -26,15 +27,24 @@ void filterBySelectedFunction(AppState& state, StackFilter filter) {
         state.selectFrame({});
 }
 
+std::vector<std::string> heaviestStackOf(const query::Dataset& data,
+                                         const query::Selection& selection,
+                                         const std::string& name) {
+    const auto samples = data.sharedSamples().select(selection, /*keepSamples=*/false,
+                                                     /*foldRecursion=*/false, {});
+    const auto function = data.frames().find(name);
+    return samples && function ? layout::heaviestPathTo((*samples)->tree, data.frames(), *function)
+                               : std::vector<std::string>();
+}
+
 void copyHeaviestStack(AppState& state, QWidget* scope) {
     const auto find = [data = state.data(), selection = state.selection(),
                        name = state.frame().name] {
-        const auto samples = data->sharedSamples().select(selection, /*keepSamples=*/false,
-                                                          /*foldRecursion=*/false, {});
-        const auto function = data->frames().find(name);
-        return samples && function
-                   ? layout::heaviestPathTo((*samples)->tree, data->frames(), *function)
-                   : std::vector<std::string>();
+        if (!analysis::needsSpanProfile(*data))
+            return heaviestStackOf(*data, selection, name);
+        const auto spans = analysis::spanProfile(*data, selection);
+        return spans ? heaviestStackOf(*spans->data, spans->selection, name)
+                     : std::vector<std::string>();
     };
     state.workers().run(scope, find, [&state](const std::vector<std::string>& path) {
         if (path.empty())
@@ -96,8 +106,10 @@ QMenu* showFunctionMenu(AppState& state, QWidget* scope, QPoint globalPosition) 
             state.raise(ViewId::Flame);
             state.actions().trigger(ActionId::FlameSandwich);
         });
-        menu->addAction("Source", scope, [&state] { state.raise(ViewId::Source); });
-        if (state.data()->spans().size() > 0)
+        const auto& data = *state.data();
+        if (data.profileCount() > 0)
+            menu->addAction("Source", scope, [&state] { state.raise(ViewId::Source); });
+        if (data.profileCount() > 0 && data.spans().size() > 0)
             menu->addAction("Spans that ran it", scope, [&state] { state.raise(ViewId::Spans); });
         add({ActionId::EditCopy, ActionId::FunctionCopyStack});
         add({ActionId::ZoomFit});

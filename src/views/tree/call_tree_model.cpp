@@ -74,16 +74,13 @@ QString CallTreeModel::textOf(layout::BoxIndex box, int column) const {
         static_cast<double>((column == Self ? selfOf(box) : graph.totalOf(box)).value);
     if (column != TotalShare)
         return value == 0 ? "–" : qs(formatValue(value, picture_.unit));
-    // With negative values, percentages make sense only of the base of a saved diff.
-    return graph.hasNegatives && !picture_.ofDiffBase
-               ? "–"
-               : qs(formatShare(value, static_cast<double>(picture_.whole)));
+    return picture_.hasShares() ? qs(formatShare(value, static_cast<double>(picture_.whole))) : "–";
 }
 
 QString CallTreeModel::tooltipOf(layout::BoxIndex box) const {
     const auto& graph = *picture_.layout;
-    auto text = "Total " + costText(graph.totalOf(box), picture_.unit) + "\nSelf " +
-                costText(selfOf(box), picture_.unit);
+    auto text =
+        "Total " + picture_.textOf(graph.totalOf(box)) + "\nSelf " + picture_.textOf(selfOf(box));
     if (const auto file = picture_.data->frames()[graph.frameOf(box)].file; !file.empty())
         text += "\n" + qs(file);
     return plainTooltip(text, textOf(box, Function));
@@ -100,12 +97,14 @@ QVariant CallTreeModel::data(const QModelIndex& index, int role) const {
 }
 
 QVariant CallTreeModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    constexpr const char* kTitles[] = {"Function, then what it calls", "Total", "Total %", "Self"};
+    constexpr const char* kTitles[] = {"", "Total", "Total %", "Self"};
     if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount)
         return {};
+    if (role == Qt::DisplayRole && section != Function)
+        return QString(kTitles[section]);
     if (role == Qt::DisplayRole)
-        return QString(section == Function && picture_.isInverted ? "Function, then its callers"
-                                                                  : kTitles[section]);
+        return QString(picture_.ofSpans ? "Span" : "Function") +
+               (picture_.isInverted ? ", then its callers" : ", then what it calls");
     return role == Qt::TextAlignmentRole ? treeAlignmentOf(section) : QVariant();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/flame/flame_canvas.h"
+#include "views/flame/flame_picture.h"
 
 #include <QAbstractItemModel>
 

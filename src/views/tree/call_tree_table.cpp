@@ -1,7 +1,6 @@
 #include "views/tree/call_tree_table.h"
 
 #include "model/base/text.h"
-#include "model/base/units.h"
 #include "model/layout/frame_names.h"
 #include "views/flame/function_actions.h"
 #include "views/widgets/labels.h"
@@ -200,12 +199,9 @@ void CallTreeTable::currentChanged(const QModelIndex& current, const QModelIndex
 }
 
 std::vector<std::string> CallTreeTable::selectedStack() const {
-    if (!currentIndex().isValid() || !picture().isInverted)
-        return state_.frame().path;
-    auto path = layout::callPath(*picture().layout, picture().data->frames(),
-                                 CallTreeModel::boxOf(currentIndex()));
-    std::ranges::reverse(path);
-    return path;
+    return currentIndex().isValid() && picture().isInverted
+               ? picture().stackOf(CallTreeModel::boxOf(currentIndex()))
+               : state_.frame().path;
 }
 
 QRect CallTreeTable::arrowRectOf(const QModelIndex& index) const {
@@ -282,7 +278,7 @@ void CallTreeTable::paintName(QPainter& painter, const QModelIndex& index) const
     painter.drawText(room, Qt::AlignVCenter | Qt::TextSingleLine, name);
     room.setLeft(room.left() + width + 2 * kTreePadding);
     if (const auto file = oneLine(qs(baseName(data.frames()[frame].file)));
-        metrics.horizontalAdvance(file) <= room.width()) {
+        !picture().ofSpans && metrics.horizontalAdvance(file) <= room.width()) {
         painter.setPen(colours.muted);
         painter.drawText(room, Qt::AlignVCenter | Qt::TextSingleLine, file);
     }
@@ -322,7 +318,7 @@ void CallTreeTable::keyPressEvent(QKeyEvent* event) {
     } else if (key == Qt::Key_Right && isExpanded(current)) {
         setCurrentIndex(model_->index(0, 0, current));
     } else if (key == Qt::Key_Return || key == Qt::Key_Enter) {
-        state_.raise(ViewId::Source);
+        state_.raise(picture().ofSpans ? ViewId::Details : ViewId::Source);
     } else if (key != Qt::Key_Asterisk) { // Qt would open every row below, however many.
         QTreeView::keyPressEvent(event);
     }
@@ -355,13 +351,7 @@ void CallTreeTable::startSearch() {
 }
 
 QString CallTreeTable::searchSummary() const {
-    if (!matches_)
-        return {};
-    if (matches_->functions == 0)
-        return "No function matches";
-    return qs(fmt::format("{} {}; Enter goes to the next",
-                          countOf(static_cast<std::int64_t>(matches_->functions), "function"),
-                          matches_->functions == 1 ? "matches" : "match"));
+    return matches_ ? picture().summaryOf(*matches_) : QString();
 }
 
 void CallTreeTable::stepSearch(int direction) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/state/query_runner.h"
 #include "views/tree/call_tree_model.h"
 
 #include <QTreeView>

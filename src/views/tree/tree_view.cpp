@@ -66,13 +66,9 @@ void TreeView::present(const Result<FlameAnswer>& answer, const DatasetPtr& data
     note_->setToolTip(hasSamples ? caveatTooltip(answer->summary) : QString());
     if (hasSamples && answer->graph) {
         panel_->showContent();
-        return table_->setPicture({.data = data,
-                                   .layout = answer->graph,
-                                   .unit = std::string(answer->summary.unit()),
-                                   .whole = answer->summary.whole(),
-                                   .ofDiffBase = answer->summary.diffBase != 0,
-                                   .isInverted = state_.flameShape().inverted},
-                                  runner_.isRepeat());
+        auto picture = answer->picture(data);
+        picture.isInverted = state_.flameShape().inverted;
+        return table_->setPicture(std::move(picture), runner_.isRepeat());
     }
     table_->setPicture({}, false);
     if (!answer)

@@ -43,6 +43,18 @@ TEST(Documents, NamesStayTextInSvgAndHtml) {
     EXPECT_THAT(page, HasSubstr(R"(Map\u003cb id=\"k\">&\u003c/script>::größe)"));
 }
 
+TEST(Documents, WithoutProfilesThePicturesAreOfTheSpans) {
+    Story story;
+    story.service("shop").span({.id = 1, .name = "GET /"});
+    story.service("db").span({.id = 2, .parent = 1, .name = "SELECT", .durationNs = 30 * kMs});
+    const auto data = datasetOf({story.batch()});
+    const auto svg = must(exported(*data, "svg", {"--operation", "GET /"})).bytes;
+    EXPECT_THAT(svg, HasSubstr("<title>spans by path: 100 ms of self time | --operation"));
+    EXPECT_THAT(svg, HasSubstr("<title>db: SELECT\n30.0 ms, 30.0%</title>"));
+    EXPECT_THAT(must(exported(*data, "html")).bytes, HasSubstr(R"("db: SELECT")"));
+    EXPECT_FALSE(exported(*data, "svg", {"--operation", "absent"}));
+}
+
 TEST(Documents, CsvHoldsNoFormulaAndKeepsNumbersNumbers) {
     const auto data = awkwardNames();
     const auto functions = must(exported(*data, "csv")).bytes;

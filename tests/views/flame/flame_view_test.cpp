@@ -1,6 +1,7 @@
 #include "support/story.h"
 #include "views/flame/flame_canvas.h"
 #include "views/harness/window_test.h"
+#include "views/widgets/legend.h"
 
 #include <QClipboard>
 #include <QtTest/qtestkeyboard.h>
@@ -149,6 +150,13 @@ TEST_F(WindowTest, HidingLibraryFramesIsAChipThatKeepsTheTotal) {
     press("Alt+Left");
     EXPECT_EQ(canvas.picture().layout->rowCount(), 4U);
     EXPECT_FALSE(state().actions().find(views::ActionId::FlameHideLibraries)->isChecked());
+}
+
+TEST_F(WindowTest, TheLegendNamesThePackagesThatCoverMostOfTheGraph) {
+    open({folder.write("a.folded", "start;main.run;net/http.get;net/http.dial 6000\n"
+                                   "start;main.run;std::sort 4000\nstart;unseen.call 1\n")});
+    EXPECT_EQ(find<views::Legend>(view("flame")).accessibleDescription(),
+              "Packages: net/http, main, std");
 }
 
 TEST_F(WindowTest, FilteringAndChangingTypeGiveOnePictureInEitherOrder) {
