@@ -67,7 +67,7 @@ Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch,
     flags.flag("--no-restore", launch->skipsLastView,
                "Show all of a workspace, instead of the view that it was left in");
     flags.text("--source-folder", "FOLDER", launch->sourceFolder,
-               "Where Details may read source files");
+               "Where Source and Details may read source files");
     flags.text("--screenshot", "OUT.png", launch->screenshot,
                "Save a picture of the loaded window and exit; needs no display");
     flags.parsed(

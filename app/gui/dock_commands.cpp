@@ -6,6 +6,7 @@
 #include <QMenu>
 #include <QScreen>
 #include <QTabBar>
+#include <QToolTip>
 
 #include <algorithm>
 
@@ -26,6 +27,11 @@ QRect floatingGeometry(const QWidget& window) {
     QRect geometry({}, around.size() * share);
     geometry.moveCenter(around.center());
     return geometry;
+}
+
+QString tooltipOf(const DockSpec& spec) {
+    return spec.about + (spec.key.isEmpty() ? "" : " (" + spec.key + ")") +
+           "\nDouble-click to maximise or restore. Drag to move.";
 }
 
 } // namespace
@@ -170,6 +176,13 @@ bool DockArea::eventFilter(QObject* watched, QEvent* event) {
         if (event->type() == QEvent::Close && isVisible())
             closed_.insert(watched->objectName());
         return false;
+    }
+    if (event->type() == QEvent::ToolTip) {
+        const auto* help = static_cast<QHelpEvent*>(event);
+        const auto* dock = dockUnder(watched, help->pos());
+        QToolTip::showText(help->globalPos(), dock ? tooltipOf(*dock->spec) : QString(),
+                           qobject_cast<QWidget*>(watched));
+        return true;
     }
     if (event->type() == QEvent::ContextMenu) {
         const auto* request = static_cast<QContextMenuEvent*>(event);

@@ -36,7 +36,8 @@ struct DockSpec {
     Place place = Place::Lower;
     Needs needs = Needs::Nothing;
     QWidget* (*make)(views::AppState&) = nullptr;
-    QString key; ///< That raises it.
+    QString key;   ///< That raises it.
+    QString about; ///< What it shows, for the tooltip of its tab.
 };
 
 const std::vector<DockSpec>& dockTable();

@@ -80,7 +80,7 @@ void openSources(MainWindow& window, const Launch& options) {
             options.onError(error);
         raiseViews();
     };
-    if (options.skipsLastView)
+    if (options.skipsLastView || options.view != answers::SavedView{.tabs = options.view.tabs})
         session.notes().skipLastView();
     if (!options.screenshot.empty())
         session.notes().neverWriteView();

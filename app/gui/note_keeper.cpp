@@ -56,8 +56,9 @@ void NoteKeeper::adopt(const SessionStatus& session, const NotesStatus& notes, b
         return;
     state_.withdrawNotice("notes.deleted");
     writtenView_ = notes.lastView.value_or(store::ViewFlags{});
-    if (session.workspace && std::exchange(restoresView_, true) && !writtenView_.empty() &&
-        views::currentView(state_).showsEverything())
+    // Of several workspaces that were opened together, one's view could hide the others' data.
+    if (session.workspace && std::exchange(restoresView_, true) && !file_.isEmpty() &&
+        !writtenView_.empty() && views::currentView(state_).showsEverything())
         restore(writtenView_);
 }
 

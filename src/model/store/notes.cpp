@@ -48,12 +48,12 @@ bool predatesNotes(Database& database) {
 
 Result<void> migrateForNotes(Workspace& workspace) {
     bool isOld = false;
-    SPANFIRE_TRY(workspace.transact(Purpose::Read, [&](Database& database) {
+    // This also refuses a file that is read-only, or that is gone: a writer would create it anew.
+    SPANFIRE_TRY(workspace.transact(Purpose::Notes, [&](Database& database) {
         isOld = predatesNotes(database);
         return Result<void>();
     }));
-    // A writer would create a file that is gone. The commit reports that instead.
-    if (!isOld || !Workspace::isWorkspace(workspace.path()))
+    if (!isOld)
         return {};
     return Connection::toWrite(resolvedPath(workspace.path()))
         .map([](const auto& /*migrated*/) {})

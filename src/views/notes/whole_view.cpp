@@ -8,6 +8,11 @@
 namespace spanfire::views {
 namespace {
 
+bool showsSandwich(AppState& state) {
+    const auto* action = state.actions().find(ActionId::FlameSandwich);
+    return action && action->isChecked();
+}
+
 std::string sectionOnNote(const AppState& state, const store::Note& note) {
     auto text = fmt::format("\n### {}\n\n", formatTime(note.writtenNs / kSecondNs * kSecondNs));
     // Two spaces keep a line break, and the indent is dropped since it would start a code block.
@@ -21,19 +26,27 @@ std::string sectionOnNote(const AppState& state, const store::Note& note) {
 
 } // namespace
 
-answers::SavedView currentView(const AppState& state) {
+answers::SavedView currentView(AppState& state) {
     return {.selection = state.selection(),
             .comparison = state.comparison(),
             .frame = state.frame().name,
             .callPath = state.frame().path,
             .search = state.search().toStdString(),
-            .tabs = state.tabs()};
+            .tabs = state.tabs(),
+            .shape = state.flameShape(),
+            .isSandwich = showsSandwich(state),
+            .breakdownKey = state.breakdownKey()};
 }
 
 void showView(AppState& state, const answers::SavedView& view) {
     state.compare(view.comparison, view.selection);
     state.selectFrame({view.frame, view.callPath});
     state.setSearch(qs(view.search));
+    state.setFlameShape(view.shape);
+    state.setBreakdownKey(view.breakdownKey);
+    if (view.isSandwich || showsSandwich(state))
+        state.actions().trigger(view.isSandwich ? ActionId::FlameSandwich
+                                                : ActionId::FlameHeaviest);
     emit state.tabsRequested(view.tabs);
 }
 

@@ -5,7 +5,7 @@
 
 namespace spanfire::views {
 
-answers::SavedView currentView(const AppState& state);
+answers::SavedView currentView(AppState& state);
 /// One step of history.
 void showView(AppState& state, const answers::SavedView& view);
 

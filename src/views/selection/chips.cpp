@@ -3,7 +3,6 @@
 #include "model/base/units.h"
 #include "model/query/search/search.h"
 #include "model/query/selection/selection_flags.h"
-#include "views/notes/whole_view.h"
 #include "views/widgets/elapsed_time.h"
 #include "views/widgets/labels.h"
 
@@ -125,7 +124,8 @@ std::vector<Chip> chipsAround(const query::Dataset& data, const answers::SavedVi
 } // namespace
 
 std::vector<Chip> chipsOf(const AppState& state) {
-    return chipsAround(*state.data(), currentView(state), state.currentSpan());
+    return chipsAround(*state.data(), {state.selection(), state.comparison(), state.frame().name},
+                       state.currentSpan());
 }
 
 std::vector<Chip> chipsOf(const query::Dataset& data, const answers::SavedView& view) {

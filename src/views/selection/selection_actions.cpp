@@ -106,7 +106,7 @@ void addSelectionActions(AppState& state) {
         [&state] { state.copy(topCommand(state)); });
 }
 
-QString commandLineOf(const AppState& state) {
+QString commandLineOf(AppState& state) {
     return qs(commandShowing(state, currentView(state)));
 }
 

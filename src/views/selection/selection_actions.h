@@ -8,6 +8,6 @@ namespace spanfire::views {
 void addSelectionActions(AppState& state);
 
 /// The shell command that opens a window on the same view.
-QString commandLineOf(const AppState& state);
+QString commandLineOf(AppState& state);
 
 } // namespace spanfire::views

@@ -1,4 +1,5 @@
 #include "model/store/notes.h"
+#include "model/store/schema.h"
 #include "model/store/workspace_file.h"
 #include "support/process.h"
 #include "support/waiting.h"
@@ -101,6 +102,23 @@ TEST_F(MovedFile, AReadOnlyFolderIsReadWholeWithOrWithoutALog) {
     EXPECT_EQ(spansIn(crashed), 2U);
     EXPECT_THAT(errorOf(store::writeNotes(*open(Access::Read), {.lastView = store::ViewFlags{}})),
                 HasSubstr("read-only"));
+}
+
+TEST_F(MovedFile, EveryFormatIsReadWholeInAReadOnlyFolderAndRefusesANoteUntouched) {
+    for (std::uint32_t format = 1; format <= store::kFormatVersion; ++format) {
+        SCOPED_TRACE(format);
+        const auto stored =
+            readAll(sourceDir() / fmt::format("tests/data/format-{}.spanfire", format));
+        folder.write("other.spanfire", stored);
+        const ReadOnlyFolder readOnly(folder.path());
+        const auto reader = must(Workspace::open(other, Access::Read));
+        const auto note = store::newNote("words", {});
+        EXPECT_THAT(errorOf(store::writeNotes(*reader, {.notes = {{note.id, note}}})),
+                    HasSubstr("read-only"));
+        EXPECT_EQ(must(reader->snapshot())->spans.size(), 6080U);
+        EXPECT_EQ(must(store::readNotes(*reader)).needsMigration, format < 3);
+        EXPECT_TRUE(readAll(other) == stored);
+    }
 }
 
 TEST_F(MovedFile, ARenamedWorkspaceIsWholeLockedAndTakesNothingUntilItIsBack) {

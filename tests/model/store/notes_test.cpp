@@ -77,6 +77,18 @@ TEST_F(NotesInAFile, ReadingLeavesAnEarlierFormatAloneAndWritingMigratesIt) {
     }
 }
 
+TEST_F(NotesInAFile, AMigrationThatFailsLeavesTheEarlierFormatAndCanBeTriedAgain) {
+    fs::copy_file(sourceDir() / "tests/data/format-1.spanfire", path);
+    alter("CREATE TABLE last_view (x)"); // In the way of the last step.
+    const auto reader = open(Access::Read);
+    EXPECT_FALSE(write(*reader, first));
+    EXPECT_TRUE(must(store::readNotes(*reader)).needsMigration);
+    EXPECT_EQ(must(reader->snapshot())->spans.size(), 6080U);
+    alter("DROP TABLE last_view");
+    must(write(*reader, first));
+    EXPECT_THAT(notesIn(path), ElementsAre(first));
+}
+
 TEST_F(NotesInAFile, AFileThatIsGoneOrDamagedSaysSo) {
     must(write(*open(Access::Write), first));
     const auto reader = open(Access::Read);

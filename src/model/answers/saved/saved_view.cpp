@@ -1,7 +1,10 @@
 #include "model/answers/saved/saved_view.h"
 
 #include "model/analysis/explain/report.h"
+#include "model/answers/scaling_parameters.h"
+#include "model/base/text.h"
 #include "model/query/selection/selection_flags.h"
+#include "model/store/workspace.h"
 
 #include <algorithm>
 
@@ -29,6 +32,28 @@ void addSide(Parameters& all, std::string_view side, query::Selection& selection
     all.back().heading = kComparisonHeading;
 }
 
+/// A count that was read from a benchmark's output has a time too, which bears on the verdict.
+Parameter benchmarkTimeParameter(std::string_view side, analysis::WorkCount& count) {
+    const auto set = [&count](std::string_view text) -> Result<void> {
+        count.timedSeconds = parseDouble(text).value_or(0);
+        if (count.timedSeconds > 0)
+            return {};
+        return fail(Errc::Usage, "'{}' is not a number above 0", text);
+    };
+    return {fmt::format("--{}-count-seconds", side), Parameter::Kind::Text, "N",
+            fmt::format("How long a benchmark says that --{}-count took", side), set};
+}
+
+void addScaling(Parameters& all, analysis::Scaling& scaling) {
+    auto added = scalingParameters(scaling);
+    added.push_back(benchmarkTimeParameter("base", scaling.base));
+    added.push_back(benchmarkTimeParameter("new", scaling.next));
+    for (auto& parameter : added) {
+        parameter.heading = kComparisonHeading;
+        all.push_back(std::move(parameter));
+    }
+}
+
 Parameter listParameter(std::string name, std::string valueName, std::vector<std::string>& target,
                         std::string help) {
     const auto add = [&target](std::string_view text) {
@@ -36,12 +61,6 @@ Parameter listParameter(std::string name, std::string valueName, std::vector<std
         return Result<void>();
     };
     return {std::move(name), Parameter::Kind::List, std::move(valueName), std::move(help), add};
-}
-
-query::Selection theOthers(const query::Selection& side) {
-    if (side.where.size() != 1 || side != query::Selection{.where = side.where})
-        return {};
-    return {.where = {opposite(side.where[0])}};
 }
 
 void writeSide(std::vector<std::string>& words, std::string_view side,
@@ -63,10 +82,19 @@ Parameters ViewReader::parameters() {
                       "Select a function, as a click on it does"),
         listParameter("--call-path", "FUNCTION", view_.callPath,
                       "Select one call of it: repeat this from the root down to that function"),
-        textParameter("--search", "TEXT", view_.search, "Put this into the search box")};
+        textParameter("--search", "TEXT", view_.search, "Put this into the search box"),
+        switchParameter("--invert", view_.shape.inverted,
+                        "Invert the flame graph and the call tree"),
+        switchParameter("--fold-recursion", view_.shape.foldRecursion, "Fold their recursion"),
+        textParameter("--by", "KEY", view_.shape.firstRowKey,
+                      "Make the key's values their first row"),
+        switchParameter("--sandwich", view_.isSandwich,
+                        "Show the function's callers above its callees"),
+        textParameter("--breakdown", "KEY", view_.breakdownKey, "The key of the Breakdown view")};
     std::ranges::move(selectionParameters(view_.selection), std::back_inserter(all));
     addSide(all, "base", sides_.base, sides_.baseLabel);
     addSide(all, "new", sides_.next, sides_.nextLabel);
+    addScaling(all, sides_.scaling);
     return all;
 }
 
@@ -74,7 +102,7 @@ SavedView ViewReader::view() const {
     auto view = view_;
     if (view.frame.empty() && !view.callPath.empty())
         view.frame = view.callPath.back();
-    if (sides_ == analysis::Sides{})
+    if (sides_ == analysis::Sides{.scaling = sides_.scaling})
         return view;
     auto& sides = view.comparison.emplace(sides_);
     const auto complete = [](query::Selection& side, std::string& label,
@@ -82,7 +110,7 @@ SavedView ViewReader::view() const {
         if (!label.empty())
             return;
         if (side == query::Selection{})
-            side = theOthers(other);
+            side = analysis::theOthers(other);
         label = analysis::labelOf(side);
     };
     complete(sides.base, sides.baseLabel, sides_.next);
@@ -96,14 +124,29 @@ std::vector<std::string> toArguments(const SavedView& view) {
         if (!value.empty())
             words.insert(words.end(), {flag, value});
     };
+    const auto writeIf = [&](const char* flag, bool isOn) {
+        if (isOn)
+            words.emplace_back(flag);
+    };
+    const auto seconds = [](const analysis::WorkCount& count) {
+        return count.timedSeconds > 0 ? fmt::to_string(count.timedSeconds) : std::string();
+    };
     if (const auto& sides = view.comparison) {
         writeSide(words, "base", sides->base, sides->baseLabel);
         writeSide(words, "new", sides->next, sides->nextLabel);
+        std::ranges::move(scalingArguments(sides->scaling), std::back_inserter(words));
+        write("--base-count-seconds", seconds(sides->scaling.base));
+        write("--new-count-seconds", seconds(sides->scaling.next));
     }
     write("--frame", view.frame);
     for (const auto& function : view.callPath)
         write("--call-path", function);
     write("--search", view.search);
+    writeIf("--invert", view.shape.inverted);
+    writeIf("--fold-recursion", view.shape.foldRecursion);
+    write("--by", view.shape.firstRowKey);
+    writeIf("--sandwich", view.isSandwich);
+    write("--breakdown", view.breakdownKey);
     for (const auto& tab : view.tabs)
         write("--view", tab);
     return words;
@@ -118,6 +161,9 @@ Result<SavedView> viewFromArguments(const std::vector<std::string>& arguments) {
             return fail(Errc::Unsupported, "this release does not know '{}'", *word);
         if (found->kind != Parameter::Kind::Switch && ++word == arguments.end())
             return fail(Errc::Usage, "{} needs a value", found->name);
+        // On the command line a count may name a file to read. A workspace may come from anyone.
+        if (found->name.ends_with("-count") && !parseDouble(*word))
+            return fail(Errc::Usage, "{}: '{}' is not a number", found->name, *word);
         if (const auto applied = found->apply(*word); !applied)
             return fail(within(found->name, applied.error()));
     }
@@ -128,7 +174,7 @@ std::string windowCommand(std::span<const std::string> sources, SavedView view,
                           std::string_view demo) {
     view.callPath.clear(); // It would be most of the command.
     auto arguments = toArguments(view);
-    if (view.showsEverything() && !sources.empty())
+    if (view.showsEverything() && sources.size() == 1 && store::Workspace::isWorkspace(sources[0]))
         arguments.emplace_back("--no-restore");
     if (!demo.empty())
         arguments.emplace(arguments.begin(), demo);

@@ -2,6 +2,7 @@
 
 #include "model/analysis/compare/sides.h"
 #include "model/answers/parameters.h"
+#include "model/layout/flame_shape.h"
 
 #include <optional>
 #include <span>
@@ -20,9 +21,14 @@ struct SavedView {
     std::vector<std::string> callPath; ///< Root first, ending in `frame`; empty for all its calls.
     std::string search;
     std::vector<std::string> tabs; ///< Views to raise.
+    layout::FlameShape shape;
+    bool isSandwich = false;
+    std::string breakdownKey;
 
     /// Nothing is selected, compared or searched for.
-    bool showsEverything() const { return *this == SavedView{.tabs = tabs}; }
+    bool showsEverything() const {
+        return selection == query::Selection{} && !comparison && frame.empty() && search.empty();
+    }
     bool operator==(const SavedView&) const = default;
 };
 

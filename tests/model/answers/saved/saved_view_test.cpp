@@ -1,4 +1,5 @@
 #include "model/answers/saved/saved_view.h"
+#include "support/files.h"
 #include "support/results.h"
 
 #include <gmock/gmock.h>
@@ -26,6 +27,10 @@ TEST(SavedView, ComesBackFromItsFlagsWhole) {
         {.comparison =
              analysis::Sides{
                  {.span = SpanId{1}, .own = true}, {.span = SpanId{2}}, "fast", "slow"}},
+        // The basis and the counts decide the verdict.
+        {.comparison =
+             analysis::Sides{{}, shared, "a", "b", {analysis::Basis::Work, {4022, 3.0663}, {0.1}}}},
+        {.shape = {true, true, "thread.name"}, .isSandwich = true, .breakdownKey = "tenant"},
     };
     for (const auto& view : views) {
         const auto words = toArguments(view);
@@ -44,11 +49,15 @@ TEST(SavedView, BadFlagsAreNamed) {
     EXPECT_THAT(errorOf(viewFromArguments({"--later", "1"})), HasSubstr("'--later'"));
     EXPECT_THAT(errorOf(viewFromArguments({"--frame"})), HasSubstr("--frame needs a value"));
     EXPECT_THAT(errorOf(viewFromArguments({"--base-span", "x"})), HasSubstr("--base-span: "));
+    EXPECT_THAT(errorOf(viewFromArguments({"--new-count", "bench.txt"})),
+                HasSubstr("not a number"));
 }
 
 TEST(SavedView, ItsCommandOverridesAWorkspacesLastView) {
-    const std::vector<std::string> sources{"my shop.spanfire"};
-    EXPECT_EQ(answers::windowCommand(sources, {}), "spanfire 'my shop.spanfire' --no-restore");
+    const std::vector<std::string> workspace{sourceDir() / "tests/data/format-3.spanfire"};
+    EXPECT_THAT(answers::windowCommand(workspace, {}), testing::EndsWith(" --no-restore"));
+    const std::vector<std::string> file{"my shop.pprof"};
+    EXPECT_EQ(answers::windowCommand(file, {}), "spanfire 'my shop.pprof'");
     EXPECT_EQ(answers::windowCommand({}, {.frame = "f", .callPath = {"main", "f"}}),
               "spanfire demo --frame f");
 }
