@@ -73,10 +73,18 @@ def print_table(load: Workload, pprof: Run, found: dict[str, Figure]) -> None:
     print(f"\nT is {pprof.seconds:.2f} s, pprof takes {pprof.mib:.0f} MiB, and one.pprof has "
           f"{size:.1f} MiB, on {hardware()}.")
     heading("at 1M samples", "measured", "of the yardstick", "goal", "")
-    for row in ROWS:
+    for row in (each for each in ROWS if each.key in found):
         part = {"memory": pprof.mib, "size": size}.get(row.key, pprof.seconds) / found[row.key].value
         line(row.title, text(found[row.key]), f"1/{part:.{0 if part >= 20 else 1}f}",
              f"1/{row.divisor}", verdict(part >= row.divisor))
+
+
+def print_views(build: Build, load: Workload, scratch: Path, cache: Path) -> None:
+    """A quick look at the table's rows for single views, from one run of each."""
+    workspace = scratch / "otlp.spanfire"
+    build.spanfire("import", "-w", workspace, load.folder / "otlp")
+    print_table(load, workload.yardstick(load, times=1),
+                workload.view_figures(build, workspace, cache, times=1))
 
 
 def print_growth(small: dict[str, Figure], large: dict[str, Figure]) -> None:
@@ -151,8 +159,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("parts", nargs="*", default="table", metavar="PART",
-                        choices=["table", "growth", "shapes", "soak", "all"],
-                        help="table (the default), growth, shapes, soak or all")
+                        choices=["table", "views", "growth", "shapes", "soak", "all"],
+                        help="table (the default), views, growth, shapes, soak or all")
     parser.add_argument("--cache", type=Path, metavar="FOLDER",
                         help="where generated inputs are kept; build/bench by default")
     parser.add_argument("--minutes", type=int, default=10, help="of the soak")
@@ -173,6 +181,8 @@ def main() -> None:
             if wants("growth"):
                 large = workload.figures(build, Workload.of(10**7, cache), scratch, cache)
                 print_growth(small, large)
+        elif wants("views"):
+            print_views(build, Workload.of(10**6, cache), scratch, cache)
         if wants("shapes"):
             print_shapes(build, scratch, cache)
         if wants("soak"):

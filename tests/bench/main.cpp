@@ -25,12 +25,12 @@ void measureWindow(TimedWindow& app, const std::string& mode,
         json.field("repaints", timeRepaints(app, "flame")).field("clicks", timeClicks(app));
     } else if (mode == "timeline") {
         app.open(sources);
-        json.field("repaints", timeRepaints(app, "timeline"));
+        json.field("trace", timeRepaints(app, "timeline"));
         alignShownTraceWithItself(app);
         json.field("aligned", timeRepaints(app, "timeline"));
     } else if (mode == "map") {
         app.open(sources);
-        json.field("repaints", timeRepaints(app, "map"));
+        json.field("map", timeRepaints(app, "map"));
     } else if (mode == "import") {
         json.field("stall", timeImportStall(app, sources));
     } else if (mode == "profile") {

@@ -68,9 +68,13 @@ def p99(times: list[float]) -> float:
     return sorted(times)[math.ceil(0.99 * len(times)) - 1]
 
 
-def yardstick(load: Workload) -> Run:
+def least_p99(runs: list[Run], key: str) -> Figure:
+    return Figure(min(p99(each.json()[key]) for each in runs))
+
+
+def yardstick(load: Workload, times: int = 3) -> Run:
     pprof = run(["go", "tool", "-n", "pprof"]).output.strip()
-    return best(lambda: run([pprof, "-top", f"-tagfocus=span_id={load.span}", load.pprof]))
+    return best(lambda: run([pprof, "-top", f"-tagfocus=span_id={load.span}", load.pprof]), times)
 
 
 def receive(build: Build, load: Workload, workspace: Path) -> Run:
@@ -120,12 +124,9 @@ def query_figures(build: Build, load: Workload, workspace: Path) -> dict[str, Fi
             "explain": timed(ask("explain"))}
 
 
-def window_figures(build: Build, load: Workload, workspace: Path, cache: Path) -> dict[str, Figure]:
+def window_figures(build: Build, load: Workload, workspace: Path) -> dict[str, Figure]:
     def thrice(*arguments: str | Path) -> list[Run]:
         return [build.measure(*arguments) for _ in range(3)]
-
-    def least_p99(runs: list[Run], key: str) -> Figure:
-        return Figure(min(p99(each.json()[key]) for each in runs))
 
     def least_stall(runs: list[Run]) -> Figure:
         expect("the samples shown", runs[0].json()["samples"], load.truth["samples"])
@@ -133,25 +134,29 @@ def window_figures(build: Build, load: Workload, workspace: Path, cache: Path) -
 
     browsed = thrice("browse", workspace)
     load.check_counts(browsed[0].json())
-    traced = thrice("timeline", workspace, shapes.long_trace(cache))
     return {
         "click": least_p99(browsed, "clicks"), "flame": least_p99(browsed, "repaints"),
-        "trace": least_p99(traced, "repaints"), "aligned": least_p99(traced, "aligned"),
-        "map": least_p99(thrice("map", workspace, shapes.many_services(cache)), "repaints"),
         "import stall": least_stall(thrice("import", load.folder / "otlp")),
         "ingest stall": least_stall(thrice("ingest", str(load.truth["samples"]), *load.requests())),
         "window": Figure(max(each.mib for each in browsed), "MiB")}
 
 
-def profile_view_figures(build: Build, cache: Path) -> dict[str, Figure]:
-    runs = [build.measure("profile", shapes.many_threads(cache)).json() for _ in range(3)]
-    expect("the samples shown", runs[0]["samples"], 10**6)
-    return {key: Figure(min(p99(each[key]) for each in runs))
-            for key in ("threads", "charts", "tree", "breakdown", "source")}
+def view_figures(build: Build, workspace: Path, cache: Path, times: int) -> dict[str, Figure]:
+    """The views that need data of a shape of their own. Traces are opened beside the workspace."""
+    def repeated(*arguments: str | Path) -> list[Run]:
+        return [build.measure(*arguments) for _ in range(times)]
+
+    profiled = repeated("profile", shapes.many_threads(cache))
+    expect("the samples shown", profiled[0].json()["samples"], 10**6)
+    traced = repeated("timeline", workspace, shapes.long_trace(cache))
+    mapped = repeated("map", workspace, shapes.many_services(cache))
+    return {key: least_p99(runs, key)
+            for runs, keys in ((profiled, ["threads", "charts", "tree", "breakdown", "source"]),
+                               (traced, ["trace", "aligned"]), (mapped, ["map"])) for key in keys}
 
 
 def figures(build: Build, load: Workload, scratch: Path, cache: Path) -> dict[str, Figure]:
     found = ingest_figures(build, load, scratch)
     found |= query_figures(build, load, scratch / "otlp.spanfire")
-    found |= profile_view_figures(build, cache)
-    return found | window_figures(build, load, scratch / "otlp.spanfire", cache)
+    found |= view_figures(build, scratch / "otlp.spanfire", cache, times=3)
+    return found | window_figures(build, load, scratch / "otlp.spanfire")

@@ -10,7 +10,8 @@ std::string formatRate(double perSecond, std::string_view name, std::string_view
         return "0";
     const auto quantity = quantityOf(name, unit).name;
     const auto holds = [&](std::string_view word) { return quantity.find(word) != quantity.npos; };
-    const std::string_view busy = holds("wall") || holds("off_cpu") ? "thread"
+    const bool isWait = quantity == "delay" || holds("off_cpu");
+    const std::string_view busy = holds("wall") || isWait ? "thread"
                                   : (holds("cpu") && !holds("throttl")) || holds("task_clock")
                                       ? "core"
                                       : "";

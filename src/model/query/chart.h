@@ -66,7 +66,7 @@ struct Chart {
 };
 
 /// A value per second, of the sample type or metric with this name: "4.20 MiB/s". CPU time per
-/// second is "1.25 cores", and wall time per second is "3 threads".
+/// second is "1.25 cores", and wall or waiting time per second is "3 threads".
 std::string formatRate(double perSecond, std::string_view name, std::string_view unit);
 
 /// "12.3 ms", or `formatRate` for a rate.

@@ -110,7 +110,7 @@ void MapView::showBlame() {
     canvas_->setBlame(blame_);
     blamed_->setText(plainButtonText("To blame: " + qs(blame_.service)));
     blamed_->setToolTip(
-        plainTooltip("The first of the findings. Click to select the service.", qs(blame_.reason)));
+        plainTooltip("The first finding about all of the data. Click to select the service.", qs(blame_.reason)));
     blamed_->setVisible(canvas_->blamedNode().has_value());
 }
 
@@ -124,7 +124,8 @@ void MapView::choose(const std::shared_ptr<const MapPicture>& picture, MapItem i
                                   .fromNs = now.fromNs,
                                   .toNs = now.toNs,
                                   .where = picture->matchersOf(item),
-                                  .hide = now.hide});
+                                  .hide = now.hide,
+                                  .hideLibraries = now.hideLibraries});
     state_.selectFrame({});
     state_.inspect(std::move(page));
     if (wasComparing)

@@ -18,9 +18,7 @@ std::string lengthText(std::int64_t durationNs) {
 }
 
 QString criticalTimeText(const query::TraceRow& row) {
-    std::int64_t criticalNs = 0;
-    for (const auto& part : row.critical)
-        criticalNs += part.lengthNs();
+    const auto criticalNs = query::criticalNs(row);
     return criticalNs > 0 ? qs(lengthText(criticalNs)) + " on the critical path (underlined)" : "";
 }
 
@@ -117,8 +115,8 @@ QString TimelineCanvas::headTooltip(QPointF at) const {
     if (const auto row = criticalRowAt(at))
         return plainTooltip(describe(*row), "Waiting for " + nameOf(*row));
     if (at.y() >= rulerHeight())
-        return plainTooltip("What the trace was waiting for at each moment. Making anything else "
-                            "faster would not shorten it.",
+        return plainTooltip("What the trace was waiting for at each moment, judged by when its spans "
+"end. To shorten the trace, start here.",
                             "Critical path");
     return plainTooltip("In a bar, ticks are samples, diamonds are events and dots are log records."
                         "\nThe critical path is underlined. Hatched calls go to a service that "

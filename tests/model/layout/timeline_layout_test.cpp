@@ -65,12 +65,23 @@ TEST(Waterfall, TheCriticalPathFollowsWhatEndsLast) {
          {.id = 4, .parent = 1, .startNs = 45 * kMs, .durationNs = 20 * kMs},
          {.id = 5, .parent = 1, .startNs = 95 * kMs, .kind = data::SpanKind::Consumer}});
     std::vector<std::int64_t> criticalMs;
-    for (const auto& row : firstWaterfall(*data).rows) {
-        auto& sum = criticalMs.emplace_back();
-        for (const auto& part : row.critical)
-            sum += part.lengthNs() / kMs;
-    }
+    for (const auto& row : firstWaterfall(*data).rows)
+        criticalMs.push_back(query::criticalNs(row) / kMs);
     EXPECT_THAT(criticalMs, testing::ElementsAre(30, 20, 50, 0, 0));
+}
+
+TEST(Waterfall, WorkLeftRunningDoesNotHideWhatWasWaitedFor) {
+    const auto criticalMs = [](std::int64_t longMs) {
+        const auto data = datasetOfSpans({{1, 0, "request", 0, 100 * kMs},
+                                          {2, 1, "long", 5 * kMs, longMs * kMs},
+                                          {3, 1, "query", 10 * kMs, 80 * kMs}});
+        std::vector<std::int64_t> sums;
+        for (const auto& row : firstWaterfall(*data).rows)
+            sums.push_back(query::criticalNs(row) / kMs);
+        return sums;
+    };
+    EXPECT_THAT(criticalMs(900), testing::ElementsAre(10, 10, 80));
+    EXPECT_THAT(criticalMs(97), testing::ElementsAre(5, 95, 0)) << "2 ms over is clock skew";
 }
 
 TEST(Waterfall, TheCriticalPathIsBrokenDownByServiceAndByWhatACallNames) {

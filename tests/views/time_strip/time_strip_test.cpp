@@ -102,6 +102,7 @@ TEST(StripAxis, RatesAreRoundAndCpuIsInCores) {
     EXPECT_EQ(labels("cpu", "nanoseconds", 1.2e9), "0, 0.5 cores, 1 core");
     EXPECT_EQ(labels("process.cpu.time", "s", 11), "0, 5 cores, 10 cores");
     EXPECT_EQ(labels("wall", "nanoseconds", 11e9), "0, 5 threads, 10 threads");
+    EXPECT_EQ(labels("delay", "nanoseconds", 11e9), "0, 5 threads, 10 threads");
 }
 
 TEST_F(TimeStrip, ADeployMarkerStartsAComparison) {

@@ -11,6 +11,21 @@ std::int64_t startOfStep(const CriticalStep& step) {
     return step.time.firstNs;
 }
 
+/// Work that goes on well after its parent has ended was left running, or was given up on. It must
+/// not hide the children that the parent did wait for, so it counts only from the end of the last.
+void delayAbandoned(const TimeRange& parent, std::span<TimeRange> children) {
+    const auto isAbandoned = [&](const TimeRange& child) {
+        return child.lastNs - parent.lastNs > parent.lengthNs() / 10; // Less may be clock skew.
+    };
+    auto awaitedUntilNs = parent.firstNs;
+    for (const auto& child : children)
+        if (!isAbandoned(child))
+            awaitedUntilNs = std::max(awaitedUntilNs, child.lastNs);
+    for (auto& child : children)
+        if (isAbandoned(child))
+            child.firstNs = std::max(child.firstNs, awaitedUntilNs);
+}
+
 /// Shares out a waiting span's time: to `waitedFor` where it waits for one of the `children`, and
 /// otherwise to `own`.
 void shareOut(const SpanTree& tree, CriticalStep waiting, std::span<const SpanIndex> children,
@@ -19,6 +34,8 @@ void shareOut(const SpanTree& tree, CriticalStep waiting, std::span<const SpanIn
     parts.reserve(children.size());
     for (const auto child : children)
         parts.push_back(timeOf(tree[child]));
+    if (waiting.span != kNoSpan)
+        delayAbandoned(timeOf(tree[waiting.span]), parts);
     keepCriticalParts(waiting.time, parts);
     const auto before = std::ssize(waitedFor);
     for (std::size_t at = 0; at < parts.size(); ++at)

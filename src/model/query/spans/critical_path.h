@@ -21,7 +21,7 @@ TimeRange timeOf(const data::Span& span);
 /// The steps that decide how long these spans took together, in order of time and without overlap.
 ///
 /// A span is on the path itself wherever `keepCriticalParts` has it wait for no child. Nobody waits
-/// for the consumer of a message.
+/// for the consumer of a message, and a child that outlasts its parent hides none of its siblings.
 ///
 ///     A  ====================      steps: A, B, A, C, A
 ///       B  ====

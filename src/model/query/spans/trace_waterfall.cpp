@@ -203,6 +203,13 @@ void markCriticalPath(const Dataset& data, const RowsById& byId, Waterfall& wate
 
 } // namespace
 
+std::int64_t criticalNs(const TraceRow& row) {
+    std::int64_t sumNs = 0;
+    for (const auto& part : row.critical)
+        sumNs += part.lengthNs();
+    return sumNs;
+}
+
 std::optional<std::uint32_t> Waterfall::rowOf(SpanId id, SpanIndex span) const {
     auto found = span == kNoSpan ? rows.end() : std::ranges::find(rows, span, &TraceRow::span);
     if (found == rows.end())
@@ -217,7 +224,8 @@ Selection measureOf(const Selection& selection) {
             .kind = selection.kind,
             .focus = selection.focus,
             .ignore = selection.ignore,
-            .hide = selection.hide};
+            .hide = selection.hide,
+.hideLibraries = selection.hideLibraries};
 }
 
 Result<Waterfall> waterfallOf(const Dataset& data, TraceId trace, const Selection& selection,

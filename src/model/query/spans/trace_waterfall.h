@@ -37,6 +37,9 @@ struct TraceRow {
     bool isPlaceholder() const { return span == kNoSpan && !isRun(); }
 };
 
+/// How long the row itself is on the critical path.
+std::int64_t criticalNs(const TraceRow& row);
+
 /// A service's part of a trace. A call that has no span below it counts for the service, database
 /// or queue that it names.
 struct ServiceShare {
