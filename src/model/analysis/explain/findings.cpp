@@ -5,7 +5,6 @@
 #include "model/base/units.h"
 
 #include <algorithm>
-#include "/tmp/a-work/debug.h" // DEBUG
 
 namespace spanfire::analysis {
 namespace {
@@ -107,7 +106,6 @@ Result<Explanation> explain(const query::Dataset& data, const query::Selection& 
     const auto shifts = findShifts(*measured);
     SPANFIRE_TRY(shifts);
     const auto incidents = keepRoots(*measured, groupShifts(*measured, *shifts));
-    dump(*measured, groupShifts(*measured, *shifts), "groups"); dump(*measured, incidents, "roots"); // DEBUG
     const auto quotes = incidents.empty() ? Quotes() : Quotes::read(measured->scope);
     SPANFIRE_TRY(quotes);
     const auto untroubled = untroubledRequests(*measured, incidents);
