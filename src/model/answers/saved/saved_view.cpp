@@ -129,7 +129,7 @@ std::vector<std::string> toArguments(const SavedView& view) {
             words.emplace_back(flag);
     };
     const auto seconds = [](const analysis::WorkCount& count) {
-        return count.timedSeconds > 0 ? fmt::to_string(count.timedSeconds) : std::string();
+        return count.timedSeconds > 0 ? fmt::format("{}", count.timedSeconds) : std::string();
     };
     if (const auto& sides = view.comparison) {
         writeSide(words, "base", sides->base, sides->baseLabel);
