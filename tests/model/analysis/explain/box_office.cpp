@@ -83,7 +83,8 @@ private:
     double between(double low, double high) { return low + (high - low) * dice_.uniform(); }
 
     bool has(Twist twist, double nowMs) const {
-        return nowMs >= changeMs_ && nowMs < endMs_ && std::ranges::count(office_.twists, twist) > 0;
+        return nowMs >= changeMs_ && nowMs < endMs_ &&
+               std::ranges::count(office_.twists, twist) > 0;
     }
     bool has(Twist twist, const Work& work) const { return has(twist, work.startMs); }
 
@@ -91,17 +92,18 @@ private:
                    const std::string& version, int count, double fromMs = 0, double toMs = kNever) {
         const auto replicaSet = pods_.size();
         for (int number = 0; number < count; ++number)
-            pods_.push_back({service,
-                             number,
-                             fromMs,
-                             toMs,
-                             number,
-                             {{"service.name", service},
-                              {"service.version", version},
-                              {"k8s.pod.name", fmt::format("{}-{}-{}", service, replicaSet, number)},
-                              {"k8s.node.name", fmt::format("node-{}", number)},
-                              {"telemetry.sdk.language", language}},
-                             between(0, lengthMs_)});
+            pods_.push_back(
+                {service,
+                 number,
+                 fromMs,
+                 toMs,
+                 number,
+                 {{"service.name", service},
+                  {"service.version", version},
+                  {"k8s.pod.name", fmt::format("{}-{}-{}", service, replicaSet, number)},
+                  {"k8s.node.name", fmt::format("node-{}", number)},
+                  {"telemetry.sdk.language", language}},
+                 between(0, lengthMs_)});
     }
 
     Pod& podOf(std::string_view service, double nowMs) {
@@ -136,6 +138,8 @@ private:
             factor *= 4 * size_;
         if (has(Hiccup, nowMs) && nowMs < changeMs_ + 1500)
             factor *= 3 * size_;
+        if (has(BusySpell, nowMs) && nowMs < changeMs_ + 10'000)
+            factor *= 1.5 * size_;
         if (has(ColdStart, nowMs) && pod.fromMs > 0)
             factor *= 1 + 4 * size_ * std::exp((pod.fromMs - nowMs) / 1500);
         return factor;
@@ -205,7 +209,8 @@ private:
         auto call = open(work, "GET", Kind::Client, {{"server.address", service}});
         auto answer = open(call, "GET " + route, Kind::Server, {{"http.route", route}});
         answer.pod = &podOf(service, work.nowMs);
-        const bool delayed = service == "seats" && answer.pod->number == 0 && has(SlowNetwork, call);
+        const bool delayed =
+            service == "seats" && answer.pod->number == 0 && has(SlowNetwork, call);
         answer.startMs = answer.nowMs =
             awake(*answer.pod, call.nowMs + dice_.factor(0.5) + (delayed ? 50 * size_ : 0));
         (this->*handler)(answer);
@@ -218,9 +223,11 @@ private:
 
     void seatMap(Work& work) {
         compute(work, "main.seatMap;main.parse", 2);
-        const bool hit = !dice_.chance(has(CacheMisses, work) ? 0.95 : 0.12);
+        const bool wave = has(ExpiryWave, work) && work.startMs < changeMs_ + 8000;
+        const bool hit = !dice_.chance(has(CacheMisses, work) ? 0.95 : wave ? 0.3 : 0.12);
         work.span.attributes.emplace_back("cache.hit", hit ? "true" : "false");
-        await(work, "GET", {{"db.system", "redis"}, {"server.address", "cache"}}, dice_.factor(0.5));
+        await(work, "GET", {{"db.system", "redis"}, {"server.address", "cache"}},
+              dice_.factor(0.5));
         if (!hit)
             select(work, "layouts", 20 * size_);
         compute(work, "main.seatMap;main.draw", 6);
@@ -257,7 +264,8 @@ private:
         auto pricing = open(work, "applyOffers", Kind::Internal);
         compute(pricing, "Prices.list;Offers.apply;java.util.HashMap.get", 8);
         if (has(CostlierCode, work))
-            compute(pricing, "Prices.list;Offers.match;java.util.regex.Pattern.compile", 20 * size_);
+            compute(pricing, "Prices.list;Offers.match;java.util.regex.Pattern.compile",
+                    20 * size_);
         work.nowMs = pricing.nowMs;
         close(pricing);
     }
@@ -274,9 +282,12 @@ private:
     void orders(Work& work) {
         enterBooking(work);
         select(work, "orders", 8);
-        const auto queries = has(QueryInALoop, work) ? 8 + dice_.below(12) : 1;
+        const bool flaky = std::ranges::count(office_.twists, FlakyQueryInALoop) > 0;
+        const auto queries =
+            has(QueryInALoop, work) || has(FlakyQueryInALoop, work) ? 8 + dice_.below(12) : 1;
         for (std::uint32_t at = 0; at < queries; ++at)
-            select(work, "items", queries > 1 ? 3 : 4);
+            work.failed |= !select(work, "items", queries > 1 ? 3 : 4,
+                                   flaky && dice_.chance(0.02) ? "deadlock detected" : "");
         if (has(ExtraQuery, work) && dice_.chance(0.6))
             select(work, "blocklist", 40 * size_);
         const bool large = has(LargeTenant, work) && tenant_ == "opera";
@@ -292,13 +303,14 @@ private:
         const double payMs = (has(SlowProvider, work) ? 100 * size_ : 25) * dice_.factor(0.3);
         work.failed |= !await(work, "GET", {{"server.address", "pay.example"}},
                               hangs ? between(500, 503) : payMs,
-                              hangs                 ? "context deadline exceeded"
+                              hangs                ? "context deadline exceeded"
                               : dice_.chance(0.01) ? "connection reset"
-                                                    : "");
+                                                   : "");
         auto send = open(work, "receipts publish", Kind::Producer, {{"messaging.system", "kafka"}});
         work.nowMs = send.nowMs += dice_.factor(0.3);
         close(send);
-        send.nowMs += 5 * dice_.factor(0.5) + (has(QueueLag, send) ? (send.nowMs - changeMs_) / 8 : 0);
+        send.nowMs +=
+            5 * dice_.factor(0.5) + (has(QueueLag, send) ? (send.nowMs - changeMs_) / 8 : 0);
         auto mail = open(send, "receipts process", Kind::Consumer);
         mail.pod = &podOf("mailer", mail.nowMs);
         mail.nowMs += 12 * dice_.factor(0.3) * slowness(*mail.pod, mail.nowMs);
@@ -330,6 +342,11 @@ private:
                           {"tenant", tenant_},
                           {"user.id", std::to_string(dice_.below(300))}});
         compute(work, "app.route", 2);
+        auto check = open(work, "middleware - checkContract", Kind::Internal);
+        compute(check, "app.checkContract",
+                has(SlowTenant, work) && tenant_ == "club" ? 20 * size_ : 0.2);
+        work.nowMs = check.nowMs;
+        close(check);
         if (route == "/orders")
             work.failed = !get(work, "booking", "/orders", &BoxOfficeSimulator::orders);
         else if (route == "/buy")
@@ -369,10 +386,11 @@ private:
         spec.unit = "bytes";
         story_.profile(pod.samples[{"alloc_space", at}], spec).types[0].temporality =
             data::Temporality::Delta;
-        story_.profile({{"Prices.load", sampledBytes(2e7)},
-                        {"Orders.list;Orders.render", sampledBytes(4e6 * dice_.factor(0.8))},
-                        {"Prices.list;Previews.keep", sampledBytes(1500 * size_ * leakingMs)}},
-                       {.type = "inuse_space", .unit = "bytes", .startNs = toNs(nowMs), .durationNs = 0});
+        story_.profile(
+            {{"Prices.load", sampledBytes(2e7)},
+             {"Orders.list;Orders.render", sampledBytes(4e6 * dice_.factor(0.8))},
+             {"Prices.list;Previews.keep", sampledBytes(1500 * size_ * leakingMs)}},
+            {.type = "inuse_space", .unit = "bytes", .startNs = toNs(nowMs), .durationNs = 0});
         for (int second = 0; second < 5; ++second)
             story_.metric(toNs(nowMs - 1000 * second), "db.client.connections.pending_requests",
                           has(Pool, nowMs - 1000 * second) ? 5 + dice_.poisson(3) : 0);

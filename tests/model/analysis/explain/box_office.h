@@ -12,6 +12,7 @@ enum class Twist {
     // Faults.
     CostlierCode,
     QueryInALoop,
+    FlakyQueryInALoop,
     ExtraQuery,
     SerialCalls,
     Retries,
@@ -28,6 +29,7 @@ enum class Twist {
     CacheMisses,
     ThrottledPod,
     LargeTenant,
+    SlowTenant,
     BlockedEventLoop,
     QueueLag,
     SlowHost,
@@ -36,6 +38,8 @@ enum class Twist {
     OtherRoutes,
     ColdStart,
     Hiccup,
+    BusySpell,
+    ExpiryWave,
 };
 
 /// A simulated system, with the span names and attributes of real instrumentations:

@@ -75,29 +75,29 @@ TEST_P(Findings, NewCodeUnderLessTraffic) {
 
 TEST_P(Findings, RootOnlyTagging) {
     ASSERT_THAT(explained({.sharpenMs = 15, .tagging = Incident::Tagging::RootOnly}),
-                ElementsAre("regression | gallery | GET /photo | sharpen"));
-    EXPECT_THAT(found_[0].text, HasSubstr("The span that got longer is render"));
+                ElementsAre("regression | gallery | render | sharpen"));
 }
 
 TEST_P(Findings, ARegressionWithNoLinksAtAll) {
-    EXPECT_THAT(explained({.sharpenMs = 15, .traffic = 0.5, .tagging = Incident::Tagging::None}),
-                ElementsAre("regression | gallery | sharpen", "blind_spot | gallery | unlinked"));
+    EXPECT_THAT(
+        explained({.sharpenMs = 15, .traffic = 0.5, .tagging = Incident::Tagging::None}),
+        ElementsAre("regression | gallery | render | sharpen", "blind_spot | gallery | unlinked"));
 }
 
 TEST_P(Findings, ASlowDependencyAtADeploy) {
     ASSERT_THAT(
         explained({.thumbsWaitMs = 60, .thumbsIsSilent = true}),
         ElementsAre("regression | gallery | GET /thumb", StartsWith("blind_spot | thumbs")));
-    EXPECT_THAT(found_[0].text, AllOf(HasSubstr("CPU per request did not grow"),
-                                      HasSubstr("waiting for GET /thumb (thumbs)")));
+    EXPECT_EQ(found_[0].callee, "thumbs");
+    EXPECT_EQ(found_[0].mechanism, Mechanism::SlowCall);
 }
 
-TEST_P(Findings, ASlowDependencyComesBeforeThoseWhoWaitForIt) {
-    EXPECT_THAT(explained({.deploys = false, .thumbsWaitMs = 120}),
-                ElementsAre("slow_requests | thumbs | resize",
-                            "slow_requests | gallery | GET /thumb",
-                            "slow_requests | gallery | GET /thumb"));
-    EXPECT_THAT(found_[0].text, HasSubstr("is slow since 14:14:"));
+TEST_P(Findings, ThoseWhoWaitForASlowDependencyAreItsSymptoms) {
+    ASSERT_THAT(explained({.deploys = false, .thumbsWaitMs = 120}),
+                ElementsAre("slow_requests | thumbs | resize"));
+    EXPECT_THAT(found_[0].title, HasSubstr("since 14:14:"));
+    EXPECT_THAT(found_[0].symptoms,
+                AllOf(testing::SizeIs(2), Each(testing::Field(&Symptom::service, "gallery"))));
 }
 
 TEST_P(Findings, AMemoryRegression) {
@@ -135,7 +135,7 @@ TEST_P(Findings, TimeoutsThatNoAttributeExplains) {
 TEST_P(Findings, ErrorsAtADeployAreToldWhereTheyBegin) {
     ASSERT_THAT(explained({.thumbsErrors = 0.2, .thumbsIsSilent = true}),
                 ElementsAre("errors | gallery | GET /thumb", StartsWith("blind_spot")));
-    EXPECT_THAT(found_[0].text, HasSubstr("since 1.10"));
+    EXPECT_THAT(found_[0].title, HasSubstr("since 1.10"));
     ASSERT_EQ(found_[0].traces.size(), 3U);
     const auto& spans = data_->spans();
     for (const auto trace : found_[0].traces)
@@ -145,6 +145,15 @@ TEST_P(Findings, ErrorsAtADeployAreToldWhereTheyBegin) {
 TEST_P(Findings, ErrorsWithNoDeploy) {
     EXPECT_THAT(explained({.deploys = false, .thumbsErrors = 0.3}),
                 ElementsAre("errors | thumbs | resize"));
+}
+
+TEST_P(Findings, ErrorsThatAreOlderThanTheData) {
+    const auto data = test::datasetOf({record(Incident{
+        .seed = static_cast<std::uint64_t>(GetParam()), .deploys = false, .thumbsErrors = 0.5})});
+    const auto first =
+        must(explain(*data, {.fromNs = test::kEpochNs + 60 * kSecondNs})).findings.at(0);
+    EXPECT_THAT(first.title, StartsWith("resize in thumbs fails"));
+    EXPECT_FALSE(first.sinceNs);
 }
 
 TEST_P(Findings, BlindSpotsSayHowToCloseThem) {

@@ -38,11 +38,13 @@ struct SplitStory {
 TEST(LatencyParts, TellCallsOfOneNameApartByTheirPeer) {
     test::Story story;
     story.service("shop").span({1, 0, "GET /cart", 0, 100 * kMs, 1, SpanKind::Server});
-    story.span({2, 1, "GET", 10 * kMs, 20 * kMs, 1, SpanKind::Client, {}, {{"peer.service", "tax"}}});
+    story.span(
+        {2, 1, "GET", 10 * kMs, 20 * kMs, 1, SpanKind::Client, {}, {{"peer.service", "tax"}}});
     story.span({3, 1, "GET", 40 * kMs, 40 * kMs, 1, SpanKind::Client});
     story.span({4, 1, "render", 90 * kMs, 10 * kMs});
     // Its clock is a minute ahead.
-    story.service("pricing").span({5, 3, "GET /quote", 60'000 * kMs, 34 * kMs, 1, SpanKind::Server});
+    story.service("pricing").span(
+        {5, 3, "GET /quote", 60'000 * kMs, 34 * kMs, 1, SpanKind::Server});
     const SplitStory split(story);
     EXPECT_EQ(split.criticalMs(),
               (std::map<std::string, double>{
@@ -57,7 +59,8 @@ TEST(LatencyParts, AddUpToTheLatencyHoweverSpansOverlap) {
     story.service("shop");
     for (std::uint64_t trace = 1, id = 0; trace <= 300; ++trace) {
         const auto root = ++id;
-        story.span({root, 0, "GET /", 20 * kMs, (1 + dice.below(100)) * kMs, trace, SpanKind::Server});
+        story.span(
+            {root, 0, "GET /", 20 * kMs, (1 + dice.below(100)) * kMs, trace, SpanKind::Server});
         for (auto left = dice.below(12); left > 0; --left, ++id)
             story.span({id + 1, root + dice.below(id + 1 - root), fmt::format("step{}", left % 3),
                         dice.below(130) * kMs, dice.below(60) * kMs, trace,
@@ -78,10 +81,12 @@ TEST(LatencyParts, AddUpToTheLatencyHoweverSpansOverlap) {
 TEST(Folding, TakesOutIdsAndLiterals) {
     EXPECT_EQ(foldIds("GET /v2/users/42/orders/123e4567-e89b-12d3-a456-426614174000"),
               "GET /v2/users/{id}/orders/{id}");
-    EXPECT_EQ(foldStatement("SELECT * /* traceparent='00-1' */ FROM t2\n WHERE id IN (1, 'b''c', $3)"),
-              "SELECT * FROM t2 WHERE id IN (?)");
+    EXPECT_EQ(
+        foldStatement("SELECT * /* traceparent='00-1' */ FROM t2\n WHERE id IN (1, 'b''c', $3)"),
+        "SELECT * FROM t2 WHERE id IN (?)");
     EXPECT_EQ(foldStatement("HGET presence user:17"), "");
-    EXPECT_EQ(splitUrl("https://ann:secret@pay.example:8443/charge?card=1").host, "pay.example:8443");
+    EXPECT_EQ(splitUrl("https://ann:secret@pay.example:8443/charge?card=1").host,
+              "pay.example:8443");
 }
 
 } // namespace

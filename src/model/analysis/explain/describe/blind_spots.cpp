@@ -20,10 +20,11 @@ Finding silentFinding(const Scope& scope, const query::SilentPeer& peer,
         .kind = Finding::Kind::BlindSpot,
         .rank = Finding::Rank::Standing,
         .title = peer.name + " is silent",
-        .text = fmt::format("{} sends no telemetry, yet {} made {} to it ({}) and waited {} a call",
+        .text = fmt::format("{} sends no telemetry, yet {} made {} to it ({}) and waited {}{}",
                             peer.name, first.service.empty() ? "the service" : first.service,
                             countOf(first.calls, "call"), first.operation,
-                            formatDuration(first.waitNs / static_cast<double>(first.calls))),
+                            formatDuration(first.waitNs / static_cast<double>(first.calls)),
+                            first.calls == 1 ? "" : " a call"),
         .service = peer.name,
         .operation = first.operation,
         .gap = "silent",
@@ -31,8 +32,8 @@ Finding silentFinding(const Scope& scope, const query::SilentPeer& peer,
         .advice = howToTrace(peer.name, endpoint)};
     // Calls that run side by side, or outlast their request, make the share meaningless.
     if (first.requestNs >= first.waitNs && first.waitNs > 0)
-        finding.text +=
-            fmt::format(", {:.0f}% of its requests' time", 100 * first.waitNs / first.requestNs);
+        finding.text += fmt::format(", {:.0f}% of the calling requests' time",
+                                    100 * first.waitNs / first.requestNs);
     finding.text += first.errors > 0 ? fmt::format("; {} failed.", formatCount(first.errors)) : ".";
     for (const auto& caller : callers)
         finding.costNs += caller.waitNs;
@@ -126,9 +127,9 @@ Finding unprofiledFinding(const Scope& scope, Gap gap, std::string_view endpoint
     const bool one = gap.services.size() == 1;
     finding.title = one ? subject + " not profiled"
                         : fmt::format("{} services are not profiled", gap.services.size());
-    finding.text =
-        fmt::format("{} traced but not profiled: no code can be shown for the {} of {} own time.",
-                    subject, formatDuration(gap.timeNs), one ? "its" : "their");
+    finding.text = fmt::format(
+        "{} traced but not profiled: no code can be shown for {} own time, which adds up to {}.",
+        subject, one ? "its" : "their", formatDuration(gap.timeNs));
     advise(
         scope, gap, [&](std::string_view language) { return howToProfile(language, endpoint); },
         finding);

@@ -23,6 +23,10 @@ constexpr double kTimeoutOverUsual = 3;
 constexpr double kShortestSilentTimeoutNs = 900 * kMillisecondNs;
 /// Retries are told if they multiply the calls of a trace by this.
 constexpr double kRetriedLoad = 1.2;
+/// A call is gone if fewer requests make it than this; some were under way when it changed.
+constexpr double kGoneShare = 0.1;
+/// Failures are of one route if it has this share of them.
+constexpr double kFailingRouteShare = 0.8;
 constexpr std::size_t kLongestMessage = 120;
 
 std::string durationMove(double beforeNs, double afterNs) {
@@ -33,6 +37,18 @@ std::string durationMove(double beforeNs, double afterNs) {
 void blamePeer(const LatencyParts& latency, Index part, Finding& finding) {
     if (const auto& peer = latency.peerOf(part); !peer.isStore || peer.service != kNone)
         finding.callee = peer.name;
+}
+
+/// Without the calls to other pods, which a delay on the way to one pod spares.
+Step stepOfCohort(const Measurements& measured, const Incident& incident) {
+    auto step = incident.root().step;
+    const auto& dictionary = measured.scope.data.dictionary();
+    if (const auto& cohort = incident.cohort; cohort && cohort->isOfProcess)
+        std::erase_if(step.sides[kNext], [&](const Point& point) {
+            return data::attributeText(dictionary, dictionary[point.resource].attributes,
+                                       cohort->matcher.key) != cohort->matcher.value;
+        });
+    return step;
 }
 
 Account accountOfHop(const Measurements& measured, const Incident& incident, Finding& finding) {
@@ -60,7 +76,7 @@ Account accountOfHop(const Measurements& measured, const Incident& incident, Fin
     for (const auto* shift : incident.shifts)
         callers.push_back(serviceInText(scope, shift->service));
     finding.cause = "calls from " + listInText(callers, 2);
-    const bool steady = isSteady(root.step);
+    const bool steady = isSteady(stepOfCohort(measured, incident));
     return {fmt::format("The network to {} is slow{}", callee,
                         steady ? "" : ", or calls queue before it"),
             fmt::format("The time between {}'s client span and {}'s server span {} a call. {} ",
@@ -76,17 +92,7 @@ Account accountOfSerialCalls(const Measurements& measured, const Incident& incid
                              Finding& finding) {
     const auto& latency = measured.latency;
     const auto& root = incident.root();
-    const auto requests =
-        requestsBySide(measured.scope, latency, {&root.route, 1}, root.step.split);
-    PerSide<PartTotals> calls;
-    for (const auto side : kBothSides) {
-        calls[side].requests = static_cast<double>(requests[side].size());
-        for (const auto request : requests[side])
-            for (const auto& time : latency.timesOf(latency.requests[request]))
-                if (latency.parts[time.part].isCall())
-                    calls[side].add(time);
-    }
-    const auto& [base, next] = calls;
+    const auto& [base, next] = root.totals;
     finding.cause = finding.operation = latency.routes[root.route].name;
     return {
         serviceInText(measured.scope, root.service) + " makes its calls one after another",
@@ -101,13 +107,29 @@ Account accountOfSerialCalls(const Measurements& measured, const Incident& incid
         "find what now awaits each call before it starts the next"};
 }
 
+/// A new call often takes the place of one to the same peer, as a loop does of a join.
+std::string replacedCallSentence(const LatencyParts& latency, const Shift& root) {
+    PerSide<std::vector<Index>> requests;
+    for (const auto side : kBothSides)
+        for (const auto& point : root.step.sides[side])
+            requests[side].push_back(point.request);
+    for (const auto& [part, before] : totalsByPart(latency, requests[kBase]))
+        if (latency.parts[part].peer == latency.parts[root.part].peer &&
+            2 * before.holders > before.requests &&
+            totalsOf(latency, requests[kNext], part).holders <
+                kGoneShare * static_cast<double>(requests[kNext].size()))
+            return fmt::format("It no longer calls {}. ", partInText(latency, part));
+    return {};
+}
+
 Account accountOfMoreCalls(const Measurements& measured, const Shift& root,
                            const std::string& call) {
     const auto service = serviceInText(measured.scope, root.service);
     const auto& route = measured.latency.routes[root.route].name;
     const auto& [base, next] = root.totals;
     const auto each =
-        base.count == 0 ? fmt::format("Each takes {}. ", formatDuration(next.eachNs()))
+        base.count == 0 ? fmt::format("Each takes {}. {}", formatDuration(next.eachNs()),
+                                      replacedCallSentence(measured.latency, root))
                         : fmt::format("Each takes {}, against {} before. ",
                                       formatDuration(next.eachNs()), formatDuration(base.eachNs()));
     if (root.mechanism == Mechanism::Retries)
@@ -119,15 +141,17 @@ Account accountOfMoreCalls(const Measurements& measured, const Shift& root,
             "find why the first attempts fail"};
     if (root.mechanism == Mechanism::RepeatedCalls)
         return {service + " repeats a call (N+1)",
-                fmt::format("{} makes {} calls a request to {}, where it made {}. {}", route,
-                            formatTimes(next.countPerHolder()), call,
-                            base.count == 0 ? "none" : formatTimes(base.countPerHolder()), each),
+                fmt::format("{} calls {} {} times per request, {}. {}", route, call,
+                            formatTimes(next.countPerHolder()),
+                            base.count == 0 ? "which it did not before"
+                                            : "up from " + formatTimes(base.countPerHolder()),
+                            each),
                 "fetch them in one call, outside the loop"};
     if (base.holders >= base.requests * kAlikeShare &&
         next.countPerHolder() > base.countPerHolder() + 0.5)
         return {service + " makes a call more often",
-                fmt::format("{} makes {} calls a request to {}, where it made {}. {}", route,
-                            formatTimes(next.perRequest(next.count)), call,
+                fmt::format("{} calls {} {} times per request, up from {}. {}", route, call,
+                            formatTimes(next.perRequest(next.count)),
                             formatTimes(base.perRequest(base.count)), each),
                 "find what makes the extra calls"};
     return {service + (base.count == 0 ? " makes an extra call" : " makes a call more often"),
@@ -291,10 +315,18 @@ Account accountOfFailures(const Measurements& measured, const Incident& incident
     auto failed = root.step.sides[worse ? kNext : kBase];
     std::erase_if(failed, [](const Point& point) { return point.value == 0; });
     finding.operation = part.operation;
-    finding.cause = partInText(latency, root.part);
+    const auto routeOf = [&](const Point& point) { return latency.requests[point.request].route; };
+    const auto route = routeOf(failed[failed.size() / 2]);
+    finding.cause = static_cast<double>(std::ranges::count(failed, route, routeOf)) >=
+                            kFailingRouteShare * static_cast<double>(failed.size())
+                        ? partOfRouteInText(latency, root.part, route)
+                        : partInText(latency, root.part);
     if (part.isCall())
         blamePeer(latency, root.part, finding);
-    Account account{fmt::format("{}{} {}", service, part.isCall() ? "'s calls fail" : " fails",
+    // A load generator's requests are calls, with no span above them.
+    const bool calls =
+        part.isCall() || measured.scope.data.spans()[failed[0].span].kind == data::SpanKind::Client;
+    Account account{fmt::format("{}{} {}", service, calls ? "'s calls fail" : " fails",
                                 worse ? "more" : "less")};
     if (const auto message = commonestError(measured.scope.data, failed); !message.empty())
         account.evidence = fmt::format("Most errors say \"{}\". ", message);
@@ -302,13 +334,16 @@ Account accountOfFailures(const Measurements& measured, const Incident& incident
         return account;
     const auto fatal = std::ranges::count_if(
         failed, [&](auto& point) { return latency.requests[point.request].failed; });
-    if (part.isCall())
+    if (part.isCall() && fatal < std::ssize(failed))
         account.evidence += fmt::format("Of the {} with such an error, {} failed. ",
                                         countOf(std::ssize(failed), "request"),
                                         fatal == 0 ? "none" : formatCount(fatal));
     const auto retries = retrySentence(measured, root);
-    if (!retries.empty())
+    if (!retries.empty()) {
         finding.mechanism = Mechanism::Retries;
+        account.headline =
+            service + (calls ? "'s calls fail and are retried" : " fails and is retried");
+    }
     account.evidence += retries;
     account.nextStep = "open an example trace, and read the failed span's error";
     return account;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <unordered_set>
 
 namespace spanfire::analysis::diagnosis {
 namespace {
@@ -18,6 +19,12 @@ constexpr double kSerialShare = 0.9;
 /// this share of the request, to be worth a look.
 constexpr double kLeastSerialCalls = 4;
 constexpr double kLeastSerialSaving = 0.5;
+/// Calls that take less of their whole traces than this are not worth anyone's time.
+constexpr double kLeastPatternTraceShare = 0.05;
+/// Something that fails for this share of its requests is broken, and has been since before the
+/// data.
+constexpr double kLeastFailingShare = 0.2;
+constexpr double kLeastStandingFailures = 5;
 /// Any system retries now and then.
 constexpr double kLeastRetryShare = 0.1;
 constexpr double kLeastRetries = 2;
@@ -27,7 +34,8 @@ struct Pattern {
     const Measurements* measured = nullptr;
     Index route = kNone;
     std::span<const Index> requests;
-    double routeNs = 0; ///< All of their time.
+    double routeNs = 0;  ///< All of their time,
+    double tracesNs = 0; ///< and that of the outermost requests which wait for them.
     Index part = kNone;
     PartTotals totals;
 
@@ -56,27 +64,27 @@ struct Pattern {
 Draft repeatedCalls(const Pattern& pattern) {
     const auto& totals = pattern.totals;
     const double costNs = totals.criticalNs * (1 - 1 / totals.countPerHolder());
-    return {Finding::Rank::Standing, costNs, [=](const Comparer&) {
-                auto finding = pattern.begin(Mechanism::RepeatedCalls, costNs, &PartTime::count);
-                const auto route = routeInText(*pattern.measured, pattern.route);
-                const auto times = formatTimes(totals.countPerHolder());
-                const bool serial = totals.criticalNs >= kSerialShare * totals.summedNs;
-                finding.figure = Figure{.label = "calls a request",
-                                        .after = std::round(totals.countPerHolder())};
-                setTitle(finding, fmt::format("{} repeats a call {} times{} (N+1)", route, times,
-                                              serial ? " in series" : ""));
-                finding.text = fmt::format(
-                    "{} makes {} calls a request to {}, {}. They take {} each, and {} of its time. "
-                    "Next: fetch them in one call{}.",
-                    route, times, finding.cause,
-                    serial ? "one after another"
-                           : fmt::format("about {} at a time",
-                                         formatTimes(totals.summedNs / totals.criticalNs)),
-                    formatDuration(totals.eachNs()),
-                    formatPercent(totals.criticalNs / pattern.routeNs),
-                    serial ? ", or in parallel" : "");
-                return finding;
-            }};
+    return {
+        Finding::Rank::Standing, costNs, [=](const Comparer&) {
+            auto finding = pattern.begin(Mechanism::RepeatedCalls, costNs, &PartTime::count);
+            const auto route = routeInText(*pattern.measured, pattern.route);
+            const auto times = formatTimes(totals.countPerHolder());
+            const bool serial = totals.criticalNs >= kSerialShare * totals.summedNs;
+            finding.figure =
+                Figure{.label = "calls per request", .after = std::round(totals.countPerHolder())};
+            setTitle(finding, fmt::format("{} repeats a call {} times{} (N+1)", route, times,
+                                          serial ? " in series" : ""));
+            finding.text = fmt::format(
+                "{} calls {} {} times per request, {}. The calls take {} each, and {} of its time. "
+                "Next: fetch them in one call{}.",
+                route, finding.cause, times,
+                serial ? "one after another"
+                       : fmt::format("about {} at a time",
+                                     formatTimes(totals.summedNs / totals.criticalNs)),
+                formatDuration(totals.eachNs()), formatPercent(totals.criticalNs / pattern.routeNs),
+                serial ? ", or in parallel" : "");
+            return finding;
+        }};
 }
 
 Draft retriedCalls(const Pattern& pattern) {
@@ -98,6 +106,34 @@ Draft retriedCalls(const Pattern& pattern) {
                                 countOf(std::llround(totals.count), "call"), route, finding.cause,
                                 formatCount(std::llround(totals.retries)),
                                 formatTimes(totals.count / (totals.count - totals.retries)));
+                return finding;
+            }};
+}
+
+Draft failingSpans(const Pattern& pattern) {
+    const auto& totals = pattern.totals;
+    const double costNs = totals.eachNs() * totals.failures;
+    return {Finding::Rank::Standing, costNs + kFailureNs * totals.failures, [=](const Comparer&) {
+                auto finding = pattern.begin(Mechanism::Errors, costNs, &PartTime::failures);
+                const auto& latency = pattern.measured->latency;
+                const auto route = routeInText(*pattern.measured, pattern.route);
+                const bool isCall = latency.parts[pattern.part].isCall();
+                const auto failing = finding.cause;
+                finding.kind = Finding::Kind::Errors;
+                finding.figure = Figure{.label = "error rate",
+                                        .unit = "%",
+                                        .after = 100 * totals.failures / totals.count};
+                if (failing == latency.routes[pattern.route].name)
+                    finding.cause.clear();
+                setTitle(finding, fmt::format("{} {} {} of the time", route,
+                                              isCall ? "makes a call that fails" : "fails",
+                                              formatPercent(totals.failures / totals.count)));
+                finding.text = fmt::format(
+                    "In {}, {} of {} {} failed, and the data shows no time when that began. "
+                    "Next: open the example trace, and read the failed span's error.",
+                    route, formatCount(std::llround(totals.failures)),
+                    countOf(std::llround(totals.count), isCall ? "call" : "span"),
+                    (isCall ? "to " : "of ") + failing);
                 return finding;
             }};
 }
@@ -142,32 +178,55 @@ std::optional<Draft> serialCallsOf(Pattern pattern) {
     const auto& totals = pattern.totals;
     if (totals.perRequest(totals.count - totals.retries) < kLeastSerialCalls ||
         totals.criticalNs < kSerialShare * totals.summedNs ||
-        totals.criticalNs - longestNs <= kLeastSerialSaving * pattern.routeNs)
+        totals.criticalNs - longestNs <= std::max(kLeastSerialSaving * pattern.routeNs,
+                                                  kLeastPatternTraceShare * pattern.tracesNs))
         return std::nullopt;
     return serialCalls(pattern, longestNs);
 }
 
 void addPatterns(Pattern pattern, std::vector<Draft>& drafts) {
     const auto& latency = pattern.measured->latency;
-    for (const auto request : pattern.requests)
-        pattern.routeNs += latency.requests[request].durationNs;
+    std::unordered_set<Index> entries;
+    for (const auto index : pattern.requests) {
+        const auto& request = latency.requests[index];
+        pattern.routeNs += request.durationNs;
+        if (entries.insert(request.entry).second)
+            pattern.tracesNs += latency.requests[request.entry].durationNs;
+    }
     bool repeats = false;
     for (const auto& [part, totals] : totalsByPart(latency, pattern.requests)) {
-        if (!latency.parts[part].isCall())
-            continue;
         pattern.part = part;
         pattern.totals = totals;
+        if (totals.retries >= std::max(kLeastRetries, kLeastRetryShare * totals.count))
+            drafts.push_back(retriedCalls(pattern));
+        else if (totals.failures >=
+                 std::max(kLeastStandingFailures, kLeastFailingShare * totals.count))
+            drafts.push_back(failingSpans(pattern));
+        if (!latency.parts[part].isCall() ||
+            totals.criticalNs < kLeastPatternTraceShare * pattern.tracesNs)
+            continue;
         if ((totals.count - totals.retries) / totals.holders >= kLeastRepeats &&
             totals.criticalNs > kLeastPatternShare * pattern.routeNs &&
             !namesAWait(latency.parts[part].operation)) {
             drafts.push_back(repeatedCalls(pattern));
             repeats = true;
         }
-        if (totals.retries >= std::max(kLeastRetries, kLeastRetryShare * totals.count))
-            drafts.push_back(retriedCalls(pattern));
     }
     if (auto serial = repeats ? std::nullopt : serialCallsOf(pattern))
         drafts.push_back(std::move(*serial));
+}
+
+/// Times that coincide are joined, which keeps the list short.
+void addTrouble(const Scope& scope, const Split& split, std::vector<Split>& known) {
+    const auto same = std::ranges::find_if(known, [&](const Split& each) {
+        return each.deploy == split.deploy && scope.coincide(each, split);
+    });
+    if (same == known.end()) {
+        known.push_back(split);
+        return;
+    }
+    same->sinceNs = std::min(same->sinceNs, split.sinceNs);
+    same->untilNs = std::max(same->untilNs, split.untilNs);
 }
 
 } // namespace
@@ -178,13 +237,9 @@ std::vector<std::vector<Index>> untroubledRequests(const Measurements& measured,
     std::vector<std::vector<Split>> troubles(scope.services.size());
     for (const auto& incident : incidents)
         for (const auto* shifts : {&incident.shifts, &incident.symptoms})
-            for (const auto* shift : *shifts) {
-                auto& known = troubles[shift->service];
-                const auto same = std::ranges::find_if(
-                    known, [&](auto& each) { return scope.coincide(each, shift->step.split); });
-                if (same == known.end() && !shift->fromTheStart)
-                    known.push_back(shift->step.split);
-            }
+            for (const auto* shift : *shifts)
+                if (!shift->fromTheStart && shift->step.added >= 0)
+                    addTrouble(scope, shift->step.split, troubles[shift->service]);
     std::vector<std::vector<Index>> byRoute;
     for (const auto& route : latency.routes) {
         std::map<std::string_view, std::vector<Index>> byVersion;

@@ -14,7 +14,7 @@ Draft draftOf(const Measurements& measured, const Quotes& quotes, const Incident
 std::vector<std::vector<Index>> untroubledRequests(const Measurements& measured,
                                                    std::span<const Incident> incidents);
 
-/// N+1, serial calls and retries, which one trace is enough to show.
+/// N+1, serial calls, retries and failures, which need no earlier time to compare with.
 std::vector<Draft> draftCallPatterns(const Measurements& measured,
                                      const std::vector<std::vector<Index>>& requestsByRoute);
 

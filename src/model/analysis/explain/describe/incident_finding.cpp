@@ -16,10 +16,10 @@ namespace {
 /// The figures are those of one route if it holds this share of the lost time, else the service's.
 constexpr double kOneRouteShare = 0.8;
 constexpr std::size_t kMostSymptoms = 8;
-/// A change in traffic is told from this factor on, since it may be the reason.
-constexpr double kTrafficFactor = 1.5;
 /// A profile's total is the headline only if it shows the change.
 constexpr double kVisibleCostGrowth = 1.1;
+/// A mean latency that rose less, as under a new mix of requests, does not show the incident.
+constexpr double kVisibleLatencyGrowth = 1.15;
 /// A deploy this near the start of an incident is mentioned.
 constexpr std::int64_t kNearDeployNs = 5 * kSecondNs;
 
@@ -44,9 +44,9 @@ public:
         if (split_.ended())
             finding_.untilNs = split_.untilNs;
         chooseRequests();
-        const auto opening = root_.of == Shift::Of::Failures       ? measureFailures()
-                             : root_.mechanism == Mechanism::Queue ? measureQueue()
-                                                                   : measure(compare);
+        const auto opening = root_.of == Shift::Of::Failures ? measureFailures()
+                             : showsOnlyInHop()              ? measureHop()
+                                                             : measure(compare);
         auto account = accountOf();
         noteTimeout(account);
         say(finding_, fmt::format("{}{}.", openingWords(), opening));
@@ -94,8 +94,26 @@ private:
                 routes_ = {route};
                 matchers_ = latency_.routes[route].matchers;
             }
-        const auto requests = requestsBySide(scope_, latency_, routes_, split_);
-        requests_ = {pointsOf(latency_, requests[kBase]), pointsOf(latency_, requests[kNext])};
+        requests_ = latenciesOf(routes_, split_);
+        if (root_.route != kNone && routes_.size() > 1 && !headlineCosts() && !rose(requests_)) {
+            routes_ = {root_.route};
+            matchers_ = latency_.routes[root_.route].matchers;
+            requests_ = latenciesOf(routes_, split_);
+        }
+    }
+
+    PerSide<Points> latenciesOf(std::span<const Index> routes, const Split& split) const {
+        const auto requests = requestsBySide(scope_, latency_, routes, split);
+        return {pointsOf(latency_, requests[kBase]), pointsOf(latency_, requests[kNext])};
+    }
+
+    static bool rose(const PerSide<Points>& latencies) {
+        return meanOf(latencies[kNext]) >= kVisibleLatencyGrowth * meanOf(latencies[kBase]);
+    }
+
+    bool showsOnlyInHop() const {
+        return root_.mechanism == Mechanism::Queue ||
+               (incident_.site == Incident::Site::Way && !rose(requests_));
     }
 
     bool isOutsideRequests() const {
@@ -211,22 +229,27 @@ private:
                                formatCount(std::ssize(sides[side])));
         };
         const auto& peer = part.isCall() ? latency_.peerOf(root_.part).name : std::string();
-        return fmt::format("the error rate {} {} from {}: {} requests, against {}",
-                           !part.isCall() ? "of " + serviceInText(scope_, root_.service) + " itself"
-                                          : fmt::format("of {}'s calls to {}",
-                                                        serviceInText(scope_, root_.service),
-                                                        peer.empty() ? part.operation : peer),
-                           root_.step.added > 0 ? "rose" : "fell", formatFigure(figure),
-                           counts(kNext), counts(kBase));
+        return fmt::format(
+            "the error rate {} {} from {}: {} requests, against {}",
+            !part.isCall()
+                ? "of " + serviceInText(scope_, root_.service) +
+                      (example.kind == data::SpanKind::Client ? "'s calls" : " itself")
+                : fmt::format("of {}'s calls to {}", serviceInText(scope_, root_.service),
+                              peer.empty() ? part.operation : peer),
+            root_.step.added > 0 ? "rose" : "fell", formatFigure(figure), counts(kNext),
+            counts(kBase));
     }
 
-    std::string measureQueue() {
+    std::string measureHop() {
         const auto& sides = root_.step.sides;
-        Figure figure{"time in the queue", "ns", meanOf(sides[kBase]), meanOf(sides[kNext])};
+        const bool isQueue = latency_.hops[root_.hop].isQueue;
+        Figure figure{isQueue ? "time in the queue" : "time on the way", "ns", meanOf(sides[kBase]),
+                      meanOf(sides[kNext])};
         setSeries(figure, sides, &Point::value);
         finding_.figure = figure;
         finding_.selection = sidesOf(scope_, root_.service, split_, matchers_).next;
-        return "a message's time in the queue " + movementOf(figure);
+        return fmt::format("a {}'s {} {}", isQueue ? "message" : "call", figure.label,
+                           movementOf(figure));
     }
 
     /// "the mean latency of GET /cart in shop"
@@ -284,7 +307,7 @@ private:
 
     std::string shareSentence() const {
         if (root_.costs || root_.of == Shift::Of::Failures || root_.of == Shift::Of::RouteTime ||
-            root_.mechanism == Mechanism::Queue)
+            showsOnlyInHop())
             return {};
         // Route by route, so that a new mix of requests adds nothing.
         double addedNs = 0;
@@ -301,13 +324,15 @@ private:
                 shift->of != Shift::Of::Failures &&
                 (matchers_.empty() || shift->route == kNone || shift->route == routes_[0]))
                 explainedNs += shift->lostNs;
-        if (incident_.mechanism == Mechanism::Cpu && incident_.profiles.cause)
-            explainedNs = std::min(explainedNs, incident_.profiles.cause->addedNs());
         if (addedNs <= 0)
             return {};
-        return explainedNs >= addedNs ? "That accounts for all of the added time."
-                                      : fmt::format("That accounts for {} of the added time.",
-                                                    formatPercent(explainedNs / addedNs));
+        const auto share = std::min(explainedNs / addedNs, 1.0);
+        const auto percent = formatPercent(share);
+        // A function's samples leave out the time in which it waited for a CPU, so spans measure
+        // it.
+        return fmt::format("{} for {} of the added time.",
+                           incident_.profiles.cause ? "The slowed spans account" : "That accounts",
+                           percent == "100%" ? "all" : percent);
     }
 
     void addCohort() {
@@ -337,17 +362,12 @@ private:
     void addCircumstances() {
         if (root_.fromTheStart)
             return;
-        const auto rateOf = [](const Points& points) {
-            const auto lengthNs =
-                points.size() < kMinRequests ? 0 : points.back().timeNs - points.front().timeNs;
-            return lengthNs > 0 ? static_cast<double>(points.size()) * kSecondNs /
-                                      static_cast<double>(lengthNs)
-                                : 0;
-        };
-        if (const double before = rateOf(requests_[kBase]), after = rateOf(requests_[kNext]);
-            before > 0 && after >= kTrafficFactor * before)
-            say(finding_, fmt::format("Its traffic rose too, from {} to {} requests a second.",
-                                      formatTimes(before), formatTimes(after)));
+        const auto [before, after] = requestRates(scope_, latency_, root_.service, split_);
+        if (before > 0 && after >= kTrafficGrowth * before &&
+            finding_.mechanism != Mechanism::Retries)
+            say(finding_,
+                fmt::format("The service's traffic rose too, from {} to {} requests a second.",
+                            formatTimes(before), formatTimes(after)));
         say(finding_, deploySentence());
         auto logs = quotes_.logsOf(incident_.service, split_);
         for (const auto* shift : std::span(incident_.symptoms)
@@ -391,14 +411,15 @@ private:
                                  serviceInText(scope_, shift->service), movementOf(rate))});
                 continue;
             }
-            const auto requests =
-                requestsBySide(scope_, latency_, {&shift->route, 1}, shift->step.split);
+            const auto latencies = latenciesOf({&shift->route, 1}, shift->step.split);
+            if (!rose(latencies))
+                continue;
             finding_.symptoms.push_back(
                 {service, latency_.routes[shift->route].name,
-                 fmt::format("{} {}{}", routeInText(measured_, shift->route),
-                             movementOf({"", "ns", meanOf(pointsOf(latency_, requests[kBase])),
-                                         meanOf(pointsOf(latency_, requests[kNext]))}),
-                             shift->mechanism == Mechanism::Retries ? ", with retries" : "")});
+                 fmt::format(
+                     "{} {}{}", routeInText(measured_, shift->route),
+                     movementOf({"", "ns", meanOf(latencies[kBase]), meanOf(latencies[kNext])}),
+                     shift->mechanism == Mechanism::Retries ? ", with retries" : "")});
         }
     }
 

@@ -5,6 +5,7 @@
 #include "model/query/samples/code_origin.h"
 
 #include <algorithm>
+#include <set>
 
 namespace spanfire::analysis::diagnosis {
 namespace {
@@ -94,20 +95,49 @@ private:
                 std::ranges::count(names, latency_.parts[shift->part].operation) == 0 &&
                 names.size() < 100)
                 names.push_back(latency_.parts[shift->part].operation);
-        return names.empty() ? finding_.operation : listInText(names, 2);
+        return names.size() <= 1 ? operationInText() : listInText(names, 2);
     }
 
-    /// "19.9 ms per request", or per second for what no request is charged with.
-    std::string amount(const ProfileCosts& costs, double value,
-                       bool outsideRequests = false) const {
-        const auto& unit = costs.type->type.unit;
+    /// "19.9 ms of CPU per request", or per second for what no request is charged with.
+    std::string amount(const ProfileCosts& costs, double value, bool outsideRequests = false,
+                       std::string_view what = {}) const {
+        // A profile may cover more or less time than the spans do.
+        const bool measured =
+            profiles_.cpu && profiles_.cpu->costs == &costs && profiles_.cpu->seconds > 0;
         const double seconds =
-            static_cast<double>(scope_.during(incident_.split()).lengthNs()) / kSecondNs;
+            measured ? profiles_.cpu->seconds
+                     : static_cast<double>(scope_.during(incident_.split()).lengthNs()) / kSecondNs;
+        const auto text = [&](double share, std::string_view per) {
+            return fmt::format("{}{}{}", formatValue(share, costs.type->type.unit), what, per);
+        };
         if (costs.isSnapshot || (requests_ == 0 && seconds == 0))
-            return formatValue(value, unit);
+            return text(value, "");
         if (seconds > 0 && (outsideRequests || requests_ == 0))
-            return formatValue(value / seconds, unit) + " per second";
-        return formatValue(value / requests_, unit) + " per request";
+            return text(value / seconds, " per second");
+        return text(value / requests_, " per request");
+    }
+
+    /// Those in which the root's own time grew too.
+    std::int64_t otherSlowedRoutes() const {
+        std::set<Index> routes;
+        for (const auto* shift : incident_.shifts)
+            if (shift->of == Shift::Of::PartTime && shift->mechanism == Mechanism::Unknown &&
+                shift->route != root_.route)
+                routes.insert(shift->route);
+        return std::ssize(routes);
+    }
+
+    /// The operation to blame, with its route where its name alone does not tell which.
+    std::string operationInText() const {
+        if (root_.part == kNone || root_.mechanism != Mechanism::Unknown)
+            return finding_.operation;
+        double sharedNs = 0;
+        for (const auto* shift : incident_.shifts)
+            sharedNs +=
+                shift->of == Shift::Of::PartTime && shift->part == root_.part ? shift->lostNs : 0;
+        return root_.lostNs >= kOnePlaceShare * sharedNs
+                   ? partOfRouteInText(latency_, root_.part, root_.route)
+                   : finding_.operation;
     }
 
     std::string ownTimeSentence() const {
@@ -115,25 +145,27 @@ private:
             return {};
         const auto& [base, next] = root_.totals;
         const auto& name = latency_.parts[root_.part].operation;
-        return fmt::format("The time in {} itself, outside its calls, {}{}. ", name,
+        const auto others = otherSlowedRoutes();
+        return fmt::format("The time in {} itself, outside its calls, {}{}{}. ", name,
                            movementOf({"", "ns", base.perRequest(base.criticalNs),
                                        next.perRequest(next.criticalNs)}),
                            name == latency_.routes[root_.route].name
                                ? ""
-                               : " per " + latency_.routes[root_.route].name);
+                               : " per " + latency_.routes[root_.route].name,
+                           others == 0 ? "" : ", and it rose in " + countOf(others, "other route"));
     }
 
     std::string gcSentence() const {
         const auto& gc = profiles_.cpu->gc;
-        return fmt::format("Garbage collection takes {} more CPU. ",
-                           amount(*profiles_.cpu->costs, gc.added(), true));
+        return fmt::format("Garbage collection takes {}. ",
+                           amount(*profiles_.cpu->costs, gc.added(), true, " more CPU"));
     }
 
     std::string allocatorSentence() const {
         const auto& [costs, function, seenIn] = *profiles_.allocator;
-        return fmt::format("{} {} {} more. ", scope_.data.frames().label(function.frame),
+        return fmt::format("{} {} {}. ", functionInText(scope_, function.frame),
                            costs->isSnapshot ? "holds" : "allocates",
-                           amount(*costs, function.gain.added()));
+                           amount(*costs, function.gain.added(), false, " more"));
     }
 
     bool othersWait() const {
@@ -154,12 +186,13 @@ private:
         const bool outside =
             profiles_.cpu && profiles_.cpu->total.linked > 0 && gain.linked < gain.observed / 2;
         if (!outside && !finding_.operation.empty() && finding_.operation != function_)
-            finding_.cause += " in " + finding_.operation;
-        account.evidence += fmt::format(
-            "{}: {}{} adds {}{}{}. ",
-            profiles_.tentative ? "The likeliest cause, on few samples" : "The cause", function_,
-            isNew_ ? ", which is new," : "", amount(costs, added_, outside),
-            measure == "time" ? "" : " of " + measure, outside ? ", outside any request" : "");
+            finding_.cause += " in " + operationInText();
+        account.evidence +=
+            fmt::format("{}: {}{} adds {}{}. ",
+                        profiles_.tentative ? "The likeliest cause, on few samples" : "The cause",
+                        function_, isNew_ ? ", which is new," : "",
+                        amount(costs, added_, outside, measure == "time" ? "" : " of " + measure),
+                        outside ? ", in samples that are linked to no request" : "");
         if (blocks || othersWait())
             account.evidence +=
                 fmt::format("While it runs, it blocks the {}, and other requests wait. ",
@@ -167,7 +200,9 @@ private:
                                 ? "event loop"
                                 : "interpreter lock or event loop");
         if (blocks)
-            account.headline = service_ + "'s event loop is blocked";
+            account.headline = service_ + (scope_.services[incident_.service].language == "nodejs"
+                                               ? "'s event loop is blocked"
+                                               : " is blocked by background work");
         account.evidence += (profiles_.gcGrew ? gcSentence() : "") +
                             (profiles_.allocator ? allocatorSentence() : "");
         account.nextStep =
@@ -190,8 +225,8 @@ private:
             account.evidence += allocatorSentence();
         else if (profiles_.cause && profiles_.cause->costs->type->nsPerUnit > 0)
             account.evidence +=
-                fmt::format("{} adds {} of CPU with it, and is the likeliest to allocate more. ",
-                            function_, amount(*profiles_.cause->costs, added_));
+                fmt::format("{} adds {} with it, and is the likeliest to allocate more. ",
+                            function_, amount(*profiles_.cause->costs, added_, false, " of CPU"));
         else if (profiles_.cause)
             account.evidence +=
                 fmt::format("{} adds {}. ", function_, amount(*profiles_.cause->costs, added_));
@@ -253,11 +288,12 @@ private:
         const auto& holder = profiles_.lockHolder;
         const bool onlyHolder = holder && holder->costs == profiles_.cause->costs;
         if (!onlyHolder)
-            account.evidence += fmt::format("It waits {} more in {}. ",
-                                            amount(*profiles_.cause->costs, added_), function_);
+            account.evidence +=
+                fmt::format("It waits {} in {}. ",
+                            amount(*profiles_.cause->costs, added_, false, " more"), function_);
         if (holder)
             account.evidence += fmt::format("The contended lock is held by {}. ",
-                                            scope_.data.frames().label(holder->function.frame));
+                                            functionInText(scope_, holder->function.frame));
         account.nextStep = holder ? "shorten what is done under that lock"
                                   : fmt::format("find who holds what {} waits for", function_);
         return account;

@@ -20,6 +20,8 @@ constexpr std::size_t kLongestLogQuote = 140;
 /// alone rarely gives, and this often.
 constexpr double kLogGrowth = 5;
 constexpr std::int64_t kLeastLogs = 3;
+/// A pattern that was there before needs more lines to tell a rate.
+constexpr std::int64_t kLeastKnownLogs = 8;
 /// A single new line counts if it came this near the start, as when a flag is switched.
 constexpr std::int64_t kOnsetSlackNs = 2 * kSecondNs;
 
@@ -139,7 +141,7 @@ std::string Quotes::logsOf(Index service, const Split& split) const {
     for (const auto& [pattern, group] : groups) {
         const auto [before, after] = group.count;
         const bool recurs =
-            after >= kLeastLogs &&
+            after >= (before == 0 ? kLeastLogs : kLeastKnownLogs) &&
             static_cast<double>(after) >= kLogGrowth * longer * (static_cast<double>(before) + 0.5);
         const bool marksOnset = !split.deploy && before == 0 && after < kLeastLogs &&
                                 baseNs > 2 * kOnsetSlackNs &&

@@ -254,12 +254,12 @@ void sayWhereTimeGoes(const Measurements& measured, const SlowGroup& group, Find
         say(finding, fmt::format("The slow ones wait {} more for {}.", extra, finding.cause));
     } else {
         say(finding,
-            fmt::format("The slow ones make extra calls: {} a request to {}, against {}, which "
-                        "takes {} more.",
-                        formatTimes(slow.perRequest(slow.count)), finding.cause,
-                        typical.count == 0 ? "none"
-                                           : formatTimes(typical.perRequest(typical.count)),
-                        extra));
+            typical.count == 0 && std::round(slow.countPerHolder()) == 1
+                ? fmt::format("The slow ones also call {}, which adds {}.", finding.cause, extra)
+                : fmt::format(
+                      "The slow ones call {} {} times per request against {}, which adds {}.",
+                      finding.cause, formatTimes(slow.perRequest(slow.count)),
+                      formatTimes(typical.perRequest(typical.count)), extra));
     }
 }
 

@@ -3,6 +3,8 @@
 #include "model/base/text.h"
 #include "model/base/units.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -12,6 +14,8 @@ namespace {
 constexpr std::size_t kExampleTraces = 3;
 constexpr std::size_t kBarsOnASide = 16;
 constexpr std::size_t kLongestStatementInText = 70;
+/// A few requests show which spans a route has.
+constexpr std::size_t kRequestsToKnowARoute = 16;
 
 } // namespace
 
@@ -31,10 +35,26 @@ std::string partInText(const LatencyParts& latency, Index index) {
     const auto& peer = latency.peers[part.peer];
     auto text = part.calleeRoute == kNone ? part.operation : latency.routes[part.calleeRoute].name;
     // Many instrumentations name a span after the database, and not after the query.
-    if (!part.statement.empty() && part.statement != text)
+    if (!part.statement.empty() && part.statement.starts_with(text))
+        return shortened(part.statement, kLongestStatementInText);
+    if (!part.statement.empty())
         return fmt::format("{} ({})", text, shortened(part.statement, kLongestStatementInText));
     return peer.name.empty() || text.find(peer.name) != text.npos ? text
                                                                   : text + " on " + peer.name;
+}
+
+std::string partOfRouteInText(const LatencyParts& latency, Index part, Index route) {
+    const auto has = [&](Index request) {
+        return latency.find(latency.requests[request], part) != nullptr;
+    };
+    for (const auto other : latency.routesOf[latency.routes[route].service]) {
+        const std::span requests(latency.routes[other].requests);
+        if (other != route &&
+            std::ranges::any_of(requests.first(std::min(requests.size(), kRequestsToKnowARoute)),
+                                has))
+            return partInText(latency, part) + " of " + latency.routes[route].name;
+    }
+    return partInText(latency, part);
 }
 
 std::string whenInText(const Scope& scope, const Split& split, Index service) {
@@ -96,9 +116,15 @@ void setTitle(Finding& finding, std::string_view headline) {
     finding.title = headline;
     if (!finding.cause.empty())
         finding.title += ": " + finding.cause;
-    if (finding.figure && finding.figure->before)
-        finding.title +=
-            fmt::format(" ({} {})", finding.figure->label, formatFigure(*finding.figure));
+    const auto& figure = finding.figure;
+    if (!figure || !figure->before)
+        return;
+    // A standing condition sets requests against others, and not against earlier ones.
+    finding.title += fmt::format(" ({} {})", figure->label,
+                                 finding.rank == Finding::Rank::Standing
+                                     ? formatValue(figure->after, figure->unit) + " against " +
+                                           formatValue(*figure->before, figure->unit)
+                                     : formatFigure(*figure));
 }
 
 void blame(Finding& finding, const Scope& scope, const Suspect& suspect) {
@@ -110,11 +136,26 @@ void blame(Finding& finding, const Scope& scope, const Suspect& suspect) {
         finding.path.emplace_back(frames.name(frame));
 }
 
+std::string functionInText(const Scope& scope, query::FrameId frame) {
+    // Pyroscope's profiler for Node.js names a function "/srv/app/cart.js:total:14".
+    static const RE2 kWithPath(R"((?:.*[/\\])?([^/\\]+\.[cm]?[jt]sx?):(.+):(\d+))", RE2::Latin1);
+    const auto& frames = scope.data.frames();
+    const std::string name(frames.name(frame));
+    std::string file;
+    std::string function;
+    std::string line;
+    if (RE2::FullMatch(name, kWithPath, &file, &function, &line))
+        return isAnonymous(function) ? fmt::format("the anonymous function at {}:{}", file, line)
+                                     : fmt::format("{} ({})", function, file);
+    return isAnonymous(name) && !frames[frame].file.empty()
+               ? fmt::format("{} in {}", name, baseName(frames[frame].file))
+               : std::string(frames.label(frame));
+}
+
 std::string functionInText(const Finding& finding, const Scope& scope) {
     const auto frame = scope.data.frames().find(finding.functionLabel);
-    if (!frame || !isAnonymous(finding.function))
-        return finding.functionLabel;
-    return fmt::format("{} in {}", finding.function, baseName(scope.data.frames()[*frame].file));
+    return frame && !finding.function.empty() ? functionInText(scope, *frame)
+                                              : finding.functionLabel;
 }
 
 void addExample(Finding& finding, const Scope& scope, query::SpanIndex span) {

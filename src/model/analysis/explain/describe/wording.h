@@ -25,6 +25,8 @@ std::string serviceInText(const Scope& scope, Index service);
 std::string routeInText(const Measurements& measured, Index route);
 /// "applyPricing", "GET /quote on pricing", "SELECT items (SELECT * FROM items WHERE id = ?)".
 std::string partInText(const LatencyParts& latency, Index part);
+/// As `partInText`, with the route if others have that part too: "request handler of GET /cart".
+std::string partOfRouteInText(const LatencyParts& latency, Index part, Index route);
 /// "since 4.2.0", "since 14:05:09 UTC", "from 14:05:09 UTC to 14:06:00 UTC".
 std::string whenInText(const Scope& scope, const Split& split, Index service);
 
@@ -45,7 +47,10 @@ void say(Finding& finding, std::string_view sentence);
 void setTitle(Finding& finding, std::string_view headline);
 /// Fills in the function and its path.
 void blame(Finding& finding, const Scope& scope, const Suspect& suspect);
-/// The finding's function, with its file if it has no name.
+/// A function's label without the path that some profilers put in it. One with no name has its
+/// file.
+std::string functionInText(const Scope& scope, query::FrameId frame);
+/// That of the finding's function; empty if it has none.
 std::string functionInText(const Finding& finding, const Scope& scope);
 /// Up to three different traces.
 void addExample(Finding& finding, const Scope& scope, query::SpanIndex span);

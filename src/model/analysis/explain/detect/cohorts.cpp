@@ -1,7 +1,6 @@
 #include "model/analysis/explain/detect/cohorts.h"
 
 #include "model/data/attributes.h"
-#include "model/query/memo.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <re2/re2.h>
@@ -13,32 +12,27 @@
 namespace spanfire::analysis::diagnosis {
 namespace {
 
-/// A cohort must hold this share of what was added, and no more than this share of the requests.
+/// A cohort must hold this share of what was added.
 constexpr double kLeastHeldShare = 0.8;
-constexpr double kMostCohortShare = 0.7;
+/// A cohort that a search of its own found needs less.
+constexpr double kLeastSearchedShare = 0.3;
 /// A value has become common if its share of the requests rose by this much.
 constexpr double kLeastShareShift = 0.2;
 constexpr double kCohortAlpha = 0.001;
 /// A request has the attributes of its callers too, up to this many spans above it.
 constexpr int kMostAncestors = 16;
 
-/// Of keys that single out the same requests, the first here is the most telling.
-constexpr std::string_view kPlainKeys[] = {"service.version", "k8s.pod.name",
-                                           "service.instance.id"};
-
 struct Holders {
     PerSide<Proportion> affected;
     double added = 0;
     std::size_t lastPoint = 0; ///< Counts from 1.
-    bool isOfProcess = false;
 };
 
 /// Counts, for every value of every attribute, how many of its requests were affected.
 class CohortTally {
 public:
     explicit CohortTally(const Measurements& measured)
-        : latency_(measured.latency), tree_(measured.scope.data.spans()),
-          dictionary_(measured.scope.data.dictionary()) {}
+        : latency_(measured.latency), traits_(measured) {}
 
     void add(const Shift& shift) {
         const double cut = affectedFrom(shift.step);
@@ -50,25 +44,22 @@ public:
                 ++point_;
                 count(all_);
                 // On the way to a service, it is the callee's pod that matters.
-                addRequest(shift.hop != kNone ? point.span : latency_.requests[point.request].span);
+                for (const auto& trait : traits_.of(
+                         shift.hop != kNone ? point.span : latency_.requests[point.request].span))
+                    count(byValue_[trait]);
             }
     }
 
     std::optional<Cohort> best() const {
         std::optional<Cohort> found;
-        std::tuple<double, std::ptrdiff_t, std::string> bestOrder;
-        for (const auto& [identity, holders] : byValue_) {
-            const auto& [key, kind, text, number] = identity;
-            auto judged = judge(holders);
+        std::pair<double, std::pair<std::ptrdiff_t, std::string>> bestOrder;
+        for (const auto& [trait, holders] : byValue_) {
+            auto judged = judge(holders, trait.isOfProcess);
             if (!judged)
                 continue;
             auto& [cohort, logP] = *judged;
-            cohort.matcher = {std::string(dictionary_[key]),
-                              {},
-                              data::valueText(dictionary_, {kind, text, {}, number})};
-            const std::tuple order(logP,
-                                   std::ranges::find(kPlainKeys, cohort.matcher.key) - kPlainKeys,
-                                   toText(cohort.matcher));
+            cohort.matcher = traits_.matcherOf(trait);
+            const std::pair order(logP, orderOf(cohort.matcher));
             if (!found || order < bestOrder) {
                 found = std::move(cohort);
                 bestOrder = order;
@@ -78,8 +69,6 @@ public:
     }
 
 private:
-    using Identity = std::tuple<data::StringId, data::ValueKind, data::StringId, std::int64_t>;
-
     void count(Holders& holders) const {
         if (std::exchange(holders.lastPoint, point_) == point_)
             return;
@@ -88,43 +77,18 @@ private:
         holders.added += side_ == kNext ? added_ : 0;
     }
 
-    void addAttributes(data::AttributesId attributes, bool isOfProcess = false) {
-        for (const auto& [key, value, unit] : dictionary_[attributes]) {
-            auto& skipped = skipped_[raw(key)];
-            if (!skipped)
-                skipped = describesTheWork(dictionary_[key]);
-            if (*skipped || value.items != data::AttributesId{})
-                continue;
-            auto& holders = byValue_[{key, value.kind, value.text, value.number}];
-            holders.isOfProcess = isOfProcess;
-            count(holders);
-        }
-    }
-
-    void addRequest(query::SpanIndex span) {
-        addAttributes(dictionary_[tree_[span].resource].attributes, true);
-        if (const auto request = latency_.requestOfSpan[raw(span)]; request != kNone)
-            for (const auto& time : latency_.timesOf(latency_.requests[request]))
-                addAttributes(tree_[time.span].attributes);
-        for (int up = 0; up < kMostAncestors && span != query::kNoSpan; ++up) {
-            addAttributes(tree_[span].attributes);
-            span = tree_.parent(span);
-        }
-    }
-
     /// The cohort without its matcher, and the logarithm of its p-value.
-    std::optional<std::pair<Cohort, double>> judge(const Holders& holders) const {
+    std::optional<std::pair<Cohort, double>> judge(const Holders& holders, bool isOfProcess) const {
         if (holders.added < kLeastHeldShare * all_.added || holders.added == 0)
             return std::nullopt;
         const auto& [base, next] = holders.affected;
         const auto shareOn = [&](std::size_t side) {
             return Proportion{holders.affected[side].of, all_.affected[side].of}.share();
         };
-        Cohort cohort{.isOfProcess = holders.isOfProcess,
+        Cohort cohort{.isOfProcess = isOfProcess,
                       .share = {shareOn(kBase), shareOn(kNext)},
                       .heldShare = holders.added / all_.added};
-        cohort.becameCommon = !holders.isOfProcess && base.of > 0 &&
-                              base.share() >= next.share() / 2 &&
+        cohort.becameCommon = !isOfProcess && base.of > 0 && base.share() >= next.share() / 2 &&
                               cohort.share[kNext] - cohort.share[kBase] >= kLeastShareShift;
         Proportion with = next;
         Proportion all = all_.affected[kNext];
@@ -142,10 +106,8 @@ private:
     }
 
     const LatencyParts& latency_;
-    const query::SpanTree& tree_;
-    const data::Dictionary& dictionary_;
-    query::Memo<std::optional<bool>> skipped_; ///< By key.
-    absl::flat_hash_map<Identity, Holders> byValue_;
+    RequestTraits traits_;
+    absl::flat_hash_map<RequestTrait, Holders> byValue_;
     Holders all_;
 
     // The point under way.
@@ -156,6 +118,45 @@ private:
 
 } // namespace
 
+void RequestTraits::add(data::AttributesId attributes, bool isOfProcess) {
+    const auto& dictionary = measured_->scope.data.dictionary();
+    for (const auto& [key, value, unit] : dictionary[attributes]) {
+        auto& skipped = skipped_[raw(key)];
+        if (!skipped)
+            skipped = describesTheWork(dictionary[key]);
+        if (!*skipped && value.items == data::AttributesId{})
+            traits_.push_back({key, value.kind, value.text, value.number, isOfProcess});
+    }
+}
+
+const std::vector<RequestTrait>& RequestTraits::of(query::SpanIndex request) {
+    const auto& [scope, latency, costs] = *measured_;
+    const auto& tree = scope.data.spans();
+    traits_.clear();
+    add(scope.data.dictionary()[tree[request].resource].attributes, true);
+    if (const auto served = latency.requestOfSpan[raw(request)]; served != kNone)
+        for (const auto& time : latency.timesOf(latency.requests[served]))
+            if (time.span != request)
+                add(tree[time.span].attributes);
+    auto span = request;
+    for (int up = 0; up < kMostAncestors && span != query::kNoSpan; ++up, span = tree.parent(span))
+        add(tree[span].attributes);
+    return traits_;
+}
+
+query::Matcher RequestTraits::matcherOf(const RequestTrait& trait) const {
+    const auto& dictionary = measured_->scope.data.dictionary();
+    return {std::string(dictionary[trait.key]),
+            {},
+            data::valueText(dictionary, {trait.kind, trait.text, {}, trait.number})};
+}
+
+std::pair<std::ptrdiff_t, std::string> orderOf(const query::Matcher& matcher) {
+    constexpr std::string_view kPlainKeys[] = {"service.version", "k8s.pod.name",
+                                               "service.instance.id"};
+    return {std::ranges::find(kPlainKeys, matcher.key) - kPlainKeys, toText(matcher)};
+}
+
 std::optional<Cohort> cohortOf(const Measurements& measured, std::span<const Shift* const> shifts) {
     const auto& root = *shifts.front();
     CohortTally tally(measured);
@@ -164,7 +165,18 @@ std::optional<Cohort> cohortOf(const Measurements& measured, std::span<const Shi
         if (shift->of == root.of && shift->service == root.service &&
             !shift->step.sides[kNext].empty() && counted.emplace(shift->route, shift->hop).second)
             tally.add(*shift);
-    return tally.best();
+    if (auto cohort = tally.best())
+        return cohort;
+    // Others wait behind a cohort's slow requests, and then it holds too little for the tally.
+    double lostNs = 0;
+    double cohortNs = 0;
+    std::optional<Cohort> searched;
+    for (const auto* shift : shifts) {
+        lostNs += shift->of == Shift::Of::Cost ? 0 : shift->lostNs;
+        searched = searched ? searched : shift->cohort;
+        cohortNs += shift->cohort ? shift->lostNs : 0;
+    }
+    return cohortNs >= kLeastSearchedShare * lostNs ? searched : std::nullopt;
 }
 
 bool describesTheWork(std::string_view key) {

@@ -47,8 +47,7 @@ absl::flat_hash_map<query::FrameId, double> costsByFunction(const ProfileCosts& 
 double totalOf(std::span<const CostSlice> slices) {
     double total = 0;
     for (const auto& slice : slices)
-        for (const auto& sample : slice.samples)
-            total += slice.sign * static_cast<double>(sample.cost.value);
+        total += slice.total();
     return total;
 }
 
@@ -149,7 +148,7 @@ private:
         for (const auto& each : functions)
             if (gains.comparable && each.gain.score() >= bar.score &&
                 each.gain.added() >= share * gains.total.expected &&
-                gains.total.added() >= each.gain.added() / 2 &&
+                gains.total.added() + gains.leeway >= each.gain.added() / 2 &&
                 gains.growthOverRest(each.gain) >= bar.growthOverRest)
                 return each;
         return std::nullopt;

@@ -12,8 +12,6 @@ namespace {
 
 using Site = Incident::Site;
 
-/// To a user, a failed request is as bad as one that takes this much longer.
-constexpr double kFailureNs = kSecondNs;
 /// Memory costs no request any time yet. It ranks as if it cost this share of their time.
 constexpr double kMemoryWeight = 0.1;
 /// A process that is paused notices all answers late. Another peer shares a call's delay if its
@@ -26,6 +24,9 @@ constexpr double kSteadyShare = 0.6;
 /// So many other services of a host are enough to tell whether it slowed down.
 constexpr std::size_t kMostNeighbours = 8;
 constexpr double kLeastHostGrowth = 1.25;
+
+/// A cost is placed in time no better than a profile is long, which is a minute at most.
+constexpr std::int64_t kLongestProfileNs = 60 * kSecondNs;
 
 /// The time of one call to a peer, outside any server span, on each side of a split.
 using PeerTimes = std::map<Index, PerSide<double>>;
@@ -122,12 +123,20 @@ private:
         return nullptr;
     }
 
+    /// A cost that rose long before or after a slowdown did not cause it.
+    static bool mayJoin(const Incident& incident, const Shift& shift) {
+        return (incident.root().of == Shift::Of::Cost) == (shift.of == Shift::Of::Cost) ||
+               std::abs(incident.split().sinceNs - shift.step.split.sinceNs) <= kLongestProfileNs;
+    }
+
     void place(const Shift& shift) {
         const auto key = keyOf(shift);
-        if (auto* incident = find(key, shift.step.split)) {
-            incident->shifts.push_back(&shift);
-            return;
-        }
+        for (const auto at : byKey_[key])
+            if (scope_.coincide(incidents_[at].split(), shift.step.split) &&
+                mayJoin(incidents_[at], shift)) {
+                incidents_[at].shifts.push_back(&shift);
+                return;
+            }
         byKey_[key].push_back(incidents_.size());
         incidents_.push_back({.site = key.site,
                               .service = key.service == kNone ? shift.service : key.service,
@@ -175,10 +184,20 @@ private:
                own->root().lostNs >= kStalledShare * shift.lostNs;
     }
 
+    /// Code that costs more since a deploy may slow requests only in spells, when the CPU runs out.
+    static bool leadsAtDeploy(const Incident& incident, const Shift& cost) {
+        return cost.step.split.deploy && cost.lostNs > 0 &&
+               std::ranges::none_of(incident.shifts, [](const Shift* shift) {
+                   return shift->of != Shift::Of::Cost && !shift->step.split.ended();
+               });
+    }
+
     /// The lower, the better a shift serves as its incident's root.
     int depthOf(const Incident& incident, const Shift& shift) const {
+        if (incident.site == Site::Process && shift.of == Shift::Of::Cost)
+            return leadsAtDeploy(incident, shift) ? -1 : 1;
         if (incident.site == Site::Process)
-            return !isOwn(shift) ? 2 : shift.of == Shift::Of::Cost ? 1 : 0;
+            return isOwn(shift) ? 0 : 1;
         if (shift.of == Shift::Of::Failures)
             return 1;
         // Those who wait for a connection wait for the slow calls that hold them all.
@@ -196,10 +215,12 @@ private:
         }
         incident.lostNs = std::max(incident.lostNs, costNs);
         const bool failuresLead = failedWeight > 2 * incident.lostNs;
-        std::ranges::stable_sort(incident.shifts, {}, [&](const Shift* shift) {
+        auto ordered = incident.shifts;
+        std::ranges::stable_sort(ordered, {}, [&](const Shift* shift) {
             const bool leads = failuresLead && shift->of == Shift::Of::Failures;
             return std::pair(leads ? -1 : depthOf(incident, *shift), -shift->lostNs);
         });
+        incident.shifts = std::move(ordered);
         const auto& root = incident.root();
         incident.weight = incident.lostNs + failedWeight;
         if (root.of == Shift::Of::Failures)
@@ -263,6 +284,8 @@ private:
     /// Unrelated services have no reason to slow down alike but their machine.
     bool blameHost(Incident& incident) const {
         const auto& step = incident.root().step;
+        if (step.sides[kNext].empty())
+            return false;
         const auto slowest = std::ranges::max(step.sides[kNext], {}, &Point::value);
         const auto& host = scope_.processOf(latency_.requests[slowest.request].resource).host;
         const auto growthOf = [&](Index service) {

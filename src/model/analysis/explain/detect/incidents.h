@@ -8,6 +8,9 @@
 
 namespace spanfire::analysis::diagnosis {
 
+/// To a user, a failed request is as bad as one that takes this much longer.
+inline constexpr double kFailureNs = kSecondNs;
+
 /// Shifts that began together and have one cause.
 struct Incident {
     /// What the cause lies in.
@@ -28,8 +31,6 @@ struct Incident {
     std::vector<const Shift*> symptoms; ///< Elsewhere, the largest first.
     double lostNs = 0;                  ///< At the site.
     double weight = 0;                  ///< For ranking: `lostNs`, and what is not a time.
-
-    bool isWarmUp = false; ///< It began with a new process, and passed.
 
     std::optional<Cohort> cohort;
     ProfileEvidence profiles; ///< Of a process.

@@ -12,6 +12,12 @@ constexpr std::size_t kLeastReadings = 3;
 /// A heap is sampled and holds some garbage, so a function's share of it swings by a few samples.
 constexpr double kLeastLeakSamples = 16;
 constexpr double kLeastLeakShare = 0.2;
+/// The more it holds the more that swings, so it must also pass its earlier peak by this many
+/// standard errors.
+constexpr double kLeastLeakScore = 4;
+/// Fewer readings than this rise in a row by chance in one process of several, so half of the
+/// processes that run beside it must show the leak too.
+constexpr std::size_t kLeastReadingsAlone = 5;
 /// A reading this near the lowest, as a share of all growth, is from before the leak.
 constexpr double kLeakStartShare = 0.15;
 /// A cache that fills levels off: a leak's second half must keep this share of the first's pace.
@@ -78,6 +84,9 @@ std::optional<Shift> leakIn(const ProfileCosts& costs, const std::vector<HeapRea
         grown < kLeastLeakShare * readings[first].total ||
         readings[last].total - readings[first].total < grown / 2)
         return std::nullopt;
+    const double peak = std::ranges::max(std::span(held).first(first + 1));
+    if (held[last] - peak < kLeastLeakScore * std::sqrt((held[last] + peak) * costs.quantum))
+        return std::nullopt;
     const auto pace = [&, &bytes = held](std::size_t from, std::size_t to) {
         return (bytes[to] - bytes[from]) * kSecondNs /
                static_cast<double>(readings[to].timeNs - readings[from].timeNs);
@@ -104,27 +113,43 @@ std::optional<Shift> leakIn(const ProfileCosts& costs, const std::vector<HeapRea
     return shift;
 }
 
+/// A leak that is as old as its process began with that process's deploy.
+void dateByDeploy(const Scope& scope, data::ResourceId resource, std::int64_t timeNs, Shift& leak) {
+    for (const auto& split : scope.deploySplits(leak.service))
+        if (leak.fromTheStart && scope.sideOf(split, timeNs, resource) == kNext) {
+            leak.step.split = split;
+            leak.fromTheStart = false;
+        }
+}
+
+void addLeaksOf(const Scope& scope, const ProfileCosts& costs, Index service,
+                std::vector<Shift>& all) {
+    std::map<std::string_view, std::size_t> processes; // By version.
+    std::map<std::pair<std::string_view, query::FrameId>, std::vector<Shift>> leaks;
+    for (const auto& [resource, readings] : heapReadings(costs, service)) {
+        const auto& version = scope.processOf(resource).version;
+        processes[version] += readings.size() >= kLeastReadings ? 1 : 0;
+        if (auto leak = leakIn(costs, readings)) {
+            leak->service = service;
+            dateByDeploy(scope, resource, readings.back().timeNs, *leak);
+            leaks[{version, leak->function.frame}].push_back(std::move(*leak));
+        }
+    }
+    for (auto& [key, alike] : leaks)
+        for (auto& leak : alike)
+            if (2 * alike.size() >= processes[key.first] ||
+                leak.readings.size() - leak.firstLeaking + 1 >= kLeastReadingsAlone)
+                all.push_back(std::move(leak));
+}
+
 } // namespace
 
 std::vector<Shift> findLeaks(const Measurements& measured) {
-    const auto& scope = measured.scope;
     std::vector<Shift> leaks;
     for (const auto& costs : measured.costs)
-        for (Index service = 0; costs.measures == CostKind::Heap && service < scope.services.size();
-             ++service)
-            for (const auto& [resource, readings] : heapReadings(costs, service)) {
-                auto leak = leakIn(costs, readings);
-                if (!leak)
-                    continue;
-                leak->service = service;
-                for (const auto& split : scope.deploySplits(service))
-                    if (leak->fromTheStart &&
-                        scope.sideOf(split, readings.back().timeNs, resource) == kNext) {
-                        leak->step.split = split;
-                        leak->fromTheStart = false;
-                    }
-                leaks.push_back(std::move(*leak));
-            }
+        if (costs.measures == CostKind::Heap)
+            for (Index service = 0; service < measured.scope.services.size(); ++service)
+                addLeaksOf(measured.scope, costs, service, leaks);
     return leaks;
 }
 

@@ -26,6 +26,34 @@ constexpr double kLeastTraceShare = 0.02;
 constexpr double kLeastVagueTraceShare = 0.15;
 constexpr double kLeastVagueTraceShareAtDeploy = 0.05;
 constexpr std::size_t kMostComparedRoutes = 16;
+/// A lock holds up only some requests, but by far more than a busy machine does: the value at this
+/// quantile grows by this factor.
+constexpr double kHeldUpQuantile = 0.85;
+constexpr double kClearHeldUpGrowth = 10;
+/// A neighbour's job, or a wave of a cache's entries that expire, is over within this time.
+constexpr std::int64_t kLongestSpellNs = 60 * kSecondNs;
+/// Such a wave adds fewer calls per request than this.
+constexpr double kMostWaveCalls = 1.0 / 3;
+
+/// Whether it passed by itself, and soon.
+bool isSpell(const Scope& scope, const Split& split) {
+    return split.ended() && !split.deploy && scope.during(split).lengthNs() < kLongestSpellNs;
+}
+
+bool holdsSomeUp(const Incident& incident) {
+    const auto& sides = incident.root().step.sides;
+    return incident.mechanism != Mechanism::Stall && incident.site == Incident::Site::Process &&
+           incident.root().of == Shift::Of::PartTime &&
+           quantileOf(sides[kNext], kHeldUpQuantile) >=
+               kClearHeldUpGrowth * (quantileOf(sides[kBase], kHeldUpQuantile) + kMillisecondNs);
+}
+
+bool isWaveOfMisses(const Scope& scope, const Shift& root) {
+    const auto& [base, next] = root.totals;
+    return root.mechanism == Mechanism::ExtraCalls && base.count > 0 &&
+           isSpell(scope, root.step.split) &&
+           next.perRequest(next.count) - base.perRequest(base.count) < kMostWaveCalls;
+}
 
 double shareOfTraces(const LatencyParts& latency, const Incident& incident) {
     std::set<Index> entries;
@@ -85,7 +113,8 @@ bool isVague(const Scope& scope, const Incident& incident) {
     const bool steady = incident.mechanism != Mechanism::Stall &&
                         incident.site != Incident::Site::Host && root.of != Shift::Of::RouteTime &&
                         isSteady(root.step);
-    return !incident.cohort && root.step.growth < (steady ? kClearSteadyGrowth : kClearGrowth);
+    return !incident.cohort && !holdsSomeUp(incident) &&
+           root.step.growth < (steady ? kClearSteadyGrowth : kClearGrowth);
 }
 
 bool isNoise(const Measurements& measured, const Incident& incident) {
@@ -96,11 +125,12 @@ bool isNoise(const Measurements& measured, const Incident& incident) {
     const double leastShare = step.growth >= kClearGrowth ? kLeastTraceShare
                               : given                     ? kLeastVagueTraceShareAtDeploy
                                                           : kLeastVagueTraceShare;
-    if (shareOfTraces(measured.latency, incident) < leastShare)
+    if (shareOfTraces(measured.latency, incident) < leastShare ||
+        isWaveOfMisses(measured.scope, incident.root()))
         return true;
     if (!isVague(measured.scope, incident))
         return false;
-    if (!given && measured.scope.isBrief(step.split))
+    if (!given && (measured.scope.isBrief(step.split) || isSpell(measured.scope, step.split)))
         return step.wholeGrowth < kVagueBriefGrowth;
     if (step.wholeGrowth >= kVagueGrowth)
         return false;

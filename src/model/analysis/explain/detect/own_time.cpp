@@ -22,6 +22,8 @@ constexpr double kServiceCpuShare = 0.3;
 /// spans' own time.
 constexpr double kLeadScore = 1.5;
 constexpr double kLeadShare = 0.2;
+/// Work outside the slowed spans must take this share of a core to hold them up.
+constexpr double kBlockingCoreShare = 0.05;
 /// Allocation is worth a mention if it grew this many times in all.
 constexpr double kAllocationGrowth = 1.5;
 /// Keeps an own time of next to nothing from multiplying.
@@ -61,12 +63,21 @@ public:
     }
 
 private:
-    std::optional<Suspect> suspectOf(const CostGains& gains) const {
-        auto suspect = costlierFunction(gains);
+    std::optional<Suspect> confirmedIn(const ProfileCosts& costs) const {
         for (const auto* shift : confirmed_)
-            if (!suspect && shift->costs == gains.costs && shift->function.node != 0)
-                suspect = {shift->costs, shift->function};
-        return suspect;
+            if (shift->costs == &costs && shift->function.node != 0)
+                return Suspect{shift->costs, shift->function};
+        return std::nullopt;
+    }
+
+    bool isConfirmed(const Suspect& suspect) const {
+        const auto confirmed = confirmedIn(*suspect.costs);
+        return confirmed && confirmed->function.frame == suspect.function.frame;
+    }
+
+    std::optional<Suspect> suspectOf(const CostGains& gains) const {
+        const auto suspect = costlierFunction(gains);
+        return suspect ? suspect : confirmedIn(*gains.costs);
     }
 
     void read(const CostGains& gains) {
@@ -116,9 +127,22 @@ private:
                          kServiceCpuShare * cpu.total.expected * cpu.costs->type->nsPerUnit});
     }
 
+    bool takesOfACore(const Suspect& suspect, double share) const {
+        return suspect.addedNs() >= share * found_.cpu->seconds * kSecondNs;
+    }
+
+    /// One function of many will always have gained a little by chance.
+    bool explainsSlowdown(const Suspect& suspect) const {
+        return lostNs_ > 0 && explainsCpu(suspect.addedNs()) &&
+               (root_.mechanism == Mechanism::Unknown || takesOfACore(suspect, kBlockingCoreShare));
+    }
+
     void conclude() {
-        if (computing_ && !explainsCpu(computing_->addedNs()))
+        if (computing_ && !isConfirmed(*computing_) && !explainsSlowdown(*computing_))
             computing_.reset();
+        // However small: near a full CPU, a little more work makes a long queue.
+        if (!computing_ && found_.cpu)
+            computing_ = confirmedIn(*found_.cpu->costs);
         const double computingNs = computing_ ? computing_->addedNs() : 0;
         double gcNs = 0;
         if (found_.cpu && clearlyGrew(*found_.cpu, found_.cpu->gc)) {
@@ -147,8 +171,8 @@ private:
         const auto& gain = computing_->function.gain;
         return hasOneThread(measured_.scope.services[service_].language) &&
                found_.cpu->total.linked > 0 && gain.linked < gain.observed / 2 &&
-               (lostNs_ > 0 ||
-                computing_->addedNs() >= kBusyCoreShare * found_.cpu->seconds * kSecondNs);
+               (!root_.cohort || root_.cohort->isOfProcess) &&
+               takesOfACore(*computing_, lostNs_ > 0 ? kBlockingCoreShare : kBusyCoreShare);
     }
 
     /// Spans are timed far more exactly than functions are sampled. If the slowed requests mostly

@@ -1,4 +1,4 @@
-#include "model/analysis/explain/detect/shifts.h"
+#include "model/analysis/explain/detect/incidents.h"
 
 #include <algorithm>
 #include <map>
@@ -19,18 +19,23 @@ constexpr std::size_t kMostFailureSources = 16;
 /// Fewer failures, or fewer requests before them, give no rate.
 constexpr std::size_t kLeastFailures = 5;
 constexpr std::size_t kLeastFailureBase = 10;
-/// Most requests may lie within an incident, so the untroubled ones are taken from the lower end,
-/// or from the beginning.
-constexpr double kTypicalQuantile = 0.25;
 
 /// A request has more calls than usual if it has this many times as many.
 constexpr double kMoreCalls = 1.5;
 /// Calls that overlap less are still the same calls if this share of their number remains.
 constexpr double kSameCallsShare = 0.8;
 
-double typicalDuration(std::span<const Point> points) {
-    return std::min(quantileOf(points, kTypicalQuantile, &Point::wholeNs),
-                    quantileOf(points.first(points.size() / 10 + 1), 0.5, &Point::wholeNs));
+/// A new call matters if it makes its requests take this share longer, by at least half of its own
+/// time. One that replaces another adds nothing.
+constexpr double kLeastNewCallShare = 0.25;
+
+bool slowsItsRequests(const Step& step) {
+    auto holders = step.sides[kNext];
+    std::erase_if(holders, [](const Point& point) { return point.span == query::kNoSpan; });
+    const double usualNs = quantileOf(step.sides[kBase], 0.5, &Point::wholeNs);
+    const double addedNs = quantileOf(holders, 0.5, &Point::wholeNs) - usualNs;
+    const double callNs = quantileOf(holders, 0.5);
+    return std::min(addedNs, callNs) >= kLeastNewCallShare * usualNs && addedNs >= callNs / 2;
 }
 
 /// The failures of one peer, or of a service itself.
@@ -44,8 +49,8 @@ struct FailureSource {
 class RequestShiftFinder {
 public:
     explicit RequestShiftFinder(const Measurements& measured)
-        : scope_(measured.scope), latency_(measured.latency), parts_(largestParts()),
-          finder_(scope_, kSlowdownAlpha, seriesCount()) {}
+        : measured_(measured), scope_(measured.scope), latency_(measured.latency),
+          parts_(largestParts()), finder_(scope_, kSlowdownAlpha, seriesCount()) {}
 
     Result<std::vector<Shift>> run() && {
         for (Index route = 0; route < latency_.routes.size(); ++route) {
@@ -61,11 +66,12 @@ public:
         const StepFinder finder(scope_, kFamilyAlpha, sources.size());
         for (const auto& source : sources)
             testFailures(finder, source);
+        SPANFIRE_TRY(addCohortShifts(measured_, shifts_));
         return std::move(shifts_);
     }
 
 private:
-    std::vector<std::vector<Index>> largestParts() const {
+    std::vector<std::vector<Index>> largestParts() {
         std::vector<std::vector<Index>> byRoute;
         for (const auto& route : latency_.routes) {
             auto& parts = byRoute.emplace_back();
@@ -74,10 +80,20 @@ private:
             const auto all = totalsByPart(latency_, route.requests);
             for (const auto& [part, totals] : all)
                 if (parts.size() < kMostParts &&
-                    totals.criticalNs >= kLeastPartShare * all[0].second.criticalNs)
+                    totals.criticalNs >= kLeastPartShare * all[0].second.criticalNs) {
                     parts.push_back(part);
+                    occasionalCalls_ += mayBeNew(part) && totals.holders + 1 >= kLeastSeries &&
+                                                totals.requests - totals.holders >= kMinRequests
+                                            ? 1
+                                            : 0;
+                }
         }
         return byRoute;
+    }
+
+    /// Connections are opened whenever traffic needs them.
+    bool mayBeNew(Index part) const {
+        return latency_.parts[part].isCall() && !namesAWait(latency_.parts[part].operation);
     }
 
     std::size_t seriesCount() const {
@@ -126,6 +142,10 @@ private:
         // Counts are exact, so they show what a noisy host hides in the times.
         if (steps.empty())
             steps = finder_.moreMarked(series, markHighCounts(std::move(counts)));
+        if (steps.empty() && mayBeNew(part))
+            if (auto step = StepFinder(scope_, kFamilyAlpha, occasionalCalls_).appearance(series);
+                step && slowsItsRequests(*step))
+                steps.push_back(std::move(*step));
         // A part that few requests have is lost among the others.
         const auto lacking = std::erase_if(
             series.points, [](const Point& point) { return point.span == query::kNoSpan; });
@@ -290,8 +310,10 @@ private:
         shifts_.push_back(std::move(shift));
     }
 
+    const Measurements& measured_;
     const Scope& scope_;
     const LatencyParts& latency_;
+    std::size_t occasionalCalls_ = 0;       ///< Tested parts that may be new calls.
     std::vector<std::vector<Index>> parts_; ///< By route, those that are tested.
     StepFinder finder_;
     std::vector<Shift> shifts_;

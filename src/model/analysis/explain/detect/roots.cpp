@@ -16,6 +16,8 @@ constexpr double kCalleeShare = 0.2;
 constexpr double kQueueShare = 0.05;
 /// Each added call also costs its caller some time of its own, up to about this.
 constexpr double kCallOverheadNs = 3 * kMillisecondNs;
+/// Calls that fail more rarely than this fail as they always did, if only because there are more.
+constexpr double kRareFailureShare = 0.05;
 /// A vague incident follows from one that is this many times as large.
 constexpr double kOvershadowing = 3;
 /// Congestion follows even from a clear incident of this share of its size, since added work slows
@@ -56,12 +58,12 @@ public:
                 absorb(incidents_[root], incidents_[at]);
         std::vector<Incident> roots;
         for (std::size_t at = 0; at < incidents_.size(); ++at)
-            if (causes_[at] == at && !isNoise(measured_, incidents_[at]))
+            if (causes_[at] == at && !isNoise(measured_, incidents_[at]) &&
+                !isWarmUp(incidents_[at]))
                 roots.push_back(std::move(incidents_[at]));
         for (auto& root : roots) {
             std::ranges::stable_sort(root.symptoms, std::greater{}, &Shift::lostNs);
             root.weight *= isVague(root) ? kVagueWeight : 1;
-            root.isWarmUp = isWarmUp(root);
         }
         std::ranges::stable_sort(roots, std::greater{}, &Incident::weight);
         return roots;
@@ -117,11 +119,24 @@ private:
         return std::nullopt;
     }
 
+    /// Seventeen times the calls fail seventeen times as many requests.
+    Found loopBehindFailures(std::size_t at) {
+        return among(incidents_[at].service, at, [&](const Incident& other) {
+            const auto& [base, next] = other.root().totals;
+            return other.mechanism == Mechanism::RepeatedCalls &&
+                   other.root().part == incidents_[at].root().part &&
+                   next.failures / next.count <=
+                       std::max(kRareFailureShare, base.failures / std::max(base.count, 1.0));
+        });
+    }
+
     Found causeInPeer(std::size_t at) {
         const auto& incident = incidents_[at];
         const auto& root = incident.root();
         const auto callee = latency_.peerOf(root.part).service;
         const bool fails = root.of == Shift::Of::Failures;
+        if (const auto loop = fails ? loopBehindFailures(at) : std::nullopt)
+            return loop;
         // A stalled caller gives up on answers that it notices too late.
         const auto stalled = among(incident.service, at, [&](const Incident& other) {
             return fails && other.site == Site::Process &&
@@ -155,7 +170,7 @@ private:
             if (other.site == Site::Way || other.site == Site::Memory ||
                 other.site == Site::Failing)
                 return false;
-            if (steady && isVague(other))
+            if ((steady || other.root().of == Shift::Of::RouteTime) && isVague(other))
                 return other.weight >= incident.weight;
             return incident.mechanism == Mechanism::Queue ||
                    other.weight >= kQueueShare * incident.weight ||

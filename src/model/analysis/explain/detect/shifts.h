@@ -15,6 +15,16 @@ struct Measurements {
     std::vector<ProfileCosts> costs;
 };
 
+/// The requests with one value of an attribute, which hold an incident's added time or failures.
+struct Cohort {
+    query::Matcher matcher;
+    /// They are no worse than they were, but more common; or else they alone got worse.
+    bool becameCommon = false;
+    bool isOfProcess = false; ///< It names a pod, a host or a version.
+    PerSide<double> share{};  ///< Of the requests.
+    double heldShare = 0;     ///< Of what was added.
+};
+
 /// One series that got worse. An incident usually shows in several.
 struct Shift {
     enum class Of {
@@ -37,6 +47,7 @@ struct Shift {
     /// What the series alone says: for a call, whether its number, overlap or duration changed.
     Mechanism mechanism = Mechanism::Unknown;
     PerSide<PartTotals> totals;
+    std::optional<Cohort> cohort; ///< Set if the series of its requests alone shows the step.
 
     const ProfileCosts* costs = nullptr;
     FunctionGain function;      ///< Its frame is 0 for garbage collection.

@@ -55,6 +55,10 @@ constexpr double kDeployTie = 0.8;
 /// A search sets aside this many stretches: a warm-up, pauses, and earlier episodes.
 constexpr int kSearchRounds = 4;
 
+/// Most requests may lie within an incident, so the untroubled ones are taken from the lower end,
+/// or from the beginning.
+constexpr double kTypicalQuantile = 0.25;
+
 struct Stretch {
     std::size_t first = 0;
     std::size_t end = 0;
@@ -203,10 +207,7 @@ public:
     }
 
     Step stepAt(const Split& split) const {
-        Step step{split};
-        for (const auto& point : points_)
-            if (const auto side = scope_.sideOf(split, point.timeNs, point.resource))
-                step.sides[*side].push_back(point);
+        Step step{split, pointsBySide(scope_, points_, split)};
         const auto& [base, next] = step.sides;
         const auto growthOf = [&](float Point::* field, double floor) {
             if (kind_ != Kind::Level)
@@ -375,6 +376,37 @@ std::vector<Step> StepFinder::moreMarked(const TimeSeries& series, std::vector<f
     return Search(*this, series, Search::Kind::Tail, std::move(marks)).run();
 }
 
+std::optional<Step> StepFinder::appearance(const TimeSeries& series) const {
+    std::vector<float> marks;
+    marks.reserve(series.points.size());
+    for (const auto& point : series.points)
+        marks.push_back(point.span == query::kNoSpan ? 0 : 1);
+    const auto first = static_cast<std::size_t>(std::ranges::find(marks, 1) - marks.begin());
+    auto splits = scope_.givenSplits(series.service);
+    if (!scope_.sinceNs && first < marks.size())
+        splits.push_back({.sinceNs = series.points[first].timeNs});
+    const Search search(*this, series, Search::Kind::Tail, std::move(marks));
+    std::optional<Split> best;
+    double bestLogP = 0;
+    for (const auto& split : splits) {
+        const auto [base, next] = search.score(split);
+        const auto hits = static_cast<std::size_t>(next.hits().hits);
+        if (base.mean > 0 || base.members.size() < kMinRequests || hits < kLeastPoints ||
+            next.lateMean < next.mean / 2 || scope_.during(split).lengthNs() < kShortestStepNs)
+            continue;
+        // The chance that all of them fall after the split. The first marks it, so this is exact
+        // without an allowance for a search.
+        double logP = 0;
+        for (std::size_t at = 0; at < hits; ++at)
+            logP += std::log(1 - base.count / (base.count + next.count - static_cast<double>(at)));
+        if (logP < std::log(alpha_) && kDeployTie * logP < bestLogP) {
+            best = split;
+            bestLogP = logP;
+        }
+    }
+    return best ? std::optional(search.stepAt(*best)) : std::nullopt;
+}
+
 std::vector<Step> StepFinder::failures(const TimeSeries& series) const {
     return Search(*this, series, Search::Kind::Failures, marksAbove(series.points, 0)).run();
 }
@@ -389,6 +421,20 @@ std::optional<Step> StepFinder::recovery(const TimeSeries& series) const {
         logFisher(base.hits(), next.hits()) > std::log(alpha_))
         return std::nullopt;
     return search.stepAt(splits[0]);
+}
+
+PerSide<Points> pointsBySide(const Scope& scope, std::span<const Point> points,
+                             const Split& split) {
+    PerSide<Points> sides;
+    for (const auto& point : points)
+        if (const auto side = scope.sideOf(split, point.timeNs, point.resource))
+            sides[*side].push_back(point);
+    return sides;
+}
+
+double typicalDuration(std::span<const Point> points) {
+    return std::min(quantileOf(points, kTypicalQuantile, &Point::wholeNs),
+                    quantileOf(points.first((points.size() + 9) / 10), 0.5, &Point::wholeNs));
 }
 
 double quantileOf(std::span<const Point> points, double share, float Point::* field) {

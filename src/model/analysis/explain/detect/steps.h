@@ -43,6 +43,8 @@ public:
     std::vector<Step> slowdowns(const TimeSeries& series) const;
     /// The times in which more points were marked, and the values higher for it.
     std::vector<Step> moreMarked(const TimeSeries& series, std::vector<float> marks) const;
+    /// The time from which some points have a span, where none had before.
+    std::optional<Step> appearance(const TimeSeries& series) const;
     std::vector<Step> failures(const TimeSeries& series) const;
     /// Fewer failures since the service's last deploy.
     std::optional<Step> recovery(const TimeSeries& series) const;
@@ -53,6 +55,11 @@ private:
     const Scope& scope_;
     double alpha_; ///< For one test at a given time.
 };
+
+PerSide<Points> pointsBySide(const Scope& scope, std::span<const Point> points, const Split& split);
+
+/// The duration of an untroubled request.
+double typicalDuration(std::span<const Point> points);
 
 /// The value that this share of the points do not exceed; zero if there are none.
 double quantileOf(std::span<const Point> points, double share,

@@ -89,18 +89,22 @@ struct Exposure {
     ByRoute linked;   ///< Requests by their own side,
     ByRoute unlinked; ///< and by the side that their time's unlinked samples count for.
 
-    double unlinkedScale() const {
+    /// By how much unlinked work may have changed with no fault: the least, which differs only
+    /// where traffic fell, and the most.
+    std::pair<double, double> unlinkedScales() const {
         PerSide<double> all{};
         for (const auto& [route, counts] : unlinked)
             all = {all[kBase] + counts[kBase], all[kNext] + counts[kNext]};
         double scale = all[kBase] >= kLeastBaseRequests ? all[kNext] / all[kBase] : 0;
+        const double trafficScale = scale;
         for (const auto& [route, counts] : unlinked)
             if (counts[kBase] >= kLeastBaseRequests &&
                 counts[kNext] >= kMajorRouteShare * all[kNext])
                 scale = std::max(scale, counts[kNext] / counts[kBase]);
         if (seconds[kBase] > 0)
             scale = std::max(scale, seconds[kNext] / seconds[kBase]);
-        return scale > 0 ? scale : 1;
+        scale = scale > 0 ? scale : 1;
+        return {trafficScale > 0 && trafficScale < 1 ? trafficScale : scale, scale};
     }
 };
 
@@ -178,6 +182,13 @@ CostGains compareSnapshots(const Scope& scope, const ProfileCosts& costs, Index 
 
 } // namespace
 
+double CostSlice::total() const {
+    double sum = 0;
+    for (const auto& sample : samples)
+        sum += static_cast<double>(sample.cost.value);
+    return sign * sum;
+}
+
 double Gain::score() const {
     return variance > 0 ? added() / std::sqrt(variance) : 0;
 }
@@ -206,14 +217,21 @@ CostGains compareCosts(const Scope& scope, const LatencyParts& latency, const Pr
     if (costs.isSnapshot)
         return compareSnapshots(scope, costs, service, split);
     auto exposure = exposureOf(scope, latency, own, service, split);
-    const double unlinkedScale = exposure.unlinkedScale();
+    const auto [leastScale, unlinkedScale] = exposure.unlinkedScales();
     const bool unlinkedCount = exposure.profiled[kBase] && exposure.profiled[kNext];
+    // Linked samples before the split show that a profile which went to the other side covers both.
+    const bool allIsNew =
+        !exposure.profiled[kBase] && std::ranges::none_of(own.slices, [&](const CostSlice& slice) {
+            return scope.sideOf(split, slice.middleNs(), slice.resource) == kBase;
+        });
     CostGains gains{.comparable = unlinkedCount, .seconds = exposure.seconds[kNext]};
     GainTally tally(costs);
     for (const auto& slice : own.slices) {
         const auto side = scope.sideOf(split, slice.middleNs(), slice.resource);
-        if (side && slice.request == kNone && (unlinkedCount || !exposure.profiled[kBase]))
+        if (side && slice.request == kNone && (unlinkedCount || allIsNew)) {
             tally.add(slice, *side, unlinkedScale);
+            gains.leeway += side == kBase ? (unlinkedScale - leastScale) * slice.total() : 0;
+        }
         if (!side || slice.request == kNone)
             continue;
         const auto counts = exposure.linked[latency.requests[slice.request].route];

@@ -20,6 +20,7 @@ struct CostSlice {
     int sign = 1; ///< A cumulative reading is added in its own time, and subtracted in the next.
 
     std::int64_t middleNs() const { return time.firstNs + time.lengthNs() / 2; }
+    double total() const;
 };
 
 struct ServiceCosts {
@@ -69,6 +70,9 @@ struct CostGains {
     double seconds = 0;      ///< Likewise.
     Gain total;
     Gain gc;
+    /// By how much less `total.expected` would be if all unlinked work had followed the lesser of
+    /// time and traffic.
+    double leeway = 0;
     std::vector<FunctionGain> functions; ///< The largest gain first.
 
     /// How many times as much this grew as all the rest did. A busy host or more traffic raises
