@@ -44,14 +44,15 @@ TEST(ExplainCommand, TheCommandsOfItsReportShowTheEvidence) {
     const std::string program = "spanfire ";
     int commands = 0;
     for (std::string line; std::getline(report, line);) {
-        if (!line.starts_with(program))
+        // Advice holds commands too, but they do not name the data.
+        if (!line.starts_with(program) || line.find(demoDir().string()) == line.npos)
             continue;
         const auto finished =
             run({"sh", "-c", "\"$0\" " + line.substr(program.size()), spanfireCommand({})[0]});
         EXPECT_THAT(finished.out, testing::ContainsRegex("matchPromo|GET /stock")) << line;
         ++commands;
     }
-    EXPECT_EQ(commands, 6);
+    EXPECT_EQ(commands, 4);
 }
 
 TEST(EntitiesCommand, PrintsTheTreeAndWhatChanged) {

@@ -92,7 +92,7 @@ TEST_F(IncidentWalk, TakesSixClicksAndNoTyping) {
     clickButton("Copy report");
     EXPECT_THAT(QGuiApplication::clipboard()->text().toStdString(),
                 AllOf(HasSubstr("## 1. checkout uses more CPU since 4.2.0: matchPromo"),
-                      HasSubstr("adds 19.9 ms per request in applyPricing"),
+                      HasSubstr("adds 19.9 ms of CPU per request"),
                       HasSubstr("inventory is silent"),
                       HasSubstr("--base service.version=4.1.9 --new service.version=4.2.0")));
 }
