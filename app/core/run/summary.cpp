@@ -32,7 +32,9 @@ std::string whyNoSamples(const Sampling& sampling) {
     if (sampling.profiler == Profiler::Scraping)
         return "no profile could be scraped before the program ended";
     if (sampling.profiler != Profiler::None)
-        return "the profiler takes one for each 10 ms of CPU time, so give the program more to do";
+        return "the profiler takes one for each 10 ms of CPU time. If the program did more than "
+               "that, look above for why the profiler did not start, or at the limits in "
+               "docs/run.md";
     return "for Python, Node.js or Java, run 'spanfire setup python', 'node' or 'java' once; for a "
            "Go server, add --scrape URL; for a native program, add --perf";
 }
@@ -82,10 +84,9 @@ std::vector<std::string> summaryOf(const RunTotals& totals, const Sampling& samp
                                    const std::string& workspace) {
     const auto arrived = whatArrived(totals);
     const auto word = shellWord(workspace);
-    std::vector lines{
-        arrived.empty()
-            ? "received nothing new; a program needs an OpenTelemetry SDK or agent to send"
-            : fmt::format("received {}; to look: spanfire {}", arrived, word)};
+    std::vector lines{arrived.empty()
+                          ? "received nothing new"
+                          : fmt::format("received {}; to look: spanfire {}", arrived, word)};
     const auto& weight = totals.samples.weight();
     if (weight.all <= 0) {
         if (sampling.profiler != Profiler::TurnedOff)

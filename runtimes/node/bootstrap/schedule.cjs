@@ -66,4 +66,5 @@ exports.start = function (sender, sendWhatIsDue) {
   Object.defineProperty(process, Symbol.for("spanfire.interrupt"), { value: onInterrupt });
   process.prependListener("exit", () => send(true));
   setInterval(() => send(false), INTERVAL_MS).unref();
+  Atomics.add(sender.heartbeat, 0, 1);
 };

@@ -8,7 +8,7 @@ const PATIENCE_MS = 5000;
 exports.Sender = class Sender {
   /** Requests that have no answer yet. */
   #pending = new Int32Array(new SharedArrayBuffer(4));
-  /** Counts up while the main thread keeps to its schedule. */
+  /** Counts up while the main thread keeps to its schedule, and is 0 until that has one. */
   heartbeat = new Int32Array(new SharedArrayBuffer(4));
   #thread = new Worker(join(__dirname, "sender_thread.cjs"), {
     workerData: { pending: this.#pending, heartbeat: this.heartbeat },

@@ -5,6 +5,7 @@ const { Session } = require("node:inspector");
 const { parentPort, workerData } = require("node:worker_threads");
 
 const WATCH_INTERVAL_MS = 500;
+/** @type {{ pending: Int32Array, heartbeat: Int32Array }} */
 const { pending, heartbeat } = workerData;
 
 /**
@@ -36,7 +37,7 @@ let asked = false;
 setInterval(() => {
   const beat = Atomics.load(heartbeat, 0);
   asked &&= beat === seen; // A thread that is in a native call answers only afterwards.
-  if (beat === seen && !asked) {
+  if (beat > 0 && beat === seen && !asked) {
     asked = true;
     interruptMainThread();
   }

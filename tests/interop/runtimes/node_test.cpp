@@ -16,10 +16,14 @@ protected:
     /// The frameworks' instrumentations give each handler a span below that of its request.
     void expectLinkedHandlers(const Words& command, int signal) const {
         expectLinkedRequests(command, signal);
-        EXPECT_GE(shareOf("price", {.where = {must(query::parseMatcher("span.name=~.*handler.*"))}}),
-                  0.8);
+        EXPECT_GE(
+            shareOf("price", {.where = {must(query::parseMatcher("span.name=~.*handler.*"))}}),
+            0.8);
     }
 };
+
+/// Run by `./dev test --runtimes`, and not in CI.
+using SlowerNode = Node;
 
 TEST_F(Node, ExpressAsCommonJs) {
     expectLinkedHandlers({"node", "express_shop.cjs"}, SIGTERM);
@@ -29,11 +33,11 @@ TEST_F(Node, ExpressAsAnEsModuleThroughNpmStart) {
     expectLinkedHandlers({"npm", "start"}, SIGINT);
 }
 
-TEST_F(Node, NpmStartIsEndedBySigtermToo) {
+TEST_F(SlowerNode, NpmStartIsEndedBySigtermToo) {
     expectLinkedHandlers({"npm", "start"}, SIGTERM);
 }
 
-TEST_F(Node, FastifyAsCommonJs) {
+TEST_F(SlowerNode, FastifyAsCommonJs) {
     expectLinkedHandlers({"node", "fastify_shop.cjs"}, SIGINT);
 }
 
@@ -54,7 +58,8 @@ TEST_F(Node, TheProgramsOwnSignalHandlerRunsAndItsLastSpansAreKept) {
 }
 
 TEST_F(Node, TheProgramsOwnSdkTakesThePlaceOfOursAndIsLinked) {
-    environment["NODE_PATH"] = environment["XDG_DATA_HOME"] + "/spanfire/runtimes/node/node_modules";
+    environment["NODE_PATH"] =
+        environment["XDG_DATA_HOME"] + "/spanfire/runtimes/node/node_modules";
     const auto finished = record({"node", "own_sdk.cjs"});
     EXPECT_EQ(finished.status, 0) << finished.err;
     EXPECT_EQ(spansNamed("GET"), 2) << finished.err;

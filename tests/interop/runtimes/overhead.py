@@ -59,7 +59,7 @@ def shop_of(runtime: str, spanfire: Path, scratch: Path) -> Shop:
         output_of("cc", "-O1", "-o", scratch / "shop", HERE / "native/shop.c")
         return Shop(["./shop"], scratch, {"alone": [], "profiled": ["--perf"]})
     output_of(spanfire, "setup", runtime)
-    variants = {"alone": [], "traced": ["--no-profiler"], "profiled": []}
+    variants: dict[str, list[str]] = {"alone": [], "traced": ["--no-profiler"], "profiled": []}
     if runtime == "python":
         python = prepared(HERE / "python") / "venv/bin/python"
         return Shop([str(python), str(ROOT / "examples/python/app.py")], scratch, variants)

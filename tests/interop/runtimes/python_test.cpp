@@ -1,6 +1,7 @@
 #include "interop/prepared_peer.h"
 #include "interop/runtimes/recording.h"
 #include "net/harness/served.h"
+#include "support/results.h"
 
 namespace spanfire::test {
 namespace {
@@ -22,12 +23,16 @@ protected:
     }
 
     Words gunicorn(const std::string& workerClass) const {
-        return {tool("gunicorn"), "manage", "--bind",         port.address, "--workers", "2",
-                "--preload",      "--no-control-socket", "--worker-class", workerClass};
+        return {tool("gunicorn"), "manage",   "--bind",    port.address,
+                "--workers",      "2",        "--preload", "--no-control-socket",
+                "--worker-class", workerClass};
     }
 
     const std::filesystem::path venv = preparedProject("tests/interop/runtimes/python") / "venv";
 };
+
+/// Run by `./dev test --runtimes`, and not in CI.
+using SlowerPython = Python;
 
 TEST_F(Python, Flask) {
     expectLinkedRequests({tool("python"), sourceDir() / "examples/python/app.py"}, SIGTERM);
@@ -41,7 +46,7 @@ TEST_F(Python, FastApiWithAsyncHandlers) {
     expectLinkedRequests(uvicorn("fastapi_async:app", "asyncio"), SIGTERM);
 }
 
-TEST_F(Python, FastApiOnUvloop) {
+TEST_F(SlowerPython, FastApiOnUvloop) {
     expectLinkedRequests(uvicorn("fastapi_async:app", "uvloop"), SIGINT);
 }
 
@@ -53,7 +58,7 @@ TEST_F(Python, GunicornWorkers) {
     expectLinkedRequests(gunicorn("sync"), SIGTERM);
 }
 
-TEST_F(Python, GunicornWithGevent) {
+TEST_F(SlowerPython, GunicornWithGevent) {
     expectLinkedRequests(gunicorn("gevent"), SIGINT);
 }
 
@@ -72,7 +77,17 @@ TEST_F(Python, ChildSpansAreLinkedInThreadsAndForkedProcesses) {
     }
 }
 
-TEST_F(Python, WithoutTheProfilerOnlySpansCome) {
+TEST_F(Python, TheProgramsOwnProviderNamesTheServiceAndKeepsItsExporter) {
+    const auto finished = record({tool("python"), "own_provider.py"});
+    SCOPED_TRACE(finished.err);
+    EXPECT_EQ(finished.out, "GET /checkout\n");
+    EXPECT_EQ(spansNamed("GET /checkout"), 1);
+    const query::Selection own{.operation = "GET /checkout",
+                               .where = {must(query::parseMatcher("service.name=own"))}};
+    EXPECT_GE(shareOf("price", own), 0.8);
+}
+
+TEST_F(SlowerPython, WithoutTheProfilerOnlySpansCome) {
     const auto finished = record({tool("python"), "nightly_job.py"}, {"--no-profiler"});
     EXPECT_THAT(finished.err, HasSubstr("received 3 spans"));
     EXPECT_EQ(query::overview(datasetIn(workspace)).samples, 0);

@@ -85,6 +85,17 @@ TEST(PyroscopePush, TheSeriesSaysWhatGosCountersMean) {
     }
 }
 
+TEST(PyroscopePush, CpuTimeInWholePeriodsGetsItsCountOfSamples) {
+    const auto totalsWithPeriod = [](int period) {
+        const auto stated = Wire().message(11, Wire().varint(1, 1).varint(2, 2)).varint(12, period);
+        const auto profile = pprofOfType("cpu") + stated.binary();
+        return Loaded{{must(tryPush({pushedSeries({}, {profile})}))}}.totals();
+    };
+    EXPECT_EQ(totalsWithPeriod(7), (Stacks{{"samples:count", 1}, {"cpu:nanoseconds", 7}}));
+    EXPECT_EQ(totalsWithPeriod(2), (Stacks{{"cpu:nanoseconds", 7}}));
+    EXPECT_EQ(totalsWithPeriod(0), (Stacks{{"cpu:nanoseconds", 7}}));
+}
+
 TEST(PyroscopePush, ABadProfileIsRejectedAloneUnlessNoneIsGood) {
     const auto good = smallPprof().binary();
     const auto batch = must(tryPush({pushedSeries({}, {good.substr(0, 9), good})}));

@@ -47,14 +47,17 @@ TEST_F(RunCommand, FailuresHaveAShellsStatuses) {
 }
 
 TEST_F(RunCommand, WithoutPerfItSaysHowToGetIt) {
-    const auto finished = run(spanfireCommand({"run", "-w", workspace, "--perf", "--", "/bin/true"}),
-                              {{"PATH", "/none"}});
+    const auto finished =
+        run(spanfireCommand({"run", "-w", workspace, "--perf", "--", "/bin/true"}),
+            {{"PATH", "/none"}});
     EXPECT_EQ(finished.status, 1);
     EXPECT_THAT(finished.err, HasSubstr("apt install linux-perf"));
 }
 
 TEST_F(RunCommand, TheProgramStartsWithTheSignalsAndFilesItWouldHaveHad) {
-    const std::vector<std::string> probe{"grep", "^Sig[BI]", "/proc/self/status"};
+    // Signals 1 to 32. The C library keeps the next for itself.
+    const std::vector<std::string> probe{"sed", "-En", R"(s/^(Sig[BI]..).*(.{8})$/\1 \2/p)",
+                                         "/proc/self/status"};
     const std::vector<std::string> files{"ls", "/proc/self/fd"};
     EXPECT_EQ(run(under(probe)).out, run(probe).out);
     EXPECT_EQ(run(under(files)).out, run(files).out);
@@ -109,7 +112,8 @@ TEST(RunEnvironment, WhatTheUserSetIsKeptOrSaidToBeReplaced) {
     EXPECT_EQ(program.variable("OTEL_EXPORTER_OTLP_PROTOCOL"), "grpc");
     EXPECT_EQ(program.variable("PYROSCOPE_ADHOC_SERVER_ADDRESS"), "http://127.0.0.1:2");
     EXPECT_EQ(program.variable("NO_PROXY"), "intranet,127.0.0.1");
-    EXPECT_THAT(program.notes, ElementsAre(HasSubstr("replaced"), HasSubstr("logs will not come"), HasSubstr("warning: OTEL_CONFIG_FILE is set")));
+    EXPECT_THAT(program.notes, ElementsAre(HasSubstr("replaced"), HasSubstr("logs will not come"),
+                                           HasSubstr("warning: OTEL_CONFIG_FILE is set")));
     EXPECT_THAT(program.variable("OTEL_NODE_RESOURCE_DETECTORS"),
                 testing::MatchesRegex("((host|os|process|container|serviceinstance|env),?)+"));
 }
@@ -215,7 +219,7 @@ TEST(RunSummary, SaysWhatToDoAboutLittleLinked) {
     } cases[] = {
         {5, {}, {None, "node"}, "run 'spanfire setup node' once to install a profiler"},
         {5, {}, {TurnedOff}, "to look: spanfire 'my shop.spanfire'"},
-        {5, {10, 9, 9}, {Agent}, "90% of the samples are linked to a span"},
+        {5, {10, 9, 9}, {Agent}, "90.0% of the samples are linked to a span"},
         {5, {10, 9, 1}, {Agent}, "or was sent elsewhere"},
         {5, {10, 1, 1}, {Agent}, "--where 'span_id!~.+'"},
         {0, {10, 0, 0}, {Agent}, "or from OpenTelemetry's API"},
@@ -245,12 +249,22 @@ protected:
 };
 
 TEST_F(SetupCommand, ListsAndRemoves) {
-    EXPECT_THAT(setup({}).out, testing::ContainsRegex("python +out of date.*\nnode +not installed"));
+    EXPECT_THAT(setup({}).out,
+                testing::ContainsRegex("python +out of date.*\nnode +not installed"));
     EXPECT_EQ(setup({"--remove"}).status, 2);
     EXPECT_EQ(setup({"go"}).status, 2);
     EXPECT_THAT(setup({"--remove", "python"}).out, HasSubstr("Removed"));
     EXPECT_TRUE(is_empty(python.parent_path()));
     EXPECT_THAT(setup({"--list", "python"}).out, HasSubstr("not installed"));
+}
+
+TEST_F(SetupCommand, TheBinaryAloneHoldsWhatItLoadsIntoPrograms) {
+    copy_file(std::filesystem::path(spanfireCommand({}).front()), data / "copy");
+    const auto finished = run({data / "copy", "run", "-w", data / "a.spanfire", "--", "sh", "-c",
+                               R"(cat "${PYTHONPATH%%:*}/sitecustomize.py")"},
+                              {{"XDG_DATA_HOME", data.path()}, {"XDG_CACHE_HOME", data / "cache"}});
+    EXPECT_EQ(finished.out, readAll(sourceDir() / "runtimes/python/bootstrap/sitecustomize.py"));
+    EXPECT_THAT(finished.err, HasSubstr("run 'spanfire setup python' again"));
 }
 
 TEST_F(SetupCommand, AFailureNamesWhatIsMissingAndKeepsWhatWasThere) {

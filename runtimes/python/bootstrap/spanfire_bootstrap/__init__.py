@@ -11,7 +11,7 @@ from . import ending, packages, profiler, tracing
 def start() -> None:
     packages.add_to_path()
     _run_next_sitecustomize()
-    _attempt("no spans", tracing.start)
+    _attempt("no automatic spans", lambda: tracing.start(on_new_provider=profiler.restart))
     if os.environ.get("SPANFIRE_PROFILER") != "off":
         _attempt("no samples", profiler.start)
     ending.call_before_sudden_end(_send_the_rest)

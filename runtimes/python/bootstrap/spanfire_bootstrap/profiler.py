@@ -1,4 +1,5 @@
 """Runs Pyroscope's sampler, which reads stacks from a native thread and so never waits for the GIL."""
+import importlib
 import os
 import threading
 from typing import Any
@@ -17,15 +18,14 @@ _pyroscope: Any = None
 def start() -> None:
     global _pyroscope
     try:
-        import pyroscope
+        _pyroscope = importlib.import_module("pyroscope")  # It has no type annotations.
     except ImportError as error:
         raise RuntimeError(f"{error}; 'spanfire setup python' installs it for CPython 3.10 to 3.14") from error
     from . import linking
 
-    _pyroscope = pyroscope
     _configure()
     # The sampler's threads do not survive a fork, and must hold no lock during one.
-    os.register_at_fork(before=stop, after_in_parent=_restart, after_in_child=_restart)
+    os.register_at_fork(before=stop, after_in_parent=_resume, after_in_child=_resume)
     linking.follow_active_span(label_thread)
 
 
@@ -33,6 +33,13 @@ def stop() -> None:
     """Sends the samples that are left."""
     if _pyroscope:
         _pyroscope.shutdown()
+
+
+def restart() -> None:
+    """Takes up the resource of a new provider."""
+    if _pyroscope:
+        stop()
+        _resume()
 
 
 def label_thread(span_id: int) -> int:
@@ -53,7 +60,7 @@ def _configure() -> None:
     resource = getattr(trace.get_tracer_provider(), "resource", None)
     attributes = resource.attributes if resource else {}
     _pyroscope.configure(
-        application_name=os.environ["OTEL_SERVICE_NAME"],
+        application_name=str(attributes.get("service.name") or os.environ["OTEL_SERVICE_NAME"]),
         server_address=os.environ["SPANFIRE_RECEIVER"],
         tags={key.replace(".", "_"): str(attributes[key]) for key in _RESOURCE_KEYS if key in attributes},
         upload_interval=1,
@@ -63,6 +70,6 @@ def _configure() -> None:
     )
 
 
-def _restart() -> None:
+def _resume() -> None:
     _configure()
     label_thread(label_thread(0))

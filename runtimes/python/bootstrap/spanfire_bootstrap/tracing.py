@@ -10,7 +10,7 @@ from typing import Any
 _DISABLED = "OTEL_PYTHON_DISABLED_INSTRUMENTATIONS"
 
 
-def start() -> None:
+def start(on_new_provider: Callable[[], None]) -> None:
     from opentelemetry import trace
 
     if not isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
@@ -18,9 +18,12 @@ def start() -> None:
     disabled = os.environ.get(_DISABLED, "")
     try:
         import wrapt
-        from opentelemetry.instrumentation.auto_instrumentation import initialize
 
-        with _variables({**_exporters(), _DISABLED: f"{disabled},django"}):
+        from . import own_provider
+
+        with own_provider.replaceable(on_new_provider), _variables({**_exporters(), _DISABLED: f"{disabled},django"}):
+            from opentelemetry.instrumentation.auto_instrumentation import initialize
+
             initialize(swallow_exceptions=False)
     except (ImportError, AttributeError) as error:
         raise RuntimeError(

@@ -47,6 +47,23 @@ Series readSeries(const Message& message) {
     return series;
 }
 
+/// The SDKs for Python and Ruby add up the samples of a stack and send only their time. Without a
+/// count, a row of 30 samples would pass for one.
+void addSampleCounts(data::Profile& profile, data::DictionaryBuilder& builder) {
+    if (profile.types.size() != 1 || builder.dictionary()[profile.types[0].type] != "cpu" ||
+        profile.period <= 1 || profile.periodType.unit != profile.types[0].unit)
+        return;
+    auto counts = profile.samples.values[0];
+    for (auto& value : counts) {
+        if (value % profile.period != 0)
+            return;
+        value /= profile.period;
+    }
+    profile.types.insert(profile.types.begin(), {builder.intern("samples"), builder.intern("count"),
+                                                 profile.types[0].temporality});
+    profile.samples.values.insert(profile.samples.values.begin(), std::move(counts));
+}
+
 class PushDecoder {
 public:
     explicit PushDecoder(std::size_t limitBytes) : allowanceBytes_(limitBytes) {}
@@ -71,6 +88,7 @@ private:
                 if (profile.timeNs == 0)
                     profile.timeNs = nowNs() - profile.durationNs;
                 pprof::describeGoCounters(profile, series.name, series.differenced, builder_);
+                addSampleCounts(profile, builder_);
                 batch_.profiles.push_back(std::move(profile));
             });
     }
