@@ -144,7 +144,7 @@ void showKeyList(QWidget& window, const views::Actions& actions) {
         }
         if (at % perColumn == 0 || lines[at].group != lines[at - 1].group)
             addCommandLine(*list, lines[at].group, {})->setFont(0, views::boldFont(list->font()));
-        addCommandLine(*list, lines[at].text, lines[at].keys);
+        addCommandLine(*list, lines[at].text, lines[at].keys)->setToolTip(0, lines[at].text);
     }
     dialog->resize((QSize(74, 42) * window.fontMetrics().height()).boundedTo(window.size()));
     dialog->show();

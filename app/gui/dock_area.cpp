@@ -40,7 +40,10 @@ DockArea::DockArea(views::AppState& state) : state_(state) {
         addDock(spec);
     addCommands();
     connect(&state, &views::AppState::raiseRequested, this, [this](views::ViewId view) {
-        raiseView(std::ranges::find(dockTable(), view, &DockSpec::view)->name);
+        // Each click on a span asks for its flame graph, which must not shrink the timeline.
+        if (view != views::ViewId::Flame || !maximised_.contains("timeline") ||
+            !views::isOnScreen(*this, views::ViewId::Timeline))
+            raiseView(std::ranges::find(dockTable(), view, &DockSpec::view)->name);
     });
     connect(&state, &views::AppState::tabsRequested, this, &DockArea::showTabs);
     connect(&state, &views::AppState::dataChanged, this, &DockArea::foldDocks);
@@ -218,7 +221,7 @@ void DockArea::dressDocks() {
             blank.insert(dock.spec->place);
     }
     for (auto* tabs : findChildren<QTabBar*>())
-        if (tabs->inherits("QMainWindowTabBar")) {
+        if (tabs->parent() == this || tabs->parent()->inherits("QDockWidgetGroupWindow")) {
             tabs->setExpanding(false);
             tabs->installEventFilter(this);
         }

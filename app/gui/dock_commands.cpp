@@ -1,9 +1,12 @@
 #include "gui/dock_area.h"
 
+#include "views/widgets/theme.h"
+
 #include <QApplication>
 #include <QContextMenuEvent>
 #include <QDockWidget>
 #include <QMenu>
+#include <QPainter>
 #include <QScreen>
 #include <QTabBar>
 #include <QToolTip>
@@ -29,6 +32,13 @@ QRect floatingGeometry(const QWidget& window) {
     return geometry;
 }
 
+/// Neither Qt nor the window manager frames a dock that has a title of its own.
+void paintWindowFrame(QWidget& floating) {
+    QPainter painter(&floating);
+    painter.setPen(views::theme().muted);
+    painter.drawRect(QRectF(floating.rect()).adjusted(0.5, 0.5, -0.5, -0.5));
+}
+
 QString tooltipOf(const DockSpec& spec) {
     return spec.about + (spec.key.isEmpty() ? "" : " (" + spec.key + ")") +
            "\nDouble-click to maximise or restore. Drag to move.";
@@ -38,15 +48,17 @@ QString tooltipOf(const DockSpec& spec) {
 
 void DockArea::addCommands() {
     const auto add = [this](views::ActionSpec spec, std::function<void()> handler) {
-        spec.menu = "View";
+        spec.menu = spec.menu.isEmpty() ? "View" : spec.menu;
         return state_.actions().add(spec, std::move(handler));
     };
     for (const auto& dock : docks_)
-        add({.text = dock.spec->title,
+        add({.menu = "View/Show",
+             .text = dock.spec->title,
              .keys = dock.spec->key.isEmpty() ? QStringList() : QStringList(dock.spec->key)},
             [this, &dock] {
                 raiseView(dock.spec->name)->setFocus(Qt::ShortcutFocusReason);
                 dock.view->activateWindow();
+                lastFocused_ = &dock;
             });
     add({.id = ActionId::ViewMaximise,
          .group = 2,
@@ -68,11 +80,15 @@ void DockArea::addCommands() {
              .scope = dock.widget->widget()},
             [this, &dock] { closeDock(dock); });
     add({.id = ActionId::ViewReset, .group = 2, .text = "Reset layout"}, [this] { resetLayout(); });
-    connect(qApp, &QApplication::focusChanged, this, [this](QWidget*, const QWidget* focus) {
-        for (const auto& dock : docks_)
-            if (dock.widget->isAncestorOf(focus))
-                lastFocused_ = &dock;
-    });
+    connect(qApp, &QApplication::focusChanged, this,
+            [this](const QWidget* old, const QWidget* focus) {
+                // A window that becomes active without a focus gives it to its first widget.
+                if (!old && QApplication::mouseButtons() == Qt::NoButton)
+                    return;
+                for (const auto& dock : docks_)
+                    if (dock.widget->isAncestorOf(focus))
+                        lastFocused_ = &dock;
+            });
 }
 
 /// The view in front where the user last clicked or typed; at first, where the flame graph is.
@@ -117,6 +133,7 @@ void DockArea::toggleMaximised(const Dock& dock) {
         own->setWindowState(own->windowState() ^ Qt::WindowMaximized);
     } else if (!maximised_.empty()) {
         endMaximising();
+        dock.view->setFocus();
     } else if (isVisible() && !dock.widget->isHidden()) {
         dock.widget->raise();
         beforeMaximising_ = saveState(kLayoutVersion);
@@ -172,7 +189,9 @@ void DockArea::joinItsPlace(const Dock& dock, const std::set<QString>& misplaced
 }
 
 bool DockArea::eventFilter(QObject* watched, QEvent* event) {
-    if (qobject_cast<QDockWidget*>(watched)) {
+    if (auto* dock = qobject_cast<QDockWidget*>(watched)) {
+        if (event->type() == QEvent::Paint && dock->isFloating())
+            paintWindowFrame(*dock);
         if (event->type() == QEvent::Close && isVisible())
             closed_.insert(watched->objectName());
         return false;

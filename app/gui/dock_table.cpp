@@ -31,6 +31,11 @@ QWidget* make(views::AppState& state) {
     return new View(state);
 }
 
+bool hasSeveralTraces(const query::Dataset& data) {
+    const auto& spans = data.spans();
+    return spans.size() > 0 && spans.trace(spans[query::SpanIndex{}].trace).size() < spans.size();
+}
+
 } // namespace
 
 bool isMet(Needs needs, const query::Dataset& data) {
@@ -50,8 +55,8 @@ bool isMet(Needs needs, const query::Dataset& data) {
         return hasSpans || query::logCount(data) > 0 ||
                data.dictionary().count<data::ResourceId>() > 1;
     case Needs::Times:
-        return hasSpans || query::metricPointCount(data) > 0 || data.profileCount() > 1 ||
-               (data.profileCount() == 1 && data.types().facts(0).timed);
+        return hasSeveralTraces(data) || query::metricPointCount(data) > 0 ||
+               data.profileCount() > 1 || (data.profileCount() == 1 && data.types().facts(0).timed);
     }
     return true;
 }

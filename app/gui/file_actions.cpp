@@ -4,6 +4,7 @@
 #include "gui/url_dialog.h"
 #include "model/base/text.h"
 #include "views/compare/start_comparison.h"
+#include "views/notes/notebook.h"
 #include "views/start/start_page.h"
 #include "views/widgets/labels.h"
 
@@ -31,8 +32,11 @@ public:
         session_.setMayDiscard([this] { return mayDiscard(); });
         connect(&session_, &Session::changed, this, [this] {
             enableActions();
+            showTitle();
             noteRecent(session_.path());
         });
+        connect(&window.state().notebook(), &views::Notebook::changed, this,
+                &FileActions::showTitle);
         connect(&session_, &Session::saved, this, &FileActions::noteRecent);
         connect(&session_, &Session::opened, this, &FileActions::offerComparison);
         connect(&window.startPage(), &views::StartPage::openRequested, this,
@@ -44,6 +48,7 @@ public:
         recent_.removeIf([](const QString& path) { return !QFileInfo::exists(path); });
         showRecent();
         enableActions();
+        showTitle();
         window.installEventFilter(this);
     }
 
@@ -96,15 +101,28 @@ private:
         add(views::ActionId::None, 9, "Quit", {"Ctrl+Q"}, [this] { window_.close(); });
     }
 
-    /// Files can be opened again, but notes and what came through a pipe or from a URL cannot.
-    bool mayDiscard() {
+    /// Files can be opened again, but what came through a pipe or from a URL cannot.
+    bool hasFleetingData() const {
         const auto isFleeting = [](const std::string& source) {
             return source == "-" || source.starts_with("/dev/") ||
                    source.find("://") != source.npos;
         };
+        return session_.isUnsaved() && std::ranges::any_of(window_.state().sources(), isFleeting);
+    }
+
+    void showTitle() {
+        const bool isChanged = hasFleetingData() ||
+                               window_.state().notebook().storage().hasUnsaved ||
+                               (session_.isUnsaved() && !session_.path().empty());
+        const auto title = session_.title();
+        window_.setWindowTitle(title.isEmpty()
+                                   ? "Spanfire"
+                                   : title + (isChanged ? " (not saved)" : "") + " - Spanfire");
+    }
+
+    bool mayDiscard() {
         const bool losesNotes = session_.notes().wouldLoseNotes(session_.isBusy());
-        const bool losesData =
-            session_.isUnsaved() && std::ranges::any_of(window_.state().sources(), isFleeting);
+        const bool losesData = hasFleetingData();
         if (!losesNotes && !losesData)
             return true;
         const auto answer = QMessageBox::question(

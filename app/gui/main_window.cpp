@@ -131,7 +131,7 @@ void MainWindow::buildStatusBar() {
     cancel->setProperty("look", "link");
     for (auto* widget : std::initializer_list<QWidget*>{message, progress, cancel})
         statusBar()->addPermanentWidget(widget);
-    statusBar()->setMinimumHeight(fontMetrics().height() + 7);
+    statusBar()->setMinimumHeight(fontMetrics().height() + 9);
     progress->hide();
     cancel->hide();
 
@@ -164,10 +164,6 @@ void MainWindow::showPage() {
         pages_->setCurrentIndex(page);
         pages_->currentWidget()->setFocus();
     }
-    const auto title = session_.title();
-    setWindowTitle(title.isEmpty()
-                       ? "Spanfire"
-                       : title + (session_.isUnsaved() ? " (not saved)" : "") + " - Spanfire");
 }
 
 void MainWindow::settle() {

@@ -50,9 +50,14 @@ void buildMenuBar(QMainWindow& window, const views::Actions& actions) {
 }
 
 void buildToolbar(QMainWindow& window, views::AppState& state) {
+    auto* moreChips = new QToolBar("More chips", &window);
     auto* bar = window.addToolBar("Toolbar");
-    bar->setMovable(false);
-    bar->setContextMenuPolicy(Qt::PreventContextMenu);
+    window.addToolBarBreak();
+    window.addToolBar(moreChips);
+    for (auto* each : {bar, moreChips}) {
+        each->setMovable(false);
+        each->setContextMenuPolicy(Qt::PreventContextMenu);
+    }
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     bar->setIconSize(QSize(1, 1) * (window.fontMetrics().height() + 2));
     const auto add = [&](views::ActionId id, bool withText = true) {
@@ -78,7 +83,7 @@ void buildToolbar(QMainWindow& window, views::AppState& state) {
     for (const auto& entry : state.actions().all())
         if (entry.spec.onToolbar)
             add(entry.spec.id);
-    bar->addWidget(new views::ChipBar(state));
+    bar->addWidget(new views::ChipBar(state, *moreChips));
     add(views::ActionId::ViewMaximise, false);
     // Beside the menus, the search box leaves the chips the toolbar's row instead of one of their
     // own. Some desktops show the menus outside the window.

@@ -60,6 +60,10 @@ void NoteKeeper::adopt(const SessionStatus& session, const NotesStatus& notes, b
     if (session.workspace && std::exchange(restoresView_, true) && !file_.isEmpty() &&
         !writtenView_.empty() && views::currentView(state_).showsEverything())
         restore(writtenView_);
+    // A last view that was skipped, or that needs a later release, stays until there is another.
+    if (const auto shown = views::currentView(state_);
+        shown.showsEverything() && !writtenView_.empty())
+        writtenView_ = toArguments(shown);
 }
 
 void NoteKeeper::restore(const store::ViewFlags& flags) {
@@ -68,7 +72,7 @@ void NoteKeeper::restore(const store::ViewFlags& flags) {
         return state_.tell("The last view cannot be shown: " + views::qs(view.error().message));
     views::showView(state_, *view);
     if (!view->showsEverything())
-        state_.tell("Reopened where it was left. Back shows everything.");
+        state_.tell("Reopened where it was left. Press Alt+Left to see all of the data.");
 }
 
 bool NoteKeeper::wouldLoseNotes(bool isBusy) {

@@ -10,19 +10,9 @@
 #include <QPushButton>
 
 namespace spanfire::views {
-namespace {
-
-/// A long word must not widen the list.
-QLabel* cardLabel(const QString& text, Tone tone) {
-    auto* label = plainLabel(text, tone);
-    label->setMinimumWidth(1);
-    return label;
-}
-
-} // namespace
 
 NoteCard::NoteCard(AppState& state, store::Note note, const std::function<void()>& edit)
-    : state_(state), note_(std::move(note)), view_(cardLabel({}, Tone::Muted)) {
+    : state_(state), note_(std::move(note)), view_(new ElidedLabel(Tone::Muted)) {
     setProperty("look", "card");
     setAccessibleName(oneLine(qs(note_.text)));
     setCursor(Qt::PointingHandCursor);
@@ -46,7 +36,9 @@ NoteCard::NoteCard(AppState& state, store::Note note, const std::function<void()
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(6, 4, 4, 2);
     column->setSpacing(2);
-    column->addWidget(cardLabel(qs(note_.text), Tone::Normal));
+    auto* words = plainLabel(qs(note_.text));
+    words->setMinimumWidth(1); // A long word must not widen the list.
+    column->addWidget(words);
     column->addWidget(view_);
     column->addLayout(footer);
     connect(&state, &AppState::dataChanged, this, &NoteCard::describe); // It names a span.

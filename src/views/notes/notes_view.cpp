@@ -24,7 +24,7 @@ NotesView::NotesView(AppState& state, QWidget* parent)
     editor_->setProperty("look", "field");
     editor_->setPlaceholderText("What did you find here?");
     editor_->setTabChangesFocus(true);
-    editor_->setFixedHeight(3 * fontMetrics().height() + 10);
+    editor_->setFixedHeight(2 * fontMetrics().height() + 12);
     editor_->installEventFilter(this);
     setFocusProxy(editor_);
     storage_->setMinimumWidth(1);
@@ -60,8 +60,9 @@ void NotesView::buildHeader(QWidget* body) {
     report->setToolTip("Copy the findings and the notes as Markdown");
     connect(report, &QAction::triggered, this,
             [this] { state_.actions().trigger(ActionId::EditCopyReport); });
-    write_->setToolTip("Keep these words with the selection, comparison, frame and tabs (Enter). "
-                       "Shift+Enter starts a new line.");
+    write_->setToolTip(
+        "Keep these words with the selection, comparison, function and tabs (Enter). "
+        "Shift+Enter starts a new line.");
     auto* header = layOutView(this, body);
     header->addWidget(toolButton(write_, "Add note"));
     header->addStretch();
@@ -101,7 +102,7 @@ void NotesView::showStorage() {
     write_->setIconText(editing_ ? "Save note" : "Add note");
     QString text;
     if (storage.hasUnsaved)
-        text = storage.file.isEmpty() ? "Not saved yet. File > Save keeps the notes with the data."
+        text = storage.file.isEmpty() ? "Not saved yet. Use File > Save."
                                       : "Not saved in " + storage.file + " yet.";
     else if (storage.needsMigration)
         text = "A note upgrades " + storage.file +

@@ -69,20 +69,19 @@ private:
     std::function<void(AppState&)> remove_;
 };
 
-ChipBar::ChipBar(AppState& state, QWidget* parent)
-    : QWidget(parent), state_(state), counter_(state, nullptr) {
+ChipBar::ChipBar(AppState& state, QWidget& overflow)
+    : state_(state), counter_(state, nullptr), overflow_(overflow),
+      hint_(new ElidedLabel(Tone::Muted, this)) {
     setAccessibleName("Selection");
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     setMinimumWidth(12 * fontMetrics().height());
-    auto* hint = new ElidedLabel(Tone::Muted, this);
-    hint->setText("Showing everything. Click a span, a service or a value to narrow it.");
-    hint->setContentsMargins(4, 0, 0, 0);
+    setFixedHeight(fontMetrics().height() + 7);
+    hint_->setContentsMargins(4, 0, 0, 0);
     auto* clear = new QPushButton("Clear", this);
     clear->setProperty("look", "link");
     clear->setFocusPolicy(Qt::TabFocus);
     connect(clear, &QPushButton::clicked, this,
             [&state] { state.actions().trigger(ActionId::GoClear); });
-    hint_ = hint;
     clear_ = clear;
     connect(&state, &AppState::historyChanged, this, &ChipBar::showChips);
     connect(&state, &AppState::dataChanged, this, &ChipBar::showChips);
@@ -99,6 +98,9 @@ void ChipBar::showChips() {
         frames_[at]->setVisible(at < chips.size());
     }
     const auto& data = *state_.data();
+    hint_->setText(data.spans().size() > 0
+                       ? "Showing everything. Click a span, a service or a value to narrow it."
+                       : "Showing everything. Click a thread or a label to narrow it.");
     hint_->setVisible(chips.empty() && (data.profileCount() > 0 || data.spans().size() > 0));
     clear_->setVisible(!chips.empty());
     arrange();
@@ -106,24 +108,34 @@ void ChipBar::showChips() {
 
 void ChipBar::arrange() {
     constexpr int kGap = 3;
+    constexpr int kMargin = 6;
     const int line = fontMetrics().height() + 7;
-    // Each line leaves room for Clear, which thus never has a line to itself.
-    const int clearWidth = clear_->sizeHint().width();
-    const int room = width() - clearWidth - kGap;
-    const int widest = std::min(room, 36 * fontMetrics().height());
+    const int overflowWidth = window()->width() - kMargin;
+    QWidget* row = this;
     QPoint next(kGap, 0);
-    for (auto* frame : frames_) {
-        if (frame->isHidden())
-            break;
-        const int wide = std::min(frame->sizeHint().width(), widest);
-        if (next.x() > kGap && next.x() + wide > room)
-            next = {kGap, next.y() + line + kGap};
-        frame->setGeometry({next, QSize(wide, line)});
+    const auto place = [&](QWidget& item, int roomAfter) {
+        const int wide = std::min({item.sizeHint().width(), 36 * fontMetrics().height(),
+                                   overflowWidth - kMargin - roomAfter});
+        if (next.x() + wide + roomAfter > (row == this ? width() : overflowWidth)) {
+            next = {kMargin, row == this ? 0 : next.y() + line + kGap};
+            row = &overflow_;
+        }
+        if (item.parentWidget() != row) {
+            item.setParent(row);
+            item.show();
+        }
+        item.setGeometry({next, QSize(wide, line)});
         next.rx() += wide + kGap;
-    }
-    clear_->setGeometry({next, QSize(clearWidth, line)});
+    };
+    const auto shown = std::ranges::count(frames_, false, &QWidget::isHidden);
+    // The last chip leaves room for Clear, which thus never has a line to itself.
+    for (int at = 0; at < shown; ++at)
+        place(*frames_[at], at + 1 == shown ? kGap + clear_->sizeHint().width() : 0);
+    if (shown > 0)
+        place(*clear_, 0);
     hint_->setGeometry(kGap, 0, width() - kGap, line);
-    setFixedHeight(next.y() + line);
+    overflow_.setFixedHeight(next.y() + line + kGap);
+    overflow_.setVisible(row != this);
 }
 
 void ChipBar::resizeEvent(QResizeEvent* /*event*/) {

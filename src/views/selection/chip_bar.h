@@ -5,13 +5,15 @@
 
 #include <QWidget>
 
+class QLabel;
+
 namespace spanfire::views {
 
-/// The selection, a chip for each part. Chips that do not fit go on further lines, so that each
-/// can be read.
+/// The selection, a chip for each part. No chip is shortened to make room for another: those that
+/// do not fit on this line go on in `overflow`, which is as wide as the window.
 class ChipBar : public QWidget {
 public:
-    explicit ChipBar(AppState& state, QWidget* parent = nullptr);
+    ChipBar(AppState& state, QWidget& overflow);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -26,7 +28,8 @@ private:
     AppState& state_;
     QueryRunner counter_;
 
-    QWidget* hint_;
+    QWidget& overflow_;
+    QLabel* hint_;
     QWidget* clear_;
     std::vector<ChipFrame*> frames_;
 };

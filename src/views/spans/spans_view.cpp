@@ -222,9 +222,12 @@ void SpansView::showList(const std::shared_ptr<const List>& list, const DatasetP
     title_->setText(qs(showsMatches_ ? fmt::format("The search finds {} of {}", formatCount(count),
                                                    countOf(count + list->unmatchedCount, "span"))
                                      : countOf(count, "span")));
-    note_->setText(ranked
-                       ? qs(fmt::format("{} ran {}", formatCount(list->inFrameCount), list->frame))
-                       : QString());
+    QString note;
+    if (ranked)
+        note = qs(fmt::format("{} of them ran {}", formatCount(list->inFrameCount), list->frame));
+    else if (!showsMatches_ && !state_.search().isEmpty())
+        note = "none matches the search";
+    note_->setText(note.isEmpty() ? note : "· " + note);
     if (!list->rows.empty())
         panel_->showContent();
     else if (data->spans().size() == 0)

@@ -99,6 +99,13 @@ public:
         }
     }
 
+    int pixelMetric(PixelMetric metric, const QStyleOption* option,
+                    const QWidget* widget) const override {
+        // The edge by which a floating view is resized.
+        return metric == PM_DockWidgetFrameWidth ? 4
+                                                 : QProxyStyle::pixelMetric(metric, option, widget);
+    }
+
     QIcon standardIcon(StandardPixmap which, const QStyleOption* option,
                        const QWidget* widget) const override {
         return which == SP_LineEditClearButton ? icon(Icon::Close)

@@ -1,3 +1,4 @@
+#include "gui/dock_table.h"
 #include "support/datasets.h"
 #include "support/process.h"
 #include "views/harness/window_test.h"
@@ -86,6 +87,64 @@ TEST_F(Handover, AWorkspaceReopensWhereItWasLeftAndBackShowsEverything) {
     EXPECT_TRUE(views::currentView(state()).showsEverything());
 }
 
+TEST_F(Handover, EveryViewIsRaisedFromItsMenuAndComesBackFromASavedView) {
+    openDemo();
+    const auto& actions = state().actions().all();
+    for (const auto& dock : gui::dockTable()) {
+        SCOPED_TRACE(dock.name.toStdString());
+        const auto entry = std::ranges::find_if(actions, [&](const auto& each) {
+            return each.spec.menu == "View/Show" && each.spec.text == dock.title;
+        });
+        ASSERT_TRUE(entry != actions.end());
+        entry->action->trigger();
+        settle();
+        EXPECT_TRUE(isOnScreen(window(), dock.view));
+        const auto flags = toArguments(views::currentView(state()));
+        views::showView(state(), {});
+        views::showView(state(), must(answers::viewFromArguments(flags)));
+        settle();
+        EXPECT_TRUE(isOnScreen(window(), dock.view));
+    }
+}
+
+/// The window of the release that introduced format 3 wrote the file. It is never written again.
+TEST_F(Handover, TheNotesAndTheViewOfFormat3KeepTheirMeaning) {
+    openCopyOf("format-3-notes.spanfire");
+    EXPECT_THAT(notesIn(path), ElementsAre("The parser got slower.\nAsk why.", "All of it"));
+    const auto side = [](const char* name) {
+        return query::Selection{.where = {{"source", {}, name}}};
+    };
+    const answers::SavedView noted{.selection = {.hide = {"^run$"}},
+                                   .comparison =
+                                       analysis::Sides{side("before.folded"),
+                                                       side("after.folded"),
+                                                       "old",
+                                                       "new",
+                                                       {analysis::Basis::Work, {10}, {20}}},
+                                   .frame = "parse",
+                                   .callPath = {"main", "parse"},
+                                   .search = "pars|lex",
+                                   .tabs = {"tree"},
+                                   .shape = {.foldRecursion = true}};
+    const auto flags = state().notebook().notes().at(0).view;
+    EXPECT_TRUE(must(answers::viewFromArguments(flags)) == noted) << testing::PrintToString(flags);
+    EXPECT_EQ(state().frame().name, "parse");
+    EXPECT_TRUE(state().comparison() == noted.comparison);
+    EXPECT_TRUE(isOnScreen(window(), views::ViewId::Tree));
+}
+
+TEST_F(Handover, AGlanceAtAllOfTheDataDoesNotCostTheLastView) {
+    openCopyOf("format-3.spanfire");
+    const auto left = toArguments(investigate());
+    trigger(ActionId::FileClose);
+    window().session().notes().skipLastView();
+    open({path});
+    EXPECT_TRUE(views::currentView(state()).showsEverything());
+    trigger(ActionId::FileClose);
+    open({path});
+    EXPECT_EQ(toArguments(views::currentView(state())), left);
+}
+
 TEST_F(Handover, ANoteBringsItsViewBackAndGoesIntoTheReportAndTheSavedFile) {
     openDemo();
     const auto noted = investigate();
@@ -106,6 +165,15 @@ TEST_F(Handover, ANoteBringsItsViewBackAndGoesIntoTheReportAndTheSavedFile) {
                 testing::AllOf(HasSubstr("matchPromo"), HasSubstr("## Notes"),
                                HasSubstr(R"(\*All\* of it is in \<matchPromo\>)"),
                                HasSubstr("--frame matchPromo")));
+}
+
+TEST_F(Handover, APlainProfileIsUnsavedOnlyOnceItHasANoteWhichTheReportHolds) {
+    open({demoDir() / "pricing.cpu.pprof"});
+    EXPECT_EQ(window().windowTitle(), "pricing.cpu.pprof - Spanfire");
+    addNote("mostly idle");
+    EXPECT_EQ(window().windowTitle(), "pricing.cpu.pprof (not saved) - Spanfire");
+    clickButton("Copy report");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("mostly idle"));
 }
 
 TEST_F(Handover, NotesAreEditedDeletedAndBroughtBack) {

@@ -1,11 +1,10 @@
 #include "gui/dock_area.h"
 #include "support/story.h"
 #include "views/harness/window_test.h"
-#include "views/selection/chip_bar.h"
 
 #include <QApplication>
 #include <QDockWidget>
-#include <QLabel>
+#include <QFrame>
 #include <QScreen>
 #include <QTabBar>
 
@@ -56,12 +55,14 @@ TEST_F(Room, ADoubleClickOnATabMaximisesItsViewAndTheKeyRestoresTheLayout) {
     EXPECT_FALSE(shows(ViewId::Timeline));
 }
 
-TEST_F(Room, AViewThatIsAskedForEndsMaximising) {
+TEST_F(Room, PickingSpansKeepsTheirViewsMaximisedUntilAnotherIsAskedFor) {
     openDemo();
     doubleClickTab("Spans");
-    EXPECT_FALSE(shows(ViewId::Flame));
     clickRow(find<views::TableView>(view("spans")), 0);
-    EXPECT_TRUE(shows(ViewId::Flame) && shows(ViewId::Timeline));
+    EXPECT_TRUE(shows(ViewId::Timeline));
+    EXPECT_FALSE(shows(ViewId::Flame));
+    press("N");
+    EXPECT_TRUE(shows(ViewId::Notes) && shows(ViewId::Flame) && shows(ViewId::Timeline));
     EXPECT_FALSE(state().actions().find(ActionId::ViewMaximise)->isChecked());
 }
 
@@ -101,12 +102,18 @@ TEST_F(Room, NoTabOrChipIsCutOnALaptopOrAtTwiceTheScale) {
         EXPECT_EQ(window().size(), size);
         for (const auto* bar : tabBars())
             EXPECT_GE(bar->width(), bar->sizeHint().width()) << bar->tabText(0).toStdString();
-        const auto& chips = find<views::ChipBar>(window());
-        for (const auto* label : chips.findChildren<QLabel*>())
-            if (label->isVisible()) {
-                EXPECT_GE(label->width(), label->sizeHint().width()) << label->text().toStdString();
-                EXPECT_TRUE(chips.rect().contains(label->parentWidget()->geometry()));
+        std::set<int> lines;
+        int chips = 0;
+        for (const auto* chip : window().findChildren<QFrame*>())
+            if (chip->property("look") == "chip" && chip->isVisible()) {
+                ++chips;
+                lines.insert(chip->mapTo(&window(), QPoint()).y());
+                EXPECT_GE(chip->width(), chip->sizeHint().width()) << textIn(*chip);
+                EXPECT_TRUE(chip->parentWidget()->rect().contains(chip->geometry()))
+                    << textIn(*chip);
             }
+        EXPECT_EQ(chips, 7);
+        EXPECT_LE(lines.size(), 3U);
     }
 }
 
@@ -121,6 +128,7 @@ TEST_F(Room, ViewsWithNothingToShowGiveUpTheirSpace) {
     story.service("shop").span({.id = 1});
     receive(story.batch());
     EXPECT_FALSE(dock("functions").isVisible() || dock("logs").isVisible());
+    EXPECT_FALSE(dock("strip").isVisible()) << "it would show one dot";
     view("spans");
     const int full = dock("spans").height();
     select({.operation = "absent"});

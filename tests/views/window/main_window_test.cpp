@@ -14,6 +14,7 @@
 #include <QApplication>
 #include <QDockWidget>
 #include <QDropEvent>
+#include <QListWidget>
 #include <QMenu>
 #include <QMimeData>
 #include <QtTest/qtestkeyboard.h>
@@ -54,6 +55,24 @@ TEST_F(WindowTest, TheFirstPageLeadsToTheDemoWhichFitsTheWindow) {
         view(dock.name);
         EXPECT_EQ(window().size(), QSize(1280, 720)) << dock.name.toStdString();
     }
+}
+
+TEST_F(WindowTest, EnterTakesTheStartPagesCardThatHasTheFocus) {
+    const auto focusedText = [&] { return window().focusWidget()->property("text").toString(); };
+    for (int presses = 0; presses < 20 && focusedText() != "Try the demo"; ++presses)
+        press("Tab");
+    press("Return");
+    EXPECT_TRUE(window().session().isDemo());
+}
+
+TEST_F(WindowTest, ARowUnderSampleTypesSwitchesTheType) {
+    openDemo();
+    auto& list = find<QListWidget>(view("details"));
+    const auto* row = list.findItems("wall", Qt::MatchStartsWith).value(0);
+    ASSERT_TRUE(row);
+    list.scrollToItem(row);
+    click(*list.viewport(), list.visualItemRect(row).center());
+    EXPECT_THAT(textIn(view("flame")), HasSubstr("s wall"));
 }
 
 TEST(DockTable, TheCommandLineKnowsEachViewByName) {
