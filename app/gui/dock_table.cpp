@@ -56,7 +56,9 @@ bool isMet(Needs needs, const query::Dataset& data) {
                data.dictionary().count<data::ResourceId>() > 1;
     case Needs::Times:
         return hasSeveralTraces(data) || query::metricPointCount(data) > 0 ||
-               data.profileCount() > 1 || (data.profileCount() == 1 && data.types().facts(0).timed);
+               !data.types().undatedTimeRange().empty() ||
+               (data.profileCount() > 1 && !data.types().timeRange().empty()) ||
+               (data.profileCount() == 1 && data.types().facts(0).timed);
     }
     return true;
 }

@@ -226,7 +226,7 @@ private:
         // Files with spans are mostly parts of one recording, but a workspace is a whole one.
         const bool areParts =
             report.added.spans > 0 && !std::ranges::all_of(sources, store::Workspace::isWorkspace);
-        if (std::ssize(sources) != report.files || areParts ||
+        if (state.comparison() || std::ssize(sources) != report.files || areParts ||
             report.added.profiles + report.repeated.profiles < report.files ||
             !report.errors.empty())
             return;

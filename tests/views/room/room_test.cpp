@@ -137,6 +137,11 @@ TEST_F(Room, ViewsWithNothingToShowGiveUpTheirSpace) {
     EXPECT_EQ(dock("spans").height(), full);
 }
 
+TEST_F(Room, ProfilesWithoutTimesGetNoStrip) {
+    open({folder.write("a.folded", "main;a 1\n"), folder.write("b.folded", "main;b 1\n")});
+    EXPECT_FALSE(dock("strip").isVisible());
+}
+
 TEST_F(Room, ALayoutOfTheFirstReleaseLoadsWithTheNewViewsInTheirPlaces) {
     // Only the views of that release, with Details moved to the left and Compare in front.
     QMainWindow old;
