@@ -82,8 +82,9 @@ void DockArea::addCommands() {
     add({.id = ActionId::ViewReset, .group = 2, .text = "Reset layout"}, [this] { resetLayout(); });
     connect(qApp, &QApplication::focusChanged, this,
             [this](const QWidget* old, const QWidget* focus) {
-                // A window that becomes active without a focus gives it to its first widget.
-                if (!old && QApplication::mouseButtons() == Qt::NoButton)
+                // Qt moves the focus by itself when its widget is hidden, or an active window has
+                // none.
+                if ((!old || !old->isVisible()) && QApplication::mouseButtons() == Qt::NoButton)
                     return;
                 for (const auto& dock : docks_)
                     if (dock.widget->isAncestorOf(focus))
@@ -167,7 +168,12 @@ void DockArea::toggleFloating(const Dock& dock) {
     if (dock.widget->window() != window()) {
         joinItsPlace(dock);
     } else if (isVisible()) {
+        const auto leftBehind = tabsWith(dock);
+        const bool wasInFront = views::isOnScreen(dock.widget);
         dock.widget->setFloating(true);
+        for (const auto* tab : leftBehind)
+            if (wasInFront && isUsuallyInFront(*tab))
+                tab->widget->raise();
         dock.widget->setGeometry(floatingGeometry(*window()));
     }
     raiseView(dock.spec->name)->setFocus();

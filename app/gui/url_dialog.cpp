@@ -29,6 +29,7 @@ void UrlDialog::ask() {
                          "http://localhost:6060/debug/pprof/profile?seconds=5");
     dialog->setComboBoxEditable(true);
     dialog->setComboBoxItems(recent_);
+    dialog->setTextValue(recent_.value(0));
     QObject::connect(dialog, &QInputDialog::textValueSelected, &window_,
                      [this](const QString& url) { fetch(url.trimmed()); });
     dialog->open();

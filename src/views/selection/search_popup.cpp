@@ -47,7 +47,7 @@ void SearchPopup::offer(const query::Suggestions& suggestions) {
     addSpans(suggestions);
     addAttributes(suggestions);
     if (rows_.empty())
-        addHeading("No function, span or attribute matches");
+        addHeading("Nothing in the selection matches");
     place();
 }
 

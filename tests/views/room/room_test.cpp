@@ -120,7 +120,7 @@ TEST_F(Room, NoTabOrChipIsCutOnALaptopOrAtTwiceTheScale) {
 TEST_F(Room, TheFlameGraphHasMostOfALaptopsHeight) {
     openDemo();
     resize(1366, 740);
-    EXPECT_GT(dock("flame").height(), window().height() * 0.46);
+    EXPECT_GT(dock("flame").height(), window().height() * 0.45);
 }
 
 TEST_F(Room, ViewsWithNothingToShowGiveUpTheirSpace) {

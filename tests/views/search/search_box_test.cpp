@@ -63,11 +63,13 @@ TEST_F(Searching, SpansAreFoundByNameAndAttributeButAFunctionLeavesTheListAlone)
     EXPECT_THAT(textIn(window()), HasSubstr("The search finds 1,520 of 6,080 spans"));
     press("Return");
     EXPECT_TRUE(state().selection().span);
+    trigger(views::ActionId::GoClear);
 
     type("span.name=saveOrder");
     EXPECT_THAT(textIn(window()), HasSubstr("The search finds 760 of"));
     type("matchPromo");
-    EXPECT_THAT(textIn(view("spans")), testing::StartsWith("6,080 spans"));
+    EXPECT_THAT(textIn(view("spans")),
+                testing::StartsWith("6,080 spans\n· none matches the search"));
     clickSuggestion("matchPromo");
     EXPECT_EQ(state().frame().name, "matchPromo");
 }

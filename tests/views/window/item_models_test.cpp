@@ -59,6 +59,9 @@ TEST_F(WindowTest, EveryItemModelKeepsQtsRulesAsItGrowsAndShrinks) {
     visitAllViews();
     trigger(views::ActionId::FileClose);
     EXPECT_GE(filled.size(), 10U);
+    // The model of a QListWidget resets itself while its list is half destroyed.
+    for (const auto& [model, tester] : testers)
+        delete tester;
 }
 
 } // namespace
