@@ -3,6 +3,7 @@
 #include "model/analysis/explain/report.h"
 #include "model/base/units.h"
 
+#include <algorithm>
 #include <set>
 #include <sstream>
 
@@ -121,9 +122,15 @@ Page pageOf(const ExplainAnswer& answer) {
     if (answer.findings.empty())
         return {Paragraph{{std::string(analysis::kNothingStandsOut)}}};
     Page page;
+    const auto began = [](const Finding& finding) { return finding.sinceNs.has_value(); };
+    if (answer.sinceNs && std::ranges::none_of(answer.findings, began))
+        page.emplace_back(Paragraph{
+            {fmt::format("No clear change since {}. What follows are standing conditions.",
+                         formatTime(*answer.sinceNs))}});
     std::set<std::string> given;
+    std::size_t number = 0;
     for (const auto& finding : answer.findings) {
-        std::vector lines{fmt::format("{}. {}", page.size() + 1, finding.title)};
+        std::vector lines{fmt::format("{}. {}", ++number, finding.title)};
         addWrapped(lines, finding.text);
         for (const auto& symptom : finding.symptoms)
             lines.push_back("   Symptom: " + symptom.text);

@@ -276,6 +276,7 @@ private:
         work.failed = !select(work, "reviews", 14, fails ? "column \"stars\" does not exist" : "");
         if (work.failed)
             story_.log(toNs(work.nowMs), fmt::format("cannot read reviews of {}", dice_.below(90)));
+        work.nowMs += has(SlowLookup, work) ? 60 * size_ * dice_.factor(0.1) : 0;
         compute(work, "Reviews.list", 4);
     }
 

@@ -23,6 +23,7 @@ enum class Twist {
     SlowNetwork,
     Lock,
     UnprofiledWait,
+    SlowLookup,
     Pool,
     Garbage,
     Leak,

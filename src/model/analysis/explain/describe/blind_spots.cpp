@@ -94,6 +94,7 @@ struct Gap {
 std::pair<Finding, std::string> beginGap(const Scope& scope, Gap& gap, std::string name) {
     std::ranges::sort(gap.services, std::greater{});
     std::vector<std::string> names;
+    names.reserve(gap.services.size());
     for (const auto& [timeNs, service] : gap.services)
         names.push_back(scope.nameOf(service));
     const auto& first = scope.services[gap.services[0].second];
@@ -191,7 +192,7 @@ std::optional<Finding> unattributedFinding(const Measurements& measured) {
                     "    --resource service.version=VERSION --resource k8s.pod.name=POD"}}};
 }
 
-Draft writtenAlready(Finding finding) {
+Draft writtenAlready(const Finding& finding) {
     return {finding.rank, finding.costNs, [finding](const Comparer&) { return finding; }};
 }
 
@@ -221,7 +222,7 @@ void addProfilingGaps(const Measurements& measured, std::string_view endpoint,
         gap.timeNs += ownNs[at];
     }
     if (auto finding = unattributedFinding(measured))
-        drafts.push_back(writtenAlready(std::move(*finding)));
+        drafts.push_back(writtenAlready(*finding));
     if (!unlinked.services.empty())
         drafts.push_back(writtenAlready(unlinkedFinding(scope, std::move(unlinked))));
     if (!unprofiled.services.empty()) {

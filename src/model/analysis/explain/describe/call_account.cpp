@@ -73,6 +73,7 @@ Account accountOfHop(const Measurements& measured, const Incident& incident, Fin
     finding.service = scope.nameOf(hop.caller);
     finding.callee = scope.nameOf(hop.callee);
     std::vector<std::string> callers;
+    callers.reserve(incident.shifts.size());
     for (const auto* shift : incident.shifts)
         callers.push_back(serviceInText(scope, shift->service));
     finding.cause = "calls from " + listInText(callers, 2);
@@ -192,7 +193,9 @@ Account accountOfSlowCall(const Measurements& measured, const Incident& incident
     if (namesAWait(part.operation)) {
         finding.mechanism = Mechanism::Waiting;
         finding.callee.clear();
-        account.headline = service + " waits for a connection pool or a lock";
+        account.headline =
+            service + (latency.peerOf(root.part).isStore ? " waits for a connection pool"
+                                                         : " waits for a connection or a lock");
         account.nextStep = "find who holds the connections, and check the pool's size";
     }
     return account;

@@ -19,6 +19,8 @@ constexpr double kSerialShare = 0.9;
 /// this share of the request, to be worth a look.
 constexpr double kLeastSerialCalls = 4;
 constexpr double kLeastSerialSaving = 0.5;
+/// Nobody notices a smaller saving.
+constexpr double kLeastSerialSavingNs = 10 * kMillisecondNs;
 /// Calls that take less of their whole traces than this are not worth anyone's time.
 constexpr double kLeastPatternTraceShare = 0.05;
 /// Something that fails for this share of its requests is broken, and has been since before the
@@ -123,17 +125,19 @@ Draft failingSpans(const Pattern& pattern) {
                 finding.figure = Figure{.label = "error rate",
                                         .unit = "%",
                                         .after = 100 * totals.failures / totals.count};
-                if (failing == latency.routes[pattern.route].name)
+                if (!isCall && failing == latency.routes[pattern.route].name)
                     finding.cause.clear();
                 setTitle(finding, fmt::format("{} {} {} of the time", route,
                                               isCall ? "makes a call that fails" : "fails",
                                               formatPercent(totals.failures / totals.count)));
                 finding.text = fmt::format(
-                    "In {}, {} of {} {} failed, and the data shows no time when that began. "
+                    "In {}, {} of {}{} failed, and the data shows no time when that began. "
                     "Next: open the example trace, and read the failed span's error.",
                     route, formatCount(std::llround(totals.failures)),
-                    countOf(std::llround(totals.count), isCall ? "call" : "span"),
-                    (isCall ? "to " : "of ") + failing);
+                    countOf(std::llround(totals.count), isCall                  ? "call"
+                                                        : finding.cause.empty() ? "request"
+                                                                                : "span"),
+                    finding.cause.empty() ? "" : (isCall ? " to " : " of ") + failing);
                 return finding;
             }};
 }
@@ -178,6 +182,7 @@ std::optional<Draft> serialCallsOf(Pattern pattern) {
     const auto& totals = pattern.totals;
     if (totals.perRequest(totals.count - totals.retries) < kLeastSerialCalls ||
         totals.criticalNs < kSerialShare * totals.summedNs ||
+        totals.perRequest(totals.criticalNs - longestNs) < kLeastSerialSavingNs ||
         totals.criticalNs - longestNs <= std::max(kLeastSerialSaving * pattern.routeNs,
                                                   kLeastPatternTraceShare * pattern.tracesNs))
         return std::nullopt;

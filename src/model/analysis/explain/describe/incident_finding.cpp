@@ -50,6 +50,8 @@ public:
         auto account = accountOf();
         noteTimeout(account);
         say(finding_, fmt::format("{}{}.", openingWords(), opening));
+        if (diff_ && diff_->reweighed)
+            say(finding_, "The mix of requests changed too, which moves these averages.");
         say(finding_, trim(account.evidence));
         say(finding_, shareSentence());
         addCohort();
@@ -95,7 +97,8 @@ private:
                 matchers_ = latency_.routes[route].matchers;
             }
         requests_ = latenciesOf(routes_, split_);
-        if (root_.route != kNone && routes_.size() > 1 && !headlineCosts() && !rose(requests_)) {
+        const bool hidden = headlineCosts() ? incident_.profiles.tentative : !rose(requests_);
+        if (root_.route != kNone && routes_.size() > 1 && hidden) {
             routes_ = {root_.route};
             matchers_ = latency_.routes[root_.route].matchers;
             requests_ = latenciesOf(routes_, split_);
@@ -153,16 +156,15 @@ private:
             finding_.sides = std::move(sides);
 
         const auto latency = latencyFigure(requests_, diff_);
-        const auto latencyClause =
-            fmt::format("{} {}", subject("the mean latency"), movementOf(latency));
+        auto latencyClause = fmt::format("{} {}", subject("the mean latency"), movementOf(latency));
         const auto cost = costs ? costFigure(*costs) : std::nullopt;
         finding_.figure = cost ? *cost : latency;
         if (!cost)
             return latencyClause;
-        const auto costClause = fmt::format("{} {}", subject(cost->label), movementOf(*cost));
-        return root_.costs
-                   ? costClause
-                   : fmt::format("{} and the mean latency {}", costClause, movementOf(latency));
+        auto costClause = fmt::format("{} {}", subject(cost->label), movementOf(*cost));
+        if (!root_.costs)
+            costClause += " and the mean latency " + movementOf(latency);
+        return costClause;
     }
 
     std::optional<Figure> costFigure(const ProfileCosts& costs) const {

@@ -33,6 +33,16 @@ public:
             incident_.mechanism != Mechanism::Stall)
             nameFunction();
         finding_.cause = function_.empty() ? slowedSpans() : function_;
+        auto account = accountOfMechanism();
+        if (const auto& other = profiles_.alsoComputing)
+            account.evidence += fmt::format(
+                "Besides that, {} adds {}. ", functionInText(scope_, other->function.frame),
+                amount(*other->costs, other->function.gain.added(), false, " of CPU"));
+        return account;
+    }
+
+private:
+    Account accountOfMechanism() {
         switch (incident_.mechanism) {
         case Mechanism::Cpu:
         case Mechanism::EventLoop:
@@ -51,7 +61,6 @@ public:
         }
     }
 
-private:
     /// A diff looks further: it blames the caller of a helper that did not change for others.
     bool diffNamesOwnCode() const {
         if (!diff_ || !diff_->cause || incident_.mechanism != Mechanism::Cpu ||
@@ -325,6 +334,7 @@ private:
 
     Account slowHost() {
         std::vector<std::string> growths;
+        growths.reserve(incident_.neighbours.size());
         for (const auto& [service, growth] : incident_.neighbours)
             growths.push_back(fmt::format("{:.1f}× in {}", growth, serviceInText(scope_, service)));
         const bool named = !incident_.host.value.empty();

@@ -31,6 +31,8 @@ constexpr double kMetricGrowth = 1.5;
 constexpr double kMetricSpreads = 3;
 constexpr std::size_t kLeastMetricPoints = 2;
 constexpr std::size_t kMostMetricQuotes = 2;
+/// A longer value is an address or an id, and would crowd out those that say what is measured.
+constexpr std::size_t kLongestLabel = 24;
 
 /// Without quoted texts, and words that hold a digit.
 std::string logPattern(std::string line) {
@@ -83,8 +85,10 @@ std::optional<MetricStep> metricStep(const Scope& scope, std::span<const query::
     const auto& dictionary = scope.data.dictionary();
     std::string labels;
     for (const auto& attribute : dictionary[all[0].attributes])
-        labels += fmt::format("{}{}={}", labels.empty() ? " (" : ", ", dictionary[attribute.key],
-                              data::valueText(dictionary, attribute.value));
+        if (const auto value = data::valueText(dictionary, attribute.value);
+            value.size() <= kLongestLabel)
+            labels += fmt::format("{}{}={}", labels.empty() ? " (" : ", ",
+                                  dictionary[attribute.key], value);
     return MetricStep{
         (high - low) / high,
         fmt::format("{}{} {} from {} to {}", dictionary[all[0].name],

@@ -35,7 +35,8 @@ std::string partInText(const LatencyParts& latency, Index index) {
     const auto& peer = latency.peers[part.peer];
     auto text = part.calleeRoute == kNone ? part.operation : latency.routes[part.calleeRoute].name;
     // Many instrumentations name a span after the database, and not after the query.
-    if (!part.statement.empty() && part.statement.starts_with(text))
+    if (!part.statement.empty() &&
+        text.find(part.statement.substr(0, part.statement.find(' '))) != text.npos)
         return shortened(part.statement, kLongestStatementInText);
     if (!part.statement.empty())
         return fmt::format("{} ({})", text, shortened(part.statement, kLongestStatementInText));

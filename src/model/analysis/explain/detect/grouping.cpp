@@ -67,8 +67,13 @@ public:
         });
         for (const auto* shift : ordered)
             place(*shift);
-        for (auto& incident : incidents_)
+        std::vector<Incident> waits;
+        for (auto& incident : incidents_) {
             complete(incident);
+            if (auto wait = takeSeparateWait(incident))
+                waits.push_back(std::move(*wait));
+        }
+        std::ranges::move(waits, std::back_inserter(incidents_));
         return std::move(incidents_);
     }
 
@@ -195,16 +200,40 @@ private:
     /// The lower, the better a shift serves as its incident's root.
     int depthOf(const Incident& incident, const Shift& shift) const {
         if (incident.site == Site::Process && shift.of == Shift::Of::Cost)
-            return leadsAtDeploy(incident, shift) ? -1 : 1;
+            return leadsAtDeploy(incident, shift) ? -1 : 2;
         if (incident.site == Site::Process)
-            return isOwn(shift) ? 0 : 1;
+            return !isOwn(shift) ? 2 : shift.of == Shift::Of::RouteTime ? 1 : 0;
         if (shift.of == Shift::Of::Failures)
             return 1;
         // Those who wait for a connection wait for the slow calls that hold them all.
         return shift.part != kNone && namesAWait(latency_.parts[shift.part].operation) ? 2 : 0;
     }
 
+    /// Costlier code in one route and a wait in another may begin together, as at a deploy.
+    std::optional<Incident> takeSeparateWait(Incident& incident) {
+        Incident rest{.site = incident.site, .service = incident.service};
+        auto wait = rest;
+        for (const auto* shift : incident.shifts)
+            (isSeparateWait(measured_, incident.profiles, *shift) && isSteady(shift->step) ? wait
+                                                                                           : rest)
+                .shifts.push_back(shift);
+        if (wait.shifts.empty() || rest.shifts.empty())
+            return std::nullopt;
+        incident = std::move(rest);
+        complete(incident);
+        measure(wait);
+        wait.mechanism = Mechanism::Waiting;
+        return wait;
+    }
+
     void complete(Incident& incident) {
+        measure(incident);
+        if (incident.site == Site::Process)
+            diagnose(incident);
+    }
+
+    /// Chooses the root, and finds the lost time and the cohort.
+    void measure(Incident& incident) {
         double costNs = 0;
         double failedWeight = 0;
         for (const auto* shift : incident.shifts) {
@@ -232,8 +261,6 @@ private:
             incident.service = root.service;
         if (root.step.added > 0 && root.of != Shift::Of::Overlap)
             incident.cohort = cohortOf(measured_, incident.shifts);
-        if (incident.site == Site::Process)
-            diagnose(incident);
     }
 
     /// A failure that the request survives costs only its time.
@@ -281,13 +308,22 @@ private:
         return cpu && cpu->total.added() * cpu->costs->type->nsPerUnit >= incident.lostNs / 2;
     }
 
+    /// The one on which the points after the step add up to the most.
+    const query::Matcher& slowestHost(const Step& step) const {
+        std::map<data::ResourceId, double> sums;
+        for (const auto& point : step.sides[kNext])
+            sums[latency_.requests[point.request].resource] += point.value;
+        const auto slowest =
+            std::ranges::max_element(sums, {}, [](auto& each) { return each.second; });
+        return scope_.processOf(slowest->first).host;
+    }
+
     /// Unrelated services have no reason to slow down alike but their machine.
     bool blameHost(Incident& incident) const {
         const auto& step = incident.root().step;
         if (step.sides[kNext].empty())
             return false;
-        const auto slowest = std::ranges::max(step.sides[kNext], {}, &Point::value);
-        const auto& host = scope_.processOf(latency_.requests[slowest.request].resource).host;
+        const auto& host = slowestHost(step);
         const auto growthOf = [&](Index service) {
             return ownTimeGrowth(measured_, latency_.routesOf[service], step.split, &host.value);
         };

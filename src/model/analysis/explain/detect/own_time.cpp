@@ -22,6 +22,16 @@ constexpr double kServiceCpuShare = 0.3;
 /// spans' own time.
 constexpr double kLeadScore = 1.5;
 constexpr double kLeadShare = 0.2;
+/// Chance does not give a gain of this many standard errors, so a small share of the service's CPU
+/// is enough with it.
+constexpr double kCertainScore = 6;
+constexpr double kCertainShare = 0.1;
+/// A second function is told if it gained this share of what the first did.
+constexpr double kSecondFunctionShare = 0.3;
+/// Below this share of a core, most requests find the CPU free, so none is delayed every time by
+/// another's work, and by this factor.
+constexpr double kQueueingCoreShare = 0.5;
+constexpr double kSeparateWaitGrowth = 3;
 /// Work outside the slowed spans must take this share of a core to hold them up.
 constexpr double kBlockingCoreShare = 0.05;
 /// Allocation is worth a mention if it grew this many times in all.
@@ -53,12 +63,15 @@ public:
             found_.cpu = wall_;
             computing_ = suspectOf(*wall_);
         } else if (wall_) {
-            // Wall time that is not CPU time is waiting.
+            // Wall time that is not CPU time is waiting; in a function that computes more, for a
+            // CPU.
             const auto slowest = suspectOf(*wall_);
-            if (slowest && slowest->addedNs() * kWaitingShare > addedCpuNs())
+            if (slowest && slowest->addedNs() * kWaitingShare > addedCpuNs() &&
+                (!computing_ || computing_->function.frame != slowest->function.frame))
                 noteWaiting(slowest);
         }
         conclude();
+        noteOtherComputing();
         return std::move(found_);
     }
 
@@ -72,7 +85,10 @@ private:
 
     bool isConfirmed(const Suspect& suspect) const {
         const auto confirmed = confirmedIn(*suspect.costs);
-        return confirmed && confirmed->function.frame == suspect.function.frame;
+        const auto& gain = suspect.function.gain;
+        return (confirmed && confirmed->function.frame == suspect.function.frame) ||
+               (gain.score() >= kCertainScore &&
+                gain.added() >= kCertainShare * found_.cpu->total.expected);
     }
 
     std::optional<Suspect> suspectOf(const CostGains& gains) const {
@@ -167,6 +183,17 @@ private:
             readSlowedRequests();
     }
 
+    void noteOtherComputing() {
+        if (!computing_ || !found_.cause || found_.mechanism == Mechanism::Gc)
+            return;
+        for (const auto& each : found_.cpu->functions)
+            if (const Suspect other{computing_->costs, each};
+                !found_.alsoComputing && each.frame != found_.cause->function.frame &&
+                other.addedNs() >= kSecondFunctionShare * computing_->addedNs() &&
+                clearlyGrew(*found_.cpu, each.gain) && isConfirmed(other))
+                found_.alsoComputing = other;
+    }
+
     bool blocksOthers() const {
         const auto& gain = computing_->function.gain;
         return hasOneThread(measured_.scope.services[service_].language) &&
@@ -225,6 +252,29 @@ private:
 ProfileEvidence readProfiles(const Measurements& measured, Index service,
                              std::span<const Shift* const> shifts) {
     return ProfileReader(measured, service, shifts).run();
+}
+
+bool isSeparateWait(const Measurements& measured, const ProfileEvidence& evidence,
+                    const Shift& shift) {
+    if (evidence.mechanism != Mechanism::Cpu || !evidence.conclusive() || !evidence.cause ||
+        !evidence.cpu || shift.of != Shift::Of::PartTime || shift.mechanism != Mechanism::Unknown ||
+        shift.step.growth < kSeparateWaitGrowth)
+        return false;
+    const auto& cpu = *evidence.cpu;
+    const auto& gain = evidence.cause->function.gain;
+    const double nsPerUnit = cpu.costs->type->nsPerUnit;
+    // Only linked samples show where a function does not run.
+    if (gain.linked < gain.observed / 2 ||
+        cpu.total.observed * nsPerUnit > kQueueingCoreShare * cpu.seconds * kSecondNs)
+        return false;
+    const auto requests =
+        requestsBySide(measured.scope, measured.latency, {&shift.route, 1}, shift.step.split);
+    const auto own = compareCostsOf(measured.latency, *cpu.costs, shift.service, requests);
+    const auto there =
+        std::ranges::find(own.functions, evidence.cause->function.frame, &FunctionGain::frame);
+    const bool runsThere =
+        there != own.functions.end() && there->gain.added() >= kCpuShare * gain.added();
+    return !runsThere && own.total.added() * nsPerUnit < kWaitingShare * shift.lostNs;
 }
 
 std::optional<Suspect> costlierFunction(const CostGains& gains) {

@@ -24,6 +24,7 @@ struct ProfileEvidence {
     std::optional<CostGains> cpu; ///< Or wall time, if that is all there is.
     bool gcGrew = false;
     std::optional<Suspect> allocator;
+    std::optional<Suspect> alsoComputing; ///< Another function whose CPU time clearly grew.
     std::optional<Suspect> lockHolder;
     bool hasWaitProfile = false;
 
@@ -33,6 +34,11 @@ struct ProfileEvidence {
 /// `shifts` are those of the service's own incident, the root first.
 ProfileEvidence readProfiles(const Measurements& measured, Index service,
                              std::span<const Shift* const> shifts);
+
+/// Whether the shift is a wait in requests that neither run the evidence's costlier function nor
+/// queue behind it.
+bool isSeparateWait(const Measurements& measured, const ProfileEvidence& evidence,
+                    const Shift& shift);
 
 /// The function in which the second group of requests spends the most more time, if it clearly
 /// does.

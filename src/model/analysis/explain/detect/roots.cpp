@@ -187,9 +187,10 @@ private:
         const auto& points = incident.root().step.sides[kNext];
         const auto worst = std::ranges::max(points, {}, &Point::value).span;
         const auto below = tree.subtree(worst);
-        for (auto span = below.rbegin(); span != below.rend(); ++span)
-            if (tree[*span].status == data::StatusCode::Error || *span == worst)
-                if (const auto found = among(scope_.serviceOf(*span), at, hasFailures))
+        for (auto left = below.size(); left > 0; --left)
+            if (const auto span = below[left - 1];
+                tree[span].status == data::StatusCode::Error || span == worst)
+                if (const auto found = among(scope_.serviceOf(span), at, hasFailures))
                     return found;
         return largerLoop(at);
     }

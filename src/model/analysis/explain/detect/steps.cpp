@@ -338,8 +338,9 @@ private:
 
     bool sharesDiffer(const PerSide<Scored>& sides, const Split& split, bool given) const {
         auto usual = sides[kBase].hits();
-        for (std::size_t at = points_.size(); at-- > 0 && points_[at].timeNs > split.untilNs;)
-            usual = {usual.hits + std::llround(scores_[at]), usual.of + 1};
+        for (std::size_t at = points_.size(); at > 0 && points_[at - 1].timeNs > split.untilNs;
+             --at)
+            usual = {usual.hits + std::llround(scores_[at - 1]), usual.of + 1};
         const auto raised = sides[kNext].hits();
         const double leastGrowth =
             given && kind_ == Kind::Failures ? kLeastFailureGrowthAtDeploy : kLeastShareGrowth;

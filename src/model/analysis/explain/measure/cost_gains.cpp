@@ -135,6 +135,7 @@ Exposure exposureOf(const Scope& scope, const LatencyParts& latency, const Servi
     });
     const auto windows = windowsBySide(scope, costs, split, divisible);
     std::vector<TimeRange> all;
+    all.reserve(costs.windows.size());
     for (const auto& window : costs.windows)
         all.push_back(window.time);
     all = joinedWindows(std::move(all));

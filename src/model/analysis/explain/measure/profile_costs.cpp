@@ -73,6 +73,12 @@ bool isGcFrame(std::string_view name) {
     return RE2::PartialMatch({name.data(), name.size()}, kCollectors);
 }
 
+/// Go names a closure after the function around it: "main.score.func1".
+bool isClosureOf(std::string_view name, std::string_view outer) {
+    return name.starts_with(outer) && name.substr(outer.size()).starts_with('.') &&
+           name.find(".func", outer.size()) != name.npos;
+}
+
 void classifyNodes(const query::Frames& frames, const query::OwnCode& isOwn, ProfileCosts& costs) {
     const auto& tree = costs.set.tree;
     query::Memo<std::optional<bool>> collects;
@@ -88,8 +94,10 @@ void classifyNodes(const query::Frames& frames, const query::OwnCode& isOwn, Pro
         costs.inGc[node] = costs.inGc[parent] || *isGc;
         const auto outer = costs.ownNode[parent];
         const auto isCallback = [&] {
+            const auto& around = frames[tree.frame[outer]];
             return outer != 0 && belowOwn[parent] <= kMostFramesToCallback &&
-                   isAnonymous(frame.name) && frame.file == frames[tree.frame[outer]].file;
+                   (isClosureOf(frame.name, around.name) ||
+                    (isAnonymous(frame.name) && frame.file == around.file));
         };
         const bool own = !costs.inGc[node] && isOwn(tree.frame[node]) && !isCallback();
         costs.ownNode[node] = own ? node : outer;

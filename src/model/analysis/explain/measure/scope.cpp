@@ -123,7 +123,8 @@ bool Scope::coincide(const Split& a, const Split& b) const {
 std::vector<Split> Scope::deploySplits(Index service) const {
     const auto& deploys = services[service].service.deploys;
     std::vector<Split> splits;
-    for (auto at = deploys.size(); at-- > 0 && splits.size() < kMostDeploys;) {
+    for (auto left = deploys.size(); left > 0 && splits.size() < kMostDeploys; --left) {
+        const auto at = left - 1;
         Split split{.sinceNs = deploys[at].timeNs, .deploy = &deploys[at], .service = service};
         // After a rollback a version has run twice, and only the run next to this deploy counts.
         const auto takesPart = [&](const std::string& version) {
