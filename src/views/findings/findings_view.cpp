@@ -173,7 +173,7 @@ void FindingsView::copyReport() {
         if (!explained)
             return state_.tell(qs(explained.error().message));
         state_.copy(
-            qs(analysis::markdownReport(explained->findings, commandSources(state_), asked.scope)) +
+            qs(analysis::markdownReport(explained->findings, commandSources(state_), asked.scope, asked.sinceNs)) +
             notesReport(state_));
     });
 }
