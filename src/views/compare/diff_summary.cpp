@@ -185,6 +185,13 @@ std::vector<Statement> summaryOf(AppState& state, const Diff& diff,
                            diff.total.significant() ? "significant" : "not significant"));
     if (diff.total.significant() && diff.isDecided())
         list[0].title += " Significant.";
+    auto notes = notesOn(diff);
+    // The first note is on latency. It leads where the samples do not show what the requests felt.
+    if (diff.latencyNs && diff.latencyNs->significant() &&
+        !(diff.type.isCpu && diff.total.significant())) {
+        list.insert(list.begin(), {.title = qs(notes.front())});
+        notes.erase(notes.begin());
+    }
     addReadings(state, diff, stateWork, list);
     addCauses(state, diff, list);
     addDifferences(state, diff, list);
@@ -198,7 +205,7 @@ std::vector<Statement> summaryOf(AppState& state, const Diff& diff,
          std::span(operations).first(std::min(operations.size(), kMostOperations)))
         list.push_back(operationStatement(state, diff, row, severalServices));
     bool first = true;
-    for (const auto& note : notesOn(diff))
+    for (const auto& note : notes)
         list.push_back(
             {.title = qs(note), .look = Look::Muted, .startsGroup = std::exchange(first, false)});
     return list;

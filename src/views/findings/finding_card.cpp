@@ -30,6 +30,14 @@ QString figureCaptionOf(const analysis::Figure& figure) {
     return qs(figure.before ? figure.label + ": " + formatFigure(figure) : figure.label);
 }
 
+/// A title goes on to give the cause and the figure, which have their own lines on a card.
+QString headlineOf(const Finding& finding) {
+    auto end = finding.cause.empty() ? std::string::npos : finding.title.find(": " + finding.cause);
+    if (end == std::string::npos && finding.figure)
+        end = finding.title.rfind(" (" + finding.figure->label);
+    return qs(finding.title.substr(0, end));
+}
+
 struct CardParagraph {
     enum class Role { Caption, Title, Cause, Text, Heading, Symptom };
 
@@ -42,7 +50,7 @@ std::vector<CardParagraph> paragraphsOf(const Finding& finding) {
     std::vector<CardParagraph> paragraphs;
     if (finding.figure)
         paragraphs.push_back({Caption, figureCaptionOf(*finding.figure)});
-    paragraphs.push_back({Title, qs(finding.title)});
+    paragraphs.push_back({Title, headlineOf(finding)});
     if (!finding.cause.empty())
         paragraphs.push_back({Cause, "Cause: " + qs(finding.cause)});
     paragraphs.push_back({Text, qs(finding.text)});
@@ -106,7 +114,7 @@ void FindingCard::setFinding(Finding finding) {
     for (const auto& [role, text] : paragraphsOf(finding_))
         if (role != CardParagraph::Role::Title)
             words.append(text);
-    setText(plainButtonText(qs(finding_.title)));
+    setText(plainButtonText(headlineOf(finding_)));
     setAccessibleDescription(words.join('\n'));
     updateGeometry();
     update();

@@ -6,9 +6,9 @@
 
 namespace spanfire::views {
 
-/// One finding: the change as a large figure beside a small picture of it, the title, the cause,
-/// the whole text and the symptoms. It is a button, whose `text` is the title and whose accessible
-/// description is all the other words.
+/// One finding: the change as a large figure beside a small picture of it, the headline, the
+/// cause, the whole text and the symptoms. It is a button, whose `text` is the headline and whose
+/// accessible description is all the other words.
 class FindingCard : public QAbstractButton {
 public:
     explicit FindingCard(QWidget* parent = nullptr);

@@ -167,15 +167,15 @@ void FindingsView::showEvidence(const analysis::Finding& finding) {
 void FindingsView::copyReport() {
     // Asked anew, since the list does not follow the data while its dock is closed.
     const auto asked = question();
-    reporter_.start(explainJob(asked), [this, asked](const Explained& explained,
-                                                     const DatasetPtr&) {
-        reporter_.cancel();
-        if (!explained)
-            return state_.tell(qs(explained.error().message));
-        state_.copy(
-            qs(analysis::markdownReport(explained->findings, commandSources(state_), asked.scope, asked.sinceNs)) +
-            notesReport(state_));
-    });
+    reporter_.start(
+        explainJob(asked), [this, asked](const Explained& explained, const DatasetPtr&) {
+            reporter_.cancel();
+            if (!explained)
+                return state_.tell(qs(explained.error().message));
+            state_.copy(qs(analysis::markdownReport(explained->findings, commandSources(state_),
+                                                    asked.scope, asked.sinceNs)) +
+                        notesReport(state_));
+        });
 }
 
 } // namespace spanfire::views

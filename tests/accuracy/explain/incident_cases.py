@@ -6,13 +6,13 @@ STOREFRONT, CATALOG, BILLING, PAYMENTS = "storefront", "catalog", "billing", "pa
 
 @dataclass(frozen=True)
 class Fault:
-    """A finding must blame `service`, name one of `names`, and match `mechanism` in its words."""
+    """A finding must blame `service`, name one of `names`, and give one of `mechanisms`."""
     kind: str
     switch: str
     service: str
     story: str
     names: tuple[str, ...]
-    mechanism: str
+    mechanisms: tuple[str, ...]
     one_pod: bool = False  # Its name is then the one that a finding must give.
 
 
@@ -38,9 +38,7 @@ class Case:
 VERSIONS = {STOREFRONT: "7.2.0", CATALOG: "2.14.1", BILLING: "5.0.3"}
 NEW_STOREFRONT, NEW_CATALOG, NEW_BILLING = (STOREFRONT, "7.3.0"), (CATALOG, "2.15.0"), (BILLING, "5.1.0")
 
-CPU = r"CPU"
-REPEATED = r"N\+1|calls? (a|per|each) request|times (a|per|each) request"
-FAILING = r"fail|error"
+CPU, REPEATED, FAILING, WAITING, SLOW = ("cpu",), ("repeated_calls",), ("errors",), ("waiting",), ("slow_call",)
 
 FUZZY = Fault("cpu_regression", "fuzzy-reviews", CATALOG, "drop_duplicates compares every pair of reviews with difflib",
               ("drop_duplicates",), CPU)
@@ -53,37 +51,37 @@ PHOTOS = Fault("n_plus_one", "photos-one-by-one", CATALOG, "photos are read with
 LINES = Fault("n_plus_one", "lines-one-by-one", BILLING, "lines are read with a query for each invoice",
               ("FROM lines",), REPEATED)
 FRAUD = Fault("extra_query", "fraud-check", BILLING, "a third of the quotes also read the rider's disputes",
-              ("FROM disputes",), r"extra|also|new (call|query)|now (calls|makes|runs)|" + REPEATED)
+              ("FROM disputes",), ("extra_calls",))
 SERIAL = Fault("parallel_to_sequential", "serial", STOREFRONT, "a bike's page makes its three calls one after another",
-               ("/bikes/:id",), r"one after|serial|sequen|overlap")
+               ("/bikes/:id",), ("serial_calls",))
 REFUSALS = Fault("errors_and_retries", "refusals", BILLING, "the payment provider refuses 65% of the calls, and billing tries again",
-                 ("POST",), r"retr(y|ies|ied)|attempt")
+                 ("POST",), ("retries",))
 HANGS = Fault("timeouts", "hangs", BILLING, "the payment provider leaves 40% of the calls to billing's timeout of 500 ms",
-              ("POST",), r"time[sd]? ?out")
+              ("POST",), ("timeout",))
 COLUMN = Fault("error_burst", "missing-column", CATALOG, "the query for reviews names a column that does not exist",
                ("reviews",), FAILING)
 NETWORK = Fault("slow_network", "slow-network", CATALOG, "bytes take 60 ms longer to reach one pod of two",
-                (), r"network", one_pod=True)
+                (), ("network",), one_pod=True)
 LEDGER = Fault("pool_exhaustion", "ledger-export", BILLING, "a job holds all database connections for 400 ms of every 550",
-               ("pg-pool.connect",), r"\bpool|wait")
+               ("pg-pool.connect",), WAITING)
 REFRESH = Fault("lock_contention", "slow-refresh", CATALOG, "a thread holds the lock on availability for 250 ms of every 350",
-                ("/stations/",), r"wait|\block")
+                ("/stations/",), WAITING)
 SITEMAP = Fault("blocked_event_loop", "sitemap", STOREFRONT, "a timer sorts the whole sitemap on the event loop",
-                ("rebuildSitemap",), r"event loop|block")
+                ("rebuildSitemap",), ("event_loop",))
 KEYS = Fault("cache_collapse", "unstable-keys", CATALOG, "cache keys hold the time, so the hit rate falls from 90% to 0",
-             ("cache.hit", "FROM specifications"), r"hit rate|cache\.hit")
+             ("cache.hit", "FROM specifications"), ("extra_calls",))
 INVOICES = Fault("slow_query", "slow-invoices", BILLING, "the query for invoices takes 90 ms instead of 8",
-                 ("FROM invoices",), r"slow|takes|longer")
+                 ("FROM invoices",), SLOW)
 PROVIDER = Fault("slow_dependency", "slow-payments", BILLING, "the payment provider answers 150 ms later",
-                 ("POST",), r"slow|takes|longer")
+                 ("POST",), SLOW)
 ONE_POD = Fault("one_bad_pod", "fuzzy-reviews", CATALOG, "drop_duplicates uses difflib in one pod of two",
                 (), CPU, one_pod=True)
 CONTRACTS = Fault("one_tenant", "contract-terms", STOREFRONT, "checkContract is slow for riders on the corporate plan",
-                  ("checkContract", "corporate"), r"corporate")
+                  ("corporate",), CPU)
 SEASONS = Fault("exception", "seasons", BILLING, "half of the quotes throw a TypeError, and no call fails",
                 ("/quotes/",), FAILING)
 LOOKUP = Fault("untraced_wait", "slow-lookup", CATALOG, "a bike's details wait 50 ms for something that has no span",
-               ("/bikes/<int:bike>",), r"wait")
+               ("/bikes/<int:bike>",), WAITING)
 
 CASES = {
     "python-cpu-deploy": Case([Phase((FUZZY,), NEW_CATALOG)]),

@@ -99,10 +99,12 @@ class Recording:
             "OTEL_EXPERIMENTAL_RESOURCE_DETECTORS": "host,os,process,otel"}
 
     async def start_pod(self, service: str, version: str, name: str) -> Pod:
+        """Linux shares the CPU out by session, so a pod in its own waits for the others no more than a container would."""
         reading, writing = os.pipe()
         process = await asyncio.create_subprocess_exec(
             *self.installation.command(service), env=self.environment(service, version, name) | {"READY_FD": str(writing)},
-            pass_fds=[writing], stdin=asyncio.subprocess.PIPE, stdout=self.log, stderr=self.log)
+            pass_fds=[writing], stdin=asyncio.subprocess.PIPE, stdout=self.log, stderr=self.log,
+            start_new_session=True)
         self.cleanup.push_async_callback(stop, process)
         os.close(writing)
         with open(reading) as ready:
@@ -165,7 +167,7 @@ class Recording:
 
     def truth_of(self, fault: Fault) -> dict[str, Any]:
         return {"kind": fault.kind, "story": fault.story, "service": [fault.service], "must_name": ["operation"],
-                "operation": [self.victim] if fault.one_pod else fault.names, "mechanism": fault.mechanism}
+                "operation": [self.victim] if fault.one_pod else fault.names, "mechanisms": fault.mechanisms}
 
     async def record(self, case: Case) -> None:
         async with self.cleanup:

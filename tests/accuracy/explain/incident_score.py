@@ -1,12 +1,13 @@
 """Holds the findings of `spanfire explain` against what each case's truth.json says was broken."""
 import json
-import re
 import subprocess
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
-BLAMING_KEYS = ("title", "service", "callee", "operation", "function", "attribute", "selection")
+from incident_cases import VERSIONS
+
+NAMING_KEYS = ("title", "operation", "function", "attribute", "selection")
 
 
 def changes_in(spanfire: Path, case: Path) -> list[Any]:
@@ -16,9 +17,10 @@ def changes_in(spanfire: Path, case: Path) -> list[Any]:
 
 
 def blames(finding: Any, fault: Any) -> bool:
-    blamed = " ".join(str(finding.get(key)) for key in BLAMING_KEYS)
-    names = [name for key in fault["must_name"] for name in fault[key]]
-    return any(service in blamed for service in fault["service"]) and any(name in blamed for name in names)
+    """A database or the payment provider counts for the service that calls it."""
+    service = finding["callee"] if finding["callee"] in VERSIONS else finding["service"]
+    named = " ".join(str(finding[key]) for key in NAMING_KEYS)
+    return service in fault["service"] and any(name in named for name in fault["operation"])
 
 
 def verdict_of(changes: list[Any], truth: Any) -> str:
@@ -29,8 +31,7 @@ def verdict_of(changes: list[Any], truth: Any) -> str:
     found = [next((finding for finding in changes[:len(faults)] if blames(finding, fault)), None) for fault in faults]
     if not all(found):
         return "MISS"
-    says_how = all(finding and re.search(fault["mechanism"], f"{finding['title']} {finding['text']}")
-                   for finding, fault in zip(found, faults))
+    says_how = all(finding and finding["mechanism"] in fault["mechanisms"] for finding, fault in zip(found, faults))
     return "found" if says_how else "where"
 
 

@@ -97,5 +97,14 @@ TEST_F(IncidentWalk, TakesSixClicksAndNoTyping) {
                       HasSubstr("--base service.version=4.1.9 --new service.version=4.2.0")));
 }
 
+TEST_F(IncidentWalk, TheLockTakesOneClick) {
+    clickButton("Lock contention");
+    clickButton("waits for a lock");
+    EXPECT_THAT(find<StatementList>(inSight("compare")).text().toStdString(),
+                AllOf(HasSubstr("81.9 ms to 172 ms"), HasSubstr("GET /v1/thread")));
+    EXPECT_EQ(state().frame().name, "main.(*aclCache).allowed");
+    picture("lock");
+}
+
 } // namespace
 } // namespace spanfire::views

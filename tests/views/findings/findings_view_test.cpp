@@ -77,7 +77,8 @@ std::string spokenText(QWidget& widget, QAccessible::Text part) {
 TEST_F(FindingCards, AClickShowsTheSameFiguresAndKeepsTheCardsAndTheTimeBefore) {
     openDemo();
     const auto titles = textIn(view("findings"));
-    auto& first = card("checkout uses more CPU since 4.2.0");
+    auto& first = card("checkout");
+    EXPECT_EQ(first.text(), "checkout uses more CPU since 4.2.0");
     EXPECT_THAT(
         spokenText(first, QAccessible::Description),
         testing::StartsWith("2.7×\nCPU per request: 12.3 ms to 33.4 ms\nCause: matchPromo"));
@@ -205,8 +206,27 @@ TEST_F(FindingCards, EachDemoOpensOnItsCause) {
         settle();
         const auto finding = list().cards().at(0)->finding();
         EXPECT_EQ(finding.mechanism, causes.at(demo.name).first);
-        EXPECT_THAT(finding.title, HasSubstr(causes.at(demo.name).second));
+        EXPECT_THAT(finding.cause, HasSubstr(causes.at(demo.name).second));
     }
+}
+
+TEST_F(FindingCards, InEachDemoTheComparisonOpensOnTheFigureOfTheCard) {
+    int compared = 0;
+    for (const auto& demo : ingest::kDemos) {
+        window().session().openDemo(demo);
+        settle();
+        for (auto* each : list().cards()) {
+            const auto finding = each->finding();
+            if (!finding.sides || !finding.figure)
+                continue;
+            SCOPED_TRACE(finding.title);
+            clickCard(*each);
+            EXPECT_THAT(statementsIn("compare").statements().at(0).title.toStdString(),
+                        HasSubstr(formatFigure(*finding.figure)));
+            ++compared;
+        }
+    }
+    EXPECT_GE(compared, std::ssize(ingest::kDemos));
 }
 
 TEST_F(FindingCards, TheStartPageAndTheCommandLineOfferEachDemo) {
