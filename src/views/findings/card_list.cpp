@@ -1,5 +1,8 @@
 #include "views/findings/card_list.h"
 
+#include "model/base/units.h"
+#include "views/widgets/labels.h"
+
 #include <QBoxLayout>
 #include <QFrame>
 #include <QKeyEvent>
@@ -12,7 +15,7 @@ namespace spanfire::views {
 
 CardList::CardList(Handlers handlers, QWidget* parent)
     : QScrollArea(parent), handlers_(std::move(handlers)), column_(new QVBoxLayout),
-      more_(new QPushButton) {
+      more_(new QPushButton), below_(new QPushButton(this)) {
     const int gap = fontMetrics().height() / 3;
     column_->setContentsMargins(gap, 1, gap, gap);
     column_->setSpacing(gap);
@@ -27,6 +30,14 @@ CardList::CardList(Handlers handlers, QWidget* parent)
     setWidgetResizable(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setAccessibleName("Findings");
+    below_->setFocusPolicy(Qt::NoFocus); // The keyboard has Down.
+    below_->hide();
+    connect(below_, &QPushButton::clicked, this, [this] {
+        if (!cardsBelow().empty())
+            scrollTo(*cardsBelow().front());
+    });
+    connect(verticalScrollBar(), &QScrollBar::valueChanged, this, &CardList::countCardsBelow);
+    viewport()->installEventFilter(this);
 }
 
 void CardList::addCard() {
@@ -38,7 +49,34 @@ void CardList::addCard() {
     // A copy, since showing the evidence may replace the findings.
     connect(card, &QAbstractButton::clicked, this,
             [this, card] { handlers_.open(analysis::Finding(card->finding())); });
+    card->installEventFilter(this);
     cards_.push_back(card);
+}
+
+void CardList::scrollTo(const FindingCard& card) {
+    verticalScrollBar()->setValue(card.y() - column_->contentsMargins().top());
+}
+
+std::span<FindingCard* const> CardList::cardsBelow() const {
+    const int lastY =
+        verticalScrollBar()->value() + viewport()->height() - 2 * fontMetrics().height();
+    return {std::ranges::find_if(cards_, [&](const auto* card) { return card->y() > lastY; }),
+            cards_.end()};
+}
+
+void CardList::countCardsBelow() {
+    const auto count = std::ssize(cardsBelow());
+    below_->setText(qs(countOf(count, "more finding")) + " below");
+    below_->adjustSize();
+    below_->move((viewport()->width() - below_->width()) / 2, height() - below_->height() - 2);
+    below_->setVisible(count > 0);
+    below_->raise();
+}
+
+bool CardList::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() == QEvent::Move || event->type() == QEvent::Resize)
+        QMetaObject::invokeMethod(this, &CardList::countCardsBelow, Qt::QueuedConnection);
+    return QScrollArea::eventFilter(watched, event);
 }
 
 void CardList::setExplanation(analysis::Explanation explanation) {
@@ -51,6 +89,7 @@ void CardList::setExplanation(analysis::Explanation explanation) {
         cards_[at]->setFinding(std::move(findings[at]));
     more_->setText(QString("Show more (%1 left)").arg(omitted));
     more_->setVisible(omitted > 0);
+    countCardsBelow();
 }
 
 void CardList::keyPressEvent(QKeyEvent* event) {
@@ -61,7 +100,7 @@ void CardList::keyPressEvent(QKeyEvent* event) {
         return QScrollArea::keyPressEvent(event);
     window()->setAttribute(Qt::WA_KeyboardFocusChange);
     cards_[next]->setFocus(Qt::TabFocusReason);
-    verticalScrollBar()->setValue(cards_[next]->y() - column_->contentsMargins().top());
+    scrollTo(*cards_[next]);
 }
 
 } // namespace spanfire::views

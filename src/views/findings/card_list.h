@@ -5,6 +5,7 @@
 #include <QScrollArea>
 
 #include <functional>
+#include <span>
 #include <vector>
 
 class QBoxLayout;
@@ -13,6 +14,7 @@ class QPushButton;
 namespace spanfire::views {
 
 /// Findings as cards, one below the other. Up and Down move between them, and the page keys scroll.
+/// One card may fill the dock, so a button at the bottom counts those below and scrolls to them.
 class CardList : public QScrollArea {
 public:
     struct Handlers {
@@ -29,13 +31,18 @@ public:
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     void addCard();
+    void scrollTo(const FindingCard& card);
+    std::span<FindingCard* const> cardsBelow() const;
+    void countCardsBelow();
 
     Handlers handlers_;
     QBoxLayout* column_;
     QPushButton* more_;
+    QPushButton* below_;
     std::vector<FindingCard*> cards_;
 };
 

@@ -27,15 +27,8 @@ QString largeFigureOf(const analysis::Figure& figure) {
 
 /// "CPU per request: 12.3 ms to 33.4 ms"
 QString figureCaptionOf(const analysis::Figure& figure) {
-    return qs(figure.before ? figure.label + ": " + formatFigure(figure) : figure.label);
-}
-
-/// A title goes on to give the cause and the figure, which have their own lines on a card.
-QString headlineOf(const Finding& finding) {
-    auto end = finding.cause.empty() ? std::string::npos : finding.title.find(": " + finding.cause);
-    if (end == std::string::npos && finding.figure)
-        end = finding.title.rfind(" (" + finding.figure->label);
-    return qs(finding.title.substr(0, end));
+    const auto text = qs(figure.before ? figure.label + ": " + formatFigure(figure) : figure.label);
+    return text.left(1).toUpper() + text.mid(1);
 }
 
 struct CardParagraph {
@@ -97,6 +90,13 @@ void paintFigureRow(QPainter& painter, const QRectF& row, const Finding& finding
 }
 
 } // namespace
+
+QString headlineOf(const Finding& finding) {
+    auto end = finding.cause.empty() ? std::string::npos : finding.title.find(": " + finding.cause);
+    if (end == std::string::npos && finding.figure)
+        end = finding.title.rfind(" (" + finding.figure->label);
+    return qs(finding.title.substr(0, end));
+}
 
 FindingCard::FindingCard(QWidget* parent) : QAbstractButton(parent) {
     setAttribute(Qt::WA_Hover);

@@ -6,6 +6,9 @@
 
 namespace spanfire::views {
 
+/// The start of the title, which goes on to give the cause and the figure.
+QString headlineOf(const analysis::Finding& finding);
+
 /// One finding: the change as a large figure beside a small picture of it, the headline, the
 /// cause, the whole text and the symptoms. It is a button, whose `text` is the headline and whose
 /// accessible description is all the other words.

@@ -1,6 +1,7 @@
 #include "views/findings/finding_page.h"
 
 #include "model/analysis/explain/report.h"
+#include "views/findings/finding_card.h"
 #include "views/widgets/labels.h"
 
 #include <QVariant>
@@ -24,7 +25,7 @@ DetailsRow symptomRow(AppState& state, const analysis::Symptom& symptom) {
 
 DetailsPage findingPage(AppState& state, const analysis::Finding& finding) {
     using Style = DetailsRow::Style;
-    DetailsSection words{.rows = {{.value = qs(finding.text), .style = Style::Paragraph}}};
+    DetailsSection words{"In full", {{.value = qs(finding.text), .style = Style::Paragraph}}};
     DetailsSection path{"Call path"};
     if (!finding.path.empty())
         path.rows.push_back(
@@ -46,13 +47,14 @@ DetailsPage findingPage(AppState& state, const analysis::Finding& finding) {
     DetailsSection commands{"On the command line"};
     for (const auto& command : commandsFor(finding, commandSources(state)))
         commands.rows.push_back({.value = qs(command), .style = Style::Code});
-    return {.title = qs(finding.title),
-            .sections = {words,
+    // The card has the text already, so what can be clicked or copied comes first.
+    return {.title = headlineOf(finding),
+            .sections = {traces,
                          path,
-                         traces,
                          symptoms,
                          {"How to close the gap", adviceRows(finding.advice)},
-                         commands}};
+                         commands,
+                         words}};
 }
 
 std::vector<std::string> commandSources(const AppState& state) {

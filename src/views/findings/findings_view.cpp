@@ -1,7 +1,7 @@
 #include "views/findings/findings_view.h"
 
 #include "model/analysis/explain/report.h"
-#include "views/compare/start_comparison.h"
+#include "views/findings/evidence.h"
 #include "views/findings/finding_page.h"
 #include "views/notes/whole_view.h"
 #include "views/widgets/labels.h"
@@ -149,19 +149,21 @@ void FindingsView::showPeriod(const Question& question) {
 }
 
 void FindingsView::markEvidence() {
-    for (auto* card : list_->cards())
-        card->setMarked(card->finding().selection == state_.selection() &&
-                        card->finding().sides == state_.comparison());
+    for (auto* card : list_->cards()) {
+        const auto evidence = evidenceOf(card->finding());
+        card->setMarked(evidence.selection == state_.selection() &&
+                        evidence.sides == state_.comparison());
+    }
 }
 
 void FindingsView::showEvidence(const analysis::Finding& finding) {
     const QScopedValueRollback<bool> showing(showingEvidence_, true);
-    state_.compare(finding.sides, finding.selection);
+    const auto evidence = evidenceOf(finding);
+    state_.compare(evidence.sides, evidence.selection);
     state_.selectFrame({finding.functionLabel, finding.path});
     state_.inspect(findingPage(state_, finding));
-    state_.raise(ViewId::Spans);
-    if (!finding.sides && !finding.gap.empty() && finding.gap != "silent")
-        state_.raise(ViewId::Flame);
+    for (const auto view : evidence.views)
+        state_.raise(view);
 }
 
 void FindingsView::copyReport() {

@@ -223,7 +223,9 @@ void SpansView::showList(const std::shared_ptr<const List>& list, const DatasetP
                                                    countOf(count + list->unmatchedCount, "span"))
                                      : countOf(count, "span")));
     QString note;
-    if (ranked)
+    if (ranked && list->inFrameCount == 0) // They may have run it: a heap profile names no span.
+        note = qs("none has a sample in " + list->frame);
+    else if (ranked)
         note = qs(fmt::format("{} of them ran {}", formatCount(list->inFrameCount), list->frame));
     else if (!showsMatches_ && !state_.search().isEmpty())
         note = "none matches the search";

@@ -76,7 +76,7 @@ std::string spokenText(QWidget& widget, QAccessible::Text part) {
 
 TEST_F(FindingCards, AClickShowsTheSameFiguresAndKeepsTheCardsAndTheTimeBefore) {
     openDemo();
-    const auto titles = textIn(view("findings"));
+    const auto cards = list().cards().size();
     auto& first = card("checkout");
     EXPECT_EQ(first.text(), "checkout uses more CPU since 4.2.0");
     EXPECT_THAT(
@@ -87,7 +87,7 @@ TEST_F(FindingCards, AClickShowsTheSameFiguresAndKeepsTheCardsAndTheTimeBefore) 
     EXPECT_THAT(wordsIn("compare"),
                 AllOf(HasSubstr("12.3 ms to 33.4 ms (2.7×)"), HasSubstr("Cause: matchPromo")));
     EXPECT_TRUE(first.isMarked());
-    EXPECT_EQ(textIn(view("findings")), titles);
+    EXPECT_EQ(list().cards().size(), cards);
     EXPECT_THAT(textIn(view("strip")), HasSubstr("760 requests")); // 600 of them before the deploy.
 
     state().setReceiverUrl("https://box:9999");
@@ -97,6 +97,37 @@ TEST_F(FindingCards, AClickShowsTheSameFiguresAndKeepsTheCardsAndTheTimeBefore) 
     EXPECT_FALSE(state().comparison());
     EXPECT_THAT(selectionWords(), ElementsAre("--where", "peer.service=inventory"));
     EXPECT_THAT(inspectedPage(), HasSubstr("OTEL_EXPORTER_OTLP_ENDPOINT=https://box:9999"));
+}
+
+TEST_F(FindingCards, ErrorsAfterADeployAreShownAmongAllCallsAndBothVersions) {
+    test::Story story;
+    for (std::int64_t at = 0; at < 400; ++at) {
+        const auto id = static_cast<std::uint64_t>(at + 1);
+        story.resource({{"service.name", "shop"}, {"service.version", at < 200 ? "1" : "2"}});
+        story.span({id, 0, "GET /cart", at * 100 * kMs, (20 + at % 7) * kMs, id,
+                    data::SpanKind::Server,
+                    at >= 200 && at % 4 == 0 ? data::StatusCode::Error : data::StatusCode::Unset});
+    }
+    receive(story.batch());
+    auto& first = *list().cards().at(0);
+    EXPECT_THAT(spokenText(first, QAccessible::Description), HasSubstr("to 25.0%"));
+    clickCard(first);
+    EXPECT_TRUE(first.isMarked());
+    EXPECT_THAT(textIn(view("strip")), HasSubstr("400 "));
+    EXPECT_TRUE(isOnScreen(window(), ViewId::Operations));
+    auto& operations = find<TableView>(view("operations"));
+    std::vector<QString> row;
+    for (int column = 0; column < operations.model()->columnCount(); ++column)
+        row.push_back(cellText(operations, 0, column));
+    EXPECT_THAT(row, testing::IsSupersetOf({"200", "50"}));
+}
+
+TEST_F(FindingCards, AButtonLeadsToTheCardsOutOfSight) {
+    openDemo();
+    ASSERT_TRUE(card("inventory").visibleRegion().isEmpty());
+    clickButton("1 more finding below");
+    EXPECT_FALSE(card("inventory").visibleRegion().isEmpty());
+    EXPECT_THAT(textIn(view("findings")), Not(HasSubstr("below")));
 }
 
 TEST_F(FindingCards, CanKeepToTheSelection) {
@@ -186,7 +217,7 @@ TEST_F(FindingCards, ACutListOffersTheRest) {
     alone.show();
     alone.setExplanation({.findings = {{.title = "one"}, {.title = "two"}}, .omitted = 3});
     EXPECT_THAT(textIn(alone), HasSubstr("Show more (3 left)"));
-    find<QPushButton>(alone).click();
+    find<QPushButton>(*alone.widget()).click();
     EXPECT_EQ(asked, 1);
     alone.setExplanation({.findings = {{.title = "three"}}});
     EXPECT_EQ(textIn(alone), "three\n");
