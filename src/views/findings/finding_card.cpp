@@ -18,16 +18,25 @@ using analysis::Finding;
 
 constexpr double kLargeFigureScale = 1.8;
 
+QString valueText(const analysis::Figure& figure, double value) {
+    return qs(analysis::formatFigure({.unit = figure.unit, .after = value}));
+}
+
 /// "2.7×", or the value itself where there is nothing to divide it by.
 QString largeFigureOf(const analysis::Figure& figure) {
     const auto factor = formatFactor(figure);
-    return qs(factor.empty() ? analysis::formatFigure({.unit = figure.unit, .after = figure.after})
-                             : factor);
+    return factor.empty() ? valueText(figure, figure.after) : qs(factor);
 }
 
-/// "CPU per request: 12.3 ms to 33.4 ms"
-QString figureCaptionOf(const analysis::Figure& figure) {
-    const auto text = qs(figure.before ? figure.label + ": " + formatFigure(figure) : figure.label);
+/// "CPU per request: 12.3 ms to 33.4 ms". A standing condition has other requests, and no earlier.
+QString figureCaptionOf(const Finding& finding) {
+    const auto& figure = *finding.figure;
+    auto text = qs(figure.label);
+    if (figure.before && finding.rank == Finding::Rank::Standing)
+        text += ": " + valueText(figure, figure.after) + " against " +
+                valueText(figure, *figure.before);
+    else if (figure.before)
+        text += ": " + qs(formatFigure(figure));
     return text.left(1).toUpper() + text.mid(1);
 }
 
@@ -42,7 +51,7 @@ std::vector<CardParagraph> paragraphsOf(const Finding& finding) {
     using enum CardParagraph::Role;
     std::vector<CardParagraph> paragraphs;
     if (finding.figure)
-        paragraphs.push_back({Caption, figureCaptionOf(*finding.figure)});
+        paragraphs.push_back({Caption, figureCaptionOf(finding)});
     paragraphs.push_back({Title, headlineOf(finding)});
     if (!finding.cause.empty())
         paragraphs.push_back({Cause, "Cause: " + qs(finding.cause)});

@@ -40,10 +40,11 @@ DetailsPage findingPage(AppState& state, const analysis::Finding& finding) {
         symptoms.rows.push_back(symptomRow(state, symptom));
     DetailsSection traces{"Example traces"};
     for (const auto trace : finding.traces)
-        traces.rows.push_back({.key = "trace", .value = qs(toHex(trace)), .open = [&state, trace] {
-                                   state.select({.type = state.selection().type, .trace = trace});
-                                   state.raise(ViewId::Timeline);
-                               }});
+        traces.rows.push_back(
+            {.key = "trace", .value = traceIdText(trace), .open = [&state, trace] {
+                 state.select({.type = state.selection().type, .trace = trace});
+                 state.raise(ViewId::Timeline);
+             }});
     DetailsSection commands{"On the command line"};
     for (const auto& command : commandsFor(finding, commandSources(state)))
         commands.rows.push_back({.value = qs(command), .style = Style::Code});
