@@ -19,10 +19,10 @@ std::vector<TableColumn> operationColumns() {
     return {{"Operation"},
             {.title = "Service", .chars = 14, .dropOrder = 1},
             {"Count", 7, true},
-            {"Errors", 7, true, "Spans with an error status", 3},
+            {"Errors", 7, true, "Spans with an error status", 2},
             {"p50", 8, true, "Median duration"},
             {"p95", 8, true, "95th percentile of duration"},
-            {"Self time", 9, true, "Mean time in the span that no child covers", 2},
+            {"Self time", 9, true, "Mean time in the span that no child covers", 3},
             {"Cost", 12, true, "Mean sampled cost of a span, with its descendants"}};
 }
 
@@ -119,6 +119,8 @@ void OperationsView::present(std::vector<analysis::OperationRow> rows, const Dat
         gathered.largestCost = std::max(gathered.largestCost, gathered.figure(at, Cost));
     const auto all = std::make_shared<const Operations>(std::move(gathered));
 
+    table_->setColumnShown(
+        Errors, std::ranges::any_of(all->rows, [](const auto& row) { return row.errors > 0; }));
     table_->setColumnShown(Cost, type != nullptr);
     if (type)
         table_->setColumnTitle(Cost, qs(type->type.name) + " per span");

@@ -1,4 +1,5 @@
 #include "views/compare/analysis_window.h"
+#include "views/findings/finding_card.h"
 #include "views/flame/flame_canvas.h"
 #include "views/time_strip/strip_canvas.h"
 
@@ -99,7 +100,7 @@ TEST_F(IncidentWalk, TakesSixClicksAndNoTyping) {
 
 TEST_F(IncidentWalk, TheLockTakesOneClick) {
     clickButton("Lock contention");
-    clickButton("waits for a lock");
+    click(find<FindingCard>(inSight("findings")), {20, 20});
     EXPECT_THAT(find<StatementList>(inSight("compare")).text().toStdString(),
                 AllOf(HasSubstr("81.9 ms to 172 ms"), HasSubstr("GET /v1/thread")));
     EXPECT_EQ(state().frame().name, "main.(*aclCache).allowed");

@@ -220,6 +220,7 @@ TEST_F(FindingCards, ACutListOffersTheRest) {
     find<QPushButton>(*alone.widget()).click();
     EXPECT_EQ(asked, 1);
     alone.setExplanation({.findings = {{.title = "three"}}});
+    settle();
     EXPECT_EQ(textIn(alone), "three\n");
 }
 
