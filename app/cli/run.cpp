@@ -105,8 +105,8 @@ int reportNotStarted(const Error& error) {
 }
 
 void openWindow(const core::Supervisor& supervisor, const std::string& workspace) {
-    const auto window =
-        core::programHere({core::ownExecutable(), std::filesystem::absolute(workspace)});
+    const auto window = core::programHere(
+        {core::ownExecutable(), "--follow", std::filesystem::absolute(workspace)});
     if (const auto opened = supervisor.startApart(window); !opened)
         warn(opened.error().message);
 }

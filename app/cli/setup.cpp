@@ -48,7 +48,7 @@ void listInstallations(const Recipes& recipes) {
                                        found.folder.native());
         printLine(fmt::format("{:<8}{}", recipe->name,
                               found.current     ? "installed, " + where
-                              : found.installed ? "out of date, " + where + "; " + command
+                              : found.installed ? fmt::format("out of date, {}; {}", where, command)
                                                 : "not installed; " + command));
     }
 }

@@ -82,6 +82,7 @@ Run defineWindowFlags(Flags& flags, const std::shared_ptr<gui::Launch>& launch,
         },
         "system, light or dark");
 
+    flags.flag("--follow", launch->follow, "Keep the newest data in view as it is written");
     flags.flag("--listen", launch->listen, "Start the receiver, with the flags below");
     addReceiverFlags(flags, launch->receiver);
     return [launch, reader, open] {

@@ -142,6 +142,7 @@ Result<void> launch(const Launch& options) {
     application.workers = &window.state().workers();
     if (options.width > 0)
         window.resize(options.width, options.height);
+    window.state().setFollows(options.follow);
     openSources(window, options);
     if (options.listen) {
         auto& receiver = ReceiverControl::of(window);

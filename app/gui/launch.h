@@ -24,6 +24,7 @@ struct Launch {
     int width = 0; ///< Zero for the remembered size.
     int height = 0;
     std::string theme; ///< "system", "light" or "dark"; empty for the remembered one.
+    bool follow = false;
     bool listen = false;
     reception::Settings receiver;
     /// Gets the addresses that were taken, each time that listening starts.

@@ -215,8 +215,10 @@ void ProgramControl::openOnceFilled() {
         return filled.value_or(false);
     };
     window_.state().workers().run(this, look, [this, path = workspace_](bool filled) {
-        if (filled && std::exchange(opened_, path) != path)
-            window_.session().open({path});
+        if (!filled || std::exchange(opened_, path) == path)
+            return;
+        window_.session().open({path});
+        window_.state().setFollows(isRecording());
     });
 }
 

@@ -179,6 +179,7 @@ void ReceiverControl::askToClear() {
         "What was imported from files stays, and listening goes on. This cannot be undone.");
     connect(question->addButton("Delete", QMessageBox::DestructiveRole), &QPushButton::clicked,
             this, &ReceiverControl::clear);
+    question->setDefaultButton(QMessageBox::Cancel);
     question->open();
 }
 

@@ -85,7 +85,9 @@ public:
             return {TurnedOff};
         if (known_ && !known_->setupName.empty() && !installation(*known_).installed)
             return {None, std::string(known_->setupName)};
-        return {known_ && !known_->setupName.empty() ? Agent : None};
+        if (!known_ || known_->setupName.empty())
+            return {None};
+        return {.profiler = Agent, .countsWaitingForCore = known_->setupName == "python"};
     }
 
 private:

@@ -10,7 +10,9 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -126,6 +128,14 @@ int waitFor(pid_t child) {
 
 int shellStatusOf(int waitStatus) {
     return WIFEXITED(waitStatus) ? WEXITSTATUS(waitStatus) : 128 + WTERMSIG(waitStatus);
+}
+
+std::int64_t cpuOfEndedChildrenNs() {
+    rusage usage{};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    timeval sum{};
+    timeradd(&usage.ru_utime, &usage.ru_stime, &sum);
+    return sum.tv_sec * 1'000'000'000 + sum.tv_usec * 1'000;
 }
 
 std::vector<pid_t> descendantsOf(pid_t ancestor) {

@@ -40,6 +40,9 @@ Result<pid_t> spawn(const Program& program, const SpawnOptions& options);
 int waitFor(pid_t child);
 int shellStatusOf(int waitStatus);
 
+/// The CPU time of the children that have been waited for, and of those that they waited for.
+std::int64_t cpuOfEndedChildrenNs();
+
 /// The processes below this one that are in our own process group, which leaves out daemons.
 std::vector<pid_t> descendantsOf(pid_t ancestor);
 

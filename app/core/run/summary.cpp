@@ -1,5 +1,6 @@
 #include "core/run/summary.h"
 
+#include "core/run/processes.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 
@@ -10,6 +11,9 @@ using Profiler = Sampling::Profiler;
 
 /// Below this share, the summary says why.
 constexpr double kLittleLinked = 0.5;
+
+/// Above this ratio of sampled to used CPU time, the summary warns.
+constexpr double kOverstated = 1.3;
 
 std::string whatArrived(const RunTotals& totals) {
     std::string text;
@@ -70,7 +74,8 @@ RunTotals totalsOf(const reception::Status& status, const query::Dataset& data,
     using reception::Signal;
     RunTotals totals{.spans = status.of(Signal::Traces).added,
                      .logRecords = status.of(Signal::Logs).added,
-                     .metricPoints = status.of(Signal::Metrics).added};
+                     .metricPoints = status.of(Signal::Metrics).added,
+                     .usedCpuNs = cpuOfEndedChildrenNs()};
     for (query::Run run{.profile = earlierProfiles}; run.profile < data.profileCount();
          ++run.profile) {
         ++totals.profiles;
@@ -97,6 +102,12 @@ std::vector<std::string> summaryOf(const RunTotals& totals, const Sampling& samp
                     " of the samples are linked to a span");
     if (weight.linked < kLittleLinked * weight.all)
         lines.back() += "; " + whyLittleIsLinked(totals, sampling, word);
+    const auto used = static_cast<double>(totals.usedCpuNs);
+    if (sampling.countsWaitingForCore && used > 0 && weight.all > kOverstated * used)
+        lines.push_back(fmt::format("warning: the samples add up to {:.1f} times the CPU time that "
+                                    "the program used. This profiler also counts waiting for a "
+                                    "free core, so record on a less busy machine for true times",
+                                    weight.all / used));
     return lines;
 }
 

@@ -15,6 +15,7 @@ struct RunTotals {
     std::int64_t metricPoints = 0;
     std::int64_t profiles = 0;
     query::SampleCounts samples;
+    std::int64_t usedCpuNs = 0; ///< By the program and the processes that it waited for.
 };
 
 /// The workspace held `earlierProfiles` before the run.
@@ -27,6 +28,7 @@ struct Sampling {
 
     Profiler profiler = Profiler::None;
     std::string missingSetup; ///< The runtime whose `spanfire setup` would bring a profiler.
+    bool countsWaitingForCore = false; ///< As CPU time, which the profiler for Python does.
 };
 
 /// The lines to print at the end: what arrived, how much is linked, and what to do if little is.

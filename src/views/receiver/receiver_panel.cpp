@@ -97,7 +97,7 @@ TableRows arrivalRows(const reception::Status& status) {
 }
 
 std::vector<TableColumn> exchangeColumns(const QString& last) {
-    return {{"Time", 9}, {"Signal", 8}, {"Over", 6}, {"Sender", 24}, {last}};
+    return {{"Time", 9}, {"Signal", 8}, {"Protocol", 8}, {"Sender", 24}, {last}};
 }
 
 std::string outcomeOf(const reception::Exchange& exchange) {

@@ -70,7 +70,7 @@ QString linkedShare(const std::vector<query::Coverage>& services) {
     }
     if (all.spans == 0 || all.weight.all == 0)
         return {};
-    return qs(formatShare(all.weight.linked, all.weight.all)) + " linked";
+    return qs(formatShare(all.weight.linked, all.weight.all)) + " of samples linked to spans";
 }
 
 } // namespace

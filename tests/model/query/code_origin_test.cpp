@@ -21,6 +21,7 @@ TEST(CodeOrigin, RuntimesAndDependenciesAreLibraryCode) {
         {"wsgi_app (flask/app.py:1511)"},
         {"loads", "/usr/lib/python3.11/json/__init__.py"},
         {"run", "threading.py"},
+        {"__call__", "/home/a/.local/share/spanfire/runtimes/python/packages/wrapt/wrappers.py"},
         {"std::vector<int>::push_back"},
         {"<alloc::vec::Vec<T> as core::clone::Clone>::clone"},
         {"inflate", "", "/usr/lib/x86_64-linux-gnu/libz.so.1"},

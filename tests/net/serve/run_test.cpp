@@ -232,6 +232,17 @@ TEST(RunSummary, SaysWhatToDoAboutLittleLinked) {
     }
 }
 
+TEST(RunSummary, WarnsOfSamplesThatExceedTheCpuTimeUsed) {
+    const auto lastLine = [](std::int64_t usedCpuNs, bool countsWaiting) {
+        return summaryOf({.samples = {.byValue = {300, 300, 300}}, .usedCpuNs = usedCpuNs},
+                         core::Sampling{.countsWaitingForCore = countsWaiting}, "a")
+            .back();
+    };
+    EXPECT_THAT(lastLine(100, true), HasSubstr("3.0 times the CPU time"));
+    EXPECT_THAT(lastLine(280, true), EndsWith("linked to a span"));
+    EXPECT_THAT(lastLine(100, false), EndsWith("linked to a span"));
+}
+
 class SetupCommand : public testing::Test {
 protected:
     SetupCommand() {

@@ -82,7 +82,7 @@ TEST_F(ReceiverWindow, ArrivalsRefusalsAndCoverageAreShownAndTheDataLasts) {
     send(Signal::Profiles, {.count = 4});
     EXPECT_THAT(summary(), Not(HasSubstr("no profiles")));
     EXPECT_THAT(summary(), HasSubstr("1 refused"));
-    EXPECT_THAT(summary(), testing::ContainsRegex("75(.0)?% linked"));
+    EXPECT_THAT(summary(), testing::ContainsRegex("75(.0)?% of samples linked"));
 
     EXPECT_EQ(cellText(panelTable("arrivals"), 0, 1), "3 spans");
     EXPECT_EQ(cellText(panelTable("arrivals"), 1, 8), "1.10");

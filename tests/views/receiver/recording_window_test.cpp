@@ -34,6 +34,7 @@ TEST_F(RunFromWindow, TheRecordingOpensWhileTheProgramRunsAndStopEndsIt) {
                 "600' '%1'")
             .arg(QString::fromStdString(spanfireCommand({}).front())));
     waitUntil([&] { return state().data()->spans().size() == 3; });
+    EXPECT_TRUE(state().follows());
     EXPECT_THAT(output(), testing::HasSubstr("hello <b>you</b>"));
     EXPECT_TRUE(state().actions().find(views::ActionId::ReceiverPause)->isVisible());
 
