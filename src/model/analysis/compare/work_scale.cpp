@@ -225,6 +225,9 @@ void snapToNaturalScale(ScaleFit& fit, std::span<const double> natural) {
             fit.ratio = ratio;
             return;
         }
+    // Otherwise the grid alone would make equal recordings differ.
+    if (std::abs(std::log(fit.ratio)) <= kGridStep)
+        fit.ratio = 1;
 }
 
 ScaleFits fitByOwners(const query::CallTree& tree, const Ownership& ownership,

@@ -121,6 +121,11 @@ TEST(DiffByWork, EachReadingOfAnUndecidedDiffHasFlagsThatMakeItTheVerdict) {
     }
 }
 
+TEST(DiffByWork, ACopyDiffersByNothing) {
+    const Recorded run{{{"main;a", 613}, {"main;b", 229}, {"main;c", 41}}, 8.83};
+    EXPECT_EQ(compareRecordings(run, run).diff.total.change, 0);
+}
+
 TEST(DiffByWork, StatedCountsGiveValuesPerUnit) {
     const Recorded run{{{"main;a", 600}}, 6};
     const auto compared = compareRecordings(run, run, {.base = {1000}, .next = {500}});
@@ -162,7 +167,8 @@ TEST(DiffByShare, ARunTenTimesAsLongIsUnchanged) {
 
 // Programs of 3 to 12 functions, of which one may hold most of the time. One becomes up to ten
 // times slower or faster, in runs of fixed work, of fixed time, and of a server under another load.
-TEST(DiffByWork, NoVerdictOnRandomProgramsIsInverted) {
+// Noise may raise an unchanged function beside a saving, as often as the test's level allows.
+TEST(DiffByWork, TheEstimateOfWorkInvertsNoVerdictOnRandomPrograms) {
     constexpr int kPairs = 300;
     std::map<std::string_view, int> outcomes;
     for (int seed = 0; seed < kPairs; ++seed) {
@@ -188,16 +194,21 @@ TEST(DiffByWork, NoVerdictOnRandomProgramsIsInverted) {
         };
         const auto base = record(1, 1, before / 20);
         const auto next = record(factor, work[seed % 3], after / 20);
-        const auto verdict = compareRecordings(base, next).diff.verdict;
-        ++outcomes[verdict == (factor > 1 ? Verdict::Increase : Verdict::Decrease)
-                       ? "right"
-                       : nameOf(verdict)];
-        EXPECT_NE(verdict, factor > 1 ? Verdict::Decrease : Verdict::Increase)
-            << "seed " << seed << testing::PrintToString(std::pair(base.counts, next.counts));
+        const auto compared = compareRecordings(base, next);
+        const auto verdict = compared.diff.verdict;
+        const auto opposite = factor > 1 ? Verdict::Decrease : Verdict::Increase;
+        const bool right = verdict == (factor > 1 ? Verdict::Increase : Verdict::Decrease);
+        ++outcomes[right ? "right" : verdict == opposite ? "opposite" : nameOf(verdict)];
+        if (verdict == opposite) {
+            SCOPED_TRACE(testing::PrintToString(std::tuple(seed, base.counts, next.counts)));
+            EXPECT_NEAR(compared.diff.work->scale.ratio / work[seed % 3], 1, 0.15);
+            EXPECT_THAT(compared.changes(), HasSubstr(factor > 1 ? "+f0" : "-f0"));
+        }
     }
     for (const auto& [outcome, count] : outcomes)
         std::printf("%s: %d\n", outcome.data(), count);
-    EXPECT_GE(outcomes["right"], kPairs * 2 / 3);
+    EXPECT_GE(outcomes["right"], kPairs * 4 / 5);
+    EXPECT_LE(outcomes["opposite"], kPairs * kFamilyAlpha);
 }
 
 } // namespace
