@@ -162,7 +162,8 @@ private:
         for (Node node = 1; node < tree_.size(); ++node) {
             depth[node] = depth[tree_.parent[node]] + 1;
             nearest[node] = nearest[tree_.parent[node]];
-            if (!diff_.outermost[node] || !isSuspect(diff_.of(tree_.frame[node])))
+            if (!diff_.outermost[node] || ownership_.isInPageFault(node) ||
+                !isSuspect(diff_.of(tree_.frame[node])))
                 continue;
             calls.push_back({node, nearest[node], depth[node], oriented(diff_.nodes[node])});
             nearest[node] = static_cast<std::uint32_t>(calls.size() - 1);

@@ -78,7 +78,8 @@ public:
            std::stop_token stop)
         : data_(data), read_(std::move(read)), options_(std::move(options)), stop_(std::move(stop)),
           builder_(mergeTrees(data.frames(), read_.sides)),
-          ownership_(builder_.tree(), query::OwnCode(data)) {}
+          ownership_(builder_.tree(), query::OwnCode(data),
+                     pageFaultHandlers(data.frames(), builder_.tree())) {}
 
     Result<Diff> run(const Sides& sides) && {
         diff_.sides = sides;

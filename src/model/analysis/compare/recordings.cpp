@@ -44,10 +44,16 @@ Recordings describeRecordings(const query::Dataset& data, const Sides& sides,
                 (!byFile && base.weights.size() + next.weights.size() > kProfilesOfTwoRuns),
             .areBenchmarks = runsUnderABenchmarkHarness(data.frames(), tree),
             .sameUnit = read.sameUnit,
-
             .isTime = read.type.nsPerUnit > 0 || read.type.isCpu ||
                       query::countsSamples(read.type.type) || read.type.type.name == "cycles",
             .nsPerUnit = read.type.nsPerUnit};
+}
+
+std::vector<bool> pageFaultHandlers(const query::Frames& frames, const query::CallTree& tree) {
+    static const RE2 kEntries(
+        R"(^(((asm_)?exc_|async_|do_)?page_fault|el[01]_(da|ia|abort)|handle_mm_fault)(_\[k\])?$)",
+        RE2::Latin1);
+    return framesMatching(frames, tree, kEntries);
 }
 
 PerSide<double> removeIdleTime(const query::Frames& frames, const query::CallTree& tree,

@@ -113,8 +113,10 @@ public:
             SPANFIRE_TRY(tryOtherTypes());
         for (const auto side : kBothSides)
             if (isEmpty(side))
-                return fail(Errc::NotFound, "the {} side, {}, has no samples and no spans",
-                            side == kBase ? "base" : "new", labels_[side]);
+                return fail(Errc::NotFound, "the {} side, {}, has no samples and no spans{}",
+                            side == kBase ? "base" : "new", labels_[side],
+                            mayRepeatOther(side) ? " (a span that both files hold counts once)"
+                                                 : "");
         settleUnit(data_, read_);
         return std::move(read_);
     }
@@ -136,6 +138,12 @@ private:
 
     bool isEmpty(std::size_t side) const {
         return lacksSamples(side) && read_.sides[side].requests.size() == 0;
+    }
+
+    /// A span that two files hold is kept once.
+    bool mayRepeatOther(std::size_t side) const {
+        return read_.sides[side == kBase ? kNext : kBase].requests.size() > 0 &&
+               std::ranges::count(selections_[side].where, "source", &query::Matcher::key) > 0;
     }
 
     Result<void> tryOtherTypes() {

@@ -85,8 +85,10 @@ std::vector<std::string> notesOnWork(const Diff& diff) {
         return notes;
     const auto& work = *diff.work;
     if (diff.verdict == Verdict::Undecided)
-        notes.emplace_back(work.readings.empty() ? "The figures assume that each iteration cost the same on both sides."
-                                                 : "The figures are those of the first reading.");
+        notes.emplace_back(
+            work.readings.empty()
+                ? "The figures assume that each iteration cost the same on both sides."
+                : "The figures are those of the first reading.");
     else if (work.scale.origin != Origin::Stated)
         notes.push_back(describeScale(diff));
     if (diff.verdict == Verdict::NoChange && work.scale.origin != Origin::Stated) {
