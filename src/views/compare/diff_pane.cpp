@@ -36,7 +36,7 @@ DiffPane::DiffPane(AppState& state, std::function<void()> refigure, QAction* exp
     auto* footer = new QHBoxLayout;
     footer->addWidget(legend_, 1);
     footer->addWidget(chooser_);
-    footer->addWidget(toolButton(exportAction, "CSV"));
+    footer->addWidget(toolButton(exportAction, "Export CSV"));
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(0);

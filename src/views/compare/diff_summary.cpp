@@ -67,7 +67,7 @@ void addReadings(AppState& state, const Diff& diff, const std::function<void()>&
     for (std::size_t at = 0; const auto& reading : diff.work->readings)
         list.push_back(
             {.title = qs(describeReading(diff, at++)),
-             .tooltip = "Click if you know this to be so.",
+             .tooltip = "If you know how much work each side did, click the reading that is right.",
              .open = [&state, scaling = scalingFor(reading)] { rescale(state, scaling); }});
     list.push_back({.title = "To decide, state each side's work…", .open = stateWork});
 }
@@ -158,7 +158,7 @@ Statement operationStatement(AppState& state, const Diff& diff,
     return {.title = qs(namesService ? row.service + ": " + row.name : row.name),
             .look = moved ? Look::Plain : Look::Muted,
             .figure = qs(analysis::formatSigned(row.selfTimeNs.change, "ns")),
-            .tooltip = qs(tooltip + "\nClick to pool its spans on both sides."),
+            .tooltip = qs(tooltip + "\nClick to compare only this operation."),
             .marked = state.selection().operation == row.name,
             .open = [&state, name = row.name] {
                 auto selection = state.selection();

@@ -55,7 +55,7 @@ TEST_F(BenchmarkWindow, TheWorkCanBeStatedAndSwapsWithTheSides) {
 
 TEST_F(BenchmarkWindow, TheTableExportsAsCsv) {
     choose(find<QComboBox>(view("compare"), "Basis"), "In total");
-    clickButton("CSV");
+    clickButton("Export CSV");
     auto& dialog = find<QFileDialog>(view("compare"));
     find<QLineEdit>(dialog, "fileNameEdit").setText(QString::fromStdString(folder / "table"));
     static_cast<QDialog&>(dialog).accept();

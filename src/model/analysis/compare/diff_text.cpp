@@ -21,14 +21,20 @@ std::string listValues(const std::vector<std::string>& values) {
     return values.size() == 1 ? values[0] : values[0] + ", " + values[1];
 }
 
+std::string describeWhatHeld(const Diff& diff) {
+    if (!diff.increases.empty() || !diff.savings.empty())
+        return "Work moved between functions, with no significant change";
+    const double floor = diff.floor * std::abs(diff.total.base);
+    const auto& functions = diff.stacks.functions;
+    if (std::ranges::any_of(functions, [&](const Change& each) { return each.matters(floor); }))
+        return "No significant change in the total or in the program's own functions";
+    if (diff.total.significant() || std::ranges::any_of(functions, &Change::significant))
+        return fmt::format("No significant change of {:g}% or more", 100 * diff.floor);
+    return "No significant change";
+}
+
 std::string describeNoChange(const Diff& diff) {
-    const bool small = diff.total.significant() ||
-                       std::ranges::any_of(diff.stacks.functions, &Change::significant);
-    const auto verdict =
-        !diff.increases.empty() || !diff.savings.empty()
-            ? "Work moved between functions, with no significant change"
-        : small ? fmt::format("No significant change of {:g}% or more", 100 * diff.floor)
-                : "No significant change";
+    const auto verdict = describeWhatHeld(diff);
     if (diff.basis == Basis::Share)
         return verdict + " in any function's share.";
     return fmt::format("{}: {} is {} against {} ({}).", verdict, quantityOf(diff),

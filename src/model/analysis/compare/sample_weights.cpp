@@ -93,6 +93,17 @@ double unstatedWeight(const query::TypeEntry& type, RowValues rows) {
     return type.type.unit == "count" || type.type.unit.empty() ? std::max(inferred, 1.0) : inferred;
 }
 
+/// The count beside the one column of times, in a profile that is not sampled by a clock.
+std::optional<std::size_t> waitCountColumn(const query::Dataset& data, std::uint32_t profile) {
+    const auto& types = data.profile(profile).types;
+    if (types.size() != 2 || data.types().facts(profile).countColumn)
+        return std::nullopt;
+    for (std::size_t column = 0; column < types.size(); ++column)
+        if (data.dictionary()[types[column].unit] == "count")
+            return column;
+    return std::nullopt;
+}
+
 } // namespace
 
 double periodNsOf(const query::Dataset& data, std::uint32_t profile) {
@@ -121,6 +132,29 @@ SampleWeights sampleWeights(const query::Dataset& data, const query::SampleSet& 
     for (auto& [profile, rows] : unstated)
         weights[profile] = unstatedWeight(*samples.type, std::move(rows));
     return weights;
+}
+
+void countWaits(const query::Dataset& data, query::SampleSet& samples) {
+    // Waits differ in length, and those in one queue are not independent.
+    constexpr std::int64_t kWaitsPerSample = 4;
+    if (!samples.type || samples.type->isCpu || !nanosecondsPer(samples.unit()))
+        return;
+    // A profiler that records one wait in N multiplies its counts by N.
+    std::map<std::uint32_t, std::int64_t> steps;
+    for (const auto& group : samples.groups) {
+        const auto column = waitCountColumn(data, group.run.profile);
+        if (!column)
+            continue;
+        const auto [step, isNew] = steps.try_emplace(group.run.profile, 0);
+        if (isNew)
+            for (auto rows = data.rowsOf(group.run.profile); rows.next();)
+                step->second = std::gcd(step->second, query::samplesCountedBy(rows.value(*column)));
+        auto rows = data.rowsOf(group.run);
+        for (auto& sample : std::span(samples.samples).subspan(group.first, group.count))
+            sample.cost.samples = std::max<std::int64_t>(
+                1, query::samplesCountedBy(rows.seek(sample.row).value(*column)) /
+                       std::max<std::int64_t>(1, step->second) / kWaitsPerSample);
+    }
 }
 
 } // namespace spanfire::analysis

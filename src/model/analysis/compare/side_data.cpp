@@ -186,6 +186,7 @@ Result<SideData> readSide(const query::Dataset& data, const query::Selection& se
     SPANFIRE_TRY(profiles);
     side.hasProfiles = !profiles->empty();
     side.weights = sampleWeights(data, side.samples);
+    countWaits(data, side.samples);
     auto spans = spansInScope(data, selection, within, stop);
     SPANFIRE_TRY(spans);
     side.requests = Requests(data, *spans);

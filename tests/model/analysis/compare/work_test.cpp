@@ -170,6 +170,29 @@ TEST(DiffByWork, FasterCodeLeavesMoreIdleTimeWhichIsNoCost) {
     EXPECT_THAT(notesOn(compared.diff), testing::Contains(HasSubstr("idle time, 1.00 s")));
 }
 
+TEST(DiffOfWaits, TheNumberOfWaitsDecidesWhetherALongerDelayIsNoise) {
+    const auto locks = [](const std::string& name, std::int64_t seconds, std::int64_t waits,
+                          std::int64_t oneIn) {
+        test::Story story(name);
+        auto& profile = story.profile({{"main;a", seconds * kSecondNs}, {"main;b", kSecondNs}},
+                                      {.type = "delay", .durationNs = 0, .periodNs = 0});
+        profile.types.push_back(
+            {story.builder().intern("contentions"), story.builder().intern("count")});
+        profile.samples.values.push_back({waits * oneIn, (waits + 1) * oneIn});
+        return story.batch();
+    };
+    const auto changesWith = [&](std::int64_t waits, std::int64_t oneIn) {
+        auto sides = test::filesAAndB();
+        sides.base.type = sides.next.type = "delay";
+        return test::compareBatches({locks("a", 1, waits, oneIn), locks("b", 14, waits, oneIn)},
+                                    sides)
+            .changes();
+    };
+    EXPECT_EQ(changesWith(500, 1), "+a");
+    EXPECT_EQ(changesWith(2, 1), "");
+    EXPECT_EQ(changesWith(2, 1000), "");
+}
+
 TEST(DiffByShare, ARunTenTimesAsLongIsUnchanged) {
     const auto compared =
         test::compareFiles({{"a", 100}, {"b", 300}}, {{"a", 1000}, {"b", 3000}}, {Basis::Share});
