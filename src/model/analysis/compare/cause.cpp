@@ -354,7 +354,8 @@ private:
             if (caller == FrameId{} || one.change() < kDominantShare * site.figures.change())
                 break;
             auto others = sumOf(calls, std::exchange(followed, its));
-            if (unchangedForOthers(one, others -= one)) {
+            others -= one;
+            if (unchangedForOthers(one, others)) {
                 picked = followed;
                 site.figures = one;
                 site.node =

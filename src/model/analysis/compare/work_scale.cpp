@@ -33,6 +33,8 @@ constexpr double kLeastShare = 0.002;
 constexpr double kLeastOnASide = 3;
 /// With less of the samples in the program's own code, library functions vote too.
 constexpr double kLeastOwnShare = 0.25;
+/// With less of each side in functions that both have, they are different programs.
+constexpr double kLeastCommonShare = 0.1;
 constexpr double kGridStep = 0.005;
 constexpr std::size_t kMostGridPoints = 2000;
 
@@ -151,9 +153,9 @@ public:
             const auto first = at;
             while (at + 1 < values_.size() && values_[at + 1] >= values_[at])
                 ++at;
-            const auto top = at;
-            while (++at < values_.size() && values_[at] <= values_[at - 1]) {
-            }
+            const auto top = at++;
+            while (at < values_.size() && values_[at] <= values_[at - 1])
+                ++at;
             fits.push_back({std::exp(positionOf(top)), widthOf(top), sum(first, at) / whole});
         }
         std::ranges::stable_sort(fits, std::greater(), &ScaleFit::chance);
@@ -241,14 +243,18 @@ ScaleFits fitByOwners(const query::CallTree& tree, const Ownership& ownership,
 
     ScaleFits found;
     std::vector<double> bounds;
+    Counted common;
     for (const auto frame : all.order)
         if (const auto ratio = logRatioOf(all.byFrame[frame].own)) {
             bounds.insert(bounds.end(),
                           {ratio->mean - 4 * ratio->deviation, ratio->mean + 4 * ratio->deviation});
+            common += all.byFrame[frame].own;
             found.functions += samplesIn(all.byFrame[frame].own) >= kLeastSamples ? 1 : 0;
         }
-    if (bounds.empty())
-        return found;
+    if (bounds.empty() || std::ranges::all_of(kBothSides, [&](std::size_t side) {
+            return common.value[side] < kLeastCommonShare * all.byFrame[0].withCallees.value[side];
+        }))
+        return {};
     const auto [first, last] = std::ranges::minmax(bounds);
     auto curve = likelihoodOfScales(all, Curve(first, last));
     curve.multiplyBy([&](std::size_t at) { return priorOf(curve.positionOf(at), natural); });

@@ -20,7 +20,7 @@ struct ScaleFit {
 };
 
 struct ScaleFits {
-    std::vector<ScaleFit> fits; ///< The likeliest first. None if the sides share no function.
+    std::vector<ScaleFit> fits; ///< The likeliest first. None if the sides share little code.
     std::size_t functions = 0;  ///< How many had enough samples on both sides to count.
 };
 

@@ -133,6 +133,13 @@ TEST(DiffByWork, EachReadingOfAnUndecidedDiffHasFlagsThatMakeItTheVerdict) {
     }
 }
 
+TEST(DiffByWork, ASliverOfCommonCodeIsNoYardstick) {
+    const auto compared = compareRecordings({{{"main;a", 3000}, {"main;log", 90}}, 30.9},
+                                            {{{"main;b", 3000}, {"main;log", 30}}, 30.3});
+    EXPECT_EQ(compared.diff.work->scale.ratio, 1);
+    EXPECT_THAT(notesOn(compared.diff), testing::Contains(HasSubstr("too few samples in common")));
+}
+
 TEST(DiffByWork, ACopyDiffersByNothing) {
     const Recorded run{{{"main;a", 613}, {"main;b", 229}, {"main;c", 41}}, 8.83};
     EXPECT_EQ(compareRecordings(run, run).diff.total.change, 0);
