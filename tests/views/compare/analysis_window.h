@@ -45,6 +45,9 @@ protected:
             throw std::runtime_error("no such entry: " + entry.toStdString());
         box.view()->setCurrentIndex(box.model()->index(box.findText(entry), 0));
         QTest::keyClick(box.view(), Qt::Key_Return);
+        // With no window manager, nothing hands the keyboard back when the list closes.
+        box.window()->activateWindow();
+        ASSERT_TRUE(QTest::qWaitForWindowActive(box.window()));
         settle();
     }
 
