@@ -21,7 +21,7 @@ class Row:
     key: str
     title: str
     divisor: int  # The goal is this part of the yardstick.
-    growth: float = MOST_GROWTH
+    growth: float | None = MOST_GROWTH  # None if its data is the same for each workload.
 
 
 ROWS = [Row("pprof", "import one.pprof, then `top`", 4),
@@ -33,16 +33,18 @@ ROWS = [Row("pprof", "import one.pprof, then `top`", 4),
         Row("span", "`top --span`", 60),
         Row("diff", "`diff` of a service's versions", 10),
         Row("explain", "`explain`", 3),
-        Row("threads", "repaint of 500 threads, p99", 300, MOST_WINDOW_GROWTH),
-        Row("charts", "repaint of their flame charts, p99", 300, MOST_WINDOW_GROWTH),
-        Row("tree", "repaint of the call tree, p99", 300, MOST_WINDOW_GROWTH),
-        Row("breakdown", "repaint of the breakdown by thread, p99", 300, MOST_WINDOW_GROWTH),
-        Row("source", "repaint of 20,000 lines of source, p99", 300, MOST_WINDOW_GROWTH),
         Row("click", "click to painted flame graph, p99", 300, MOST_WINDOW_GROWTH),
         Row("flame", "repaint of the whole flame graph, p99", 300, MOST_WINDOW_GROWTH),
         Row("trace", "repaint of a trace of 100,000 spans, p99", 300, MOST_WINDOW_GROWTH),
         Row("aligned", "repaint of two such traces aligned, p99", 300, MOST_WINDOW_GROWTH),
         Row("map", "repaint of a map of 200 services, p99", 300, MOST_WINDOW_GROWTH),
+        Row("entities", "repaint of those 200 in Entities, p99", 300, MOST_WINDOW_GROWTH),
+        Row("graph", "repaint of a flame graph of 100,000 spans, p99", 300, None),
+        Row("threads", "repaint of 500 threads, p99", 300, None),
+        Row("charts", "repaint of their flame charts, p99", 300, None),
+        Row("tree", "repaint of their call tree, p99", 300, None),
+        Row("breakdown", "repaint of their breakdown by thread, p99", 300, None),
+        Row("source", "repaint of their 20,000 lines of source, p99", 300, None),
         Row("import stall", "longest stall during an import", 100, MOST_WINDOW_GROWTH),
         Row("ingest stall", "longest stall during full-rate ingest", 100, MOST_WINDOW_GROWTH)]
 
@@ -79,17 +81,20 @@ def print_table(load: Workload, pprof: Run, found: dict[str, Figure]) -> None:
              f"1/{row.divisor}", verdict(part >= row.divisor))
 
 
-def print_views(build: Build, load: Workload, scratch: Path, cache: Path) -> None:
-    """A quick look at the table's rows for single views, from one run of each."""
+def print_window(build: Build, load: Workload, scratch: Path, cache: Path, runs: int) -> None:
+    """Only the table's rows for the window."""
     workspace = scratch / "otlp.spanfire"
     build.spanfire("import", "-w", workspace, load.folder / "otlp")
-    print_table(load, workload.yardstick(load, times=1),
-                workload.view_figures(build, workspace, cache, times=1))
+    print_table(load, workload.yardstick(load, runs),
+                workload.window_figures(build, load, workspace, runs)
+                | workload.view_figures(build, workspace, cache, runs))
 
 
 def print_growth(small: dict[str, Figure], large: dict[str, Figure]) -> None:
     heading("at 10M samples", "measured", "growth", "of memory", "goal", "")
     for row in ROWS:
+        if row.growth is None:
+            continue
         before, after = small[row.key], large[row.key]
         growths = [after.value / before.value]
         if row.growth == MOST_GROWTH and before.mib and after.mib:
@@ -159,10 +164,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("parts", nargs="*", default="table", metavar="PART",
-                        choices=["table", "views", "growth", "shapes", "soak", "all"],
-                        help="table (the default), views, growth, shapes, soak or all")
+                        choices=["table", "window", "growth", "shapes", "soak", "all"],
+                        help="table (the default), window, growth, shapes, soak or all")
     parser.add_argument("--cache", type=Path, metavar="FOLDER",
                         help="where generated inputs are kept; build/bench by default")
+    parser.add_argument("--runs", type=int, default=3,
+                        help="of each figure of `window`, which gives the best")
     parser.add_argument("--minutes", type=int, default=10, help="of the soak")
     arguments = parser.parse_args()
     build, cache = Build(arguments.build), arguments.cache or arguments.build / "bench"
@@ -181,8 +188,8 @@ def main() -> None:
             if wants("growth"):
                 large = workload.figures(build, Workload.of(10**7, cache), scratch, cache)
                 print_growth(small, large)
-        elif wants("views"):
-            print_views(build, Workload.of(10**6, cache), scratch, cache)
+        elif wants("window"):
+            print_window(build, Workload.of(10**6, cache), scratch, cache, arguments.runs)
         if wants("shapes"):
             print_shapes(build, scratch, cache)
         if wants("soak"):

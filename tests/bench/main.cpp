@@ -13,7 +13,8 @@ constexpr const char* kUsage = R"(usage: spanfire_bench MODE ARG...   Prints its
   send ADDRESS SECONDS FILE...   when each request was acknowledged
   browse SOURCE...               clicks, and repaints of the whole flame graph
   timeline SOURCE...             repaints of the slowest trace, alone and aligned with itself
-  map SOURCE...                  repaints of the service map
+  map SOURCE...                  repaints of the service map and of Entities
+  spans SOURCE...                repaints of the flame graph of their spans
   import SOURCE...               the longest stall while these are opened
   profile FOLDER                 repaints of the other views of its cpu.pprof
   ingest SAMPLES FILE...         the longest stall while these are received)";
@@ -31,6 +32,10 @@ void measureWindow(TimedWindow& app, const std::string& mode,
     } else if (mode == "map") {
         app.open(sources);
         json.field("map", timeRepaints(app, "map"));
+        json.field("entities", timeScrolling(app, "entities"));
+    } else if (mode == "spans") {
+        app.open(sources);
+        json.field("graph", timeRepaints(app, "flame"));
     } else if (mode == "import") {
         json.field("stall", timeImportStall(app, sources));
     } else if (mode == "profile") {

@@ -5,6 +5,7 @@
 #include "views/flame/flame_canvas.h"
 #include "views/timeline/timeline_canvas.h"
 
+#include <QAbstractItemView>
 #include <QProcess>
 #include <QScrollBar>
 #include <QWheelEvent>
@@ -93,6 +94,24 @@ std::vector<double> timeRepaints(TimedWindow& app, const QString& view) {
                           Qt::NoScrollPhase, false);
         times.push_back(app.timeUntilPainted([&] { QApplication::sendEvent(&viewport, &wheel); },
                                              viewport, [] { return true; }));
+        TimedWindow::pause(5);
+    }
+    return times;
+}
+
+std::vector<double> timeScrolling(TimedWindow& app, const QString& view) {
+    auto& rows = app.find<QAbstractItemView>(view);
+    auto& bar = *rows.verticalScrollBar();
+    if (bar.maximum() == 0)
+        throw std::runtime_error("there are too few rows in " + view.toStdString());
+    std::mt19937 random(1);
+    std::vector<double> times;
+    const auto jump = [&] {
+        bar.setValue(static_cast<int>(random() % (bar.maximum() + 1)));
+        rows.viewport()->update();
+    };
+    while (times.size() < kSteps) {
+        times.push_back(app.timeUntilPainted(jump, *rows.viewport(), [] { return true; }));
         TimedWindow::pause(5);
     }
     return times;

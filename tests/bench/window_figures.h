@@ -14,6 +14,9 @@ std::vector<double> timeClicks(TimedWindow& app);
 /// Zooms and pans the view's canvas with the wheel.
 std::vector<double> timeRepaints(TimedWindow& app, const QString& view);
 
+/// Jumps about in the view's rows, so that all of those in sight are painted anew.
+std::vector<double> timeScrolling(TimedWindow& app, const QString& view);
+
 /// Makes the timeline show two traces.
 void alignShownTraceWithItself(TimedWindow& app);
 

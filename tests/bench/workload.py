@@ -124,25 +124,27 @@ def query_figures(build: Build, load: Workload, workspace: Path) -> dict[str, Fi
             "explain": timed(ask("explain"))}
 
 
-def window_figures(build: Build, load: Workload, workspace: Path) -> dict[str, Figure]:
-    def thrice(*arguments: str | Path) -> list[Run]:
-        return [build.measure(*arguments) for _ in range(3)]
+def window_figures(build: Build, load: Workload, workspace: Path, times: int) -> dict[str, Figure]:
+    def repeated(*arguments: str | Path) -> list[Run]:
+        return [build.measure(*arguments) for _ in range(times)]
 
     def least_stall(runs: list[Run]) -> Figure:
         expect("the samples shown", runs[0].json()["samples"], load.truth["samples"])
         return Figure(min(each.json()["stall"] for each in runs), mib=max(r.mib for r in runs))
 
-    browsed = thrice("browse", workspace)
+    browsed = repeated("browse", workspace)
     load.check_counts(browsed[0].json())
     return {
         "click": least_p99(browsed, "clicks"), "flame": least_p99(browsed, "repaints"),
-        "import stall": least_stall(thrice("import", load.folder / "otlp")),
-        "ingest stall": least_stall(thrice("ingest", str(load.truth["samples"]), *load.requests())),
+        "import stall": least_stall(repeated("import", load.folder / "otlp")),
+        "ingest stall": least_stall(repeated("ingest", str(load.truth["samples"]),
+                                             *load.requests())),
         "window": Figure(max(each.mib for each in browsed), "MiB")}
 
 
 def view_figures(build: Build, workspace: Path, cache: Path, times: int) -> dict[str, Figure]:
-    """The views that need data of a shape of their own. Traces are opened beside the workspace."""
+    """The views that need data of a shape of their own. Traces are opened beside the workspace,
+    except for their own flame graph, which is drawn only where there are no profiles."""
     def repeated(*arguments: str | Path) -> list[Run]:
         return [build.measure(*arguments) for _ in range(times)]
 
@@ -150,13 +152,15 @@ def view_figures(build: Build, workspace: Path, cache: Path, times: int) -> dict
     expect("the samples shown", profiled[0].json()["samples"], 10**6)
     traced = repeated("timeline", workspace, shapes.long_trace(cache))
     mapped = repeated("map", workspace, shapes.many_services(cache))
+    merged = repeated("spans", shapes.long_trace(cache), shapes.many_services(cache))
     return {key: least_p99(runs, key)
             for runs, keys in ((profiled, ["threads", "charts", "tree", "breakdown", "source"]),
-                               (traced, ["trace", "aligned"]), (mapped, ["map"])) for key in keys}
+                               (traced, ["trace", "aligned"]), (mapped, ["map", "entities"]),
+                               (merged, ["graph"])) for key in keys}
 
 
 def figures(build: Build, load: Workload, scratch: Path, cache: Path) -> dict[str, Figure]:
     found = ingest_figures(build, load, scratch)
     found |= query_figures(build, load, scratch / "otlp.spanfire")
     found |= view_figures(build, scratch / "otlp.spanfire", cache, times=3)
-    return found | window_figures(build, load, scratch / "otlp.spanfire")
+    return found | window_figures(build, load, scratch / "otlp.spanfire", times=3)

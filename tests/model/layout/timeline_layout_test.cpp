@@ -8,6 +8,8 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
 namespace spanfire::layout {
 namespace {
 
@@ -82,6 +84,28 @@ TEST(Waterfall, WorkLeftRunningDoesNotHideWhatWasWaitedFor) {
     };
     EXPECT_THAT(criticalMs(900), testing::ElementsAre(10, 10, 80));
     EXPECT_THAT(criticalMs(97), testing::ElementsAre(5, 95, 0)) << "2 ms over is clock skew";
+}
+
+TEST(Waterfall, TheCriticalPathCoversTheRootOnceHoweverItsSpansOverlap) {
+    std::mt19937 random(1);
+    const auto upToMs = [&](int most) { return static_cast<std::int64_t>(random() % most) * kMs; };
+    for (int round = 0; round < 30; ++round) {
+        std::vector<test::SpanSpec> spans{{1, 0, "request", 20 * kMs, 100 * kMs}};
+        for (std::uint64_t id = 2; id < 25; ++id)
+            spans.push_back({id, 1 + random() % (id - 1), "step", upToMs(120), upToMs(80)});
+        const auto waterfall = firstWaterfall(*datasetOfSpans(spans));
+        std::vector<TimeRange> parts;
+        for (const auto& row : waterfall.rows)
+            for (const auto& part : row.critical) {
+                EXPECT_TRUE(row.time.contains(part.firstNs) && row.time.contains(part.lastNs));
+                parts.push_back(part);
+            }
+        std::ranges::sort(parts, {}, &TimeRange::firstNs);
+        auto reachedNs = waterfall.rows[0].time.firstNs;
+        for (const auto& part : parts)
+            EXPECT_EQ(part.firstNs, std::exchange(reachedNs, part.lastNs)) << round;
+        EXPECT_EQ(reachedNs, waterfall.rows[0].time.lastNs) << round;
+    }
 }
 
 TEST(Waterfall, TheCriticalPathIsBrokenDownByServiceAndByWhatACallNames) {

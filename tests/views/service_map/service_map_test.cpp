@@ -6,6 +6,7 @@
 #include "views/service_map/map_canvas.h"
 
 #include <QAbstractItemModelTester>
+#include <QScopeGuard>
 #include <QTreeView>
 
 namespace spanfire::test {
@@ -92,6 +93,13 @@ TEST_F(ServiceMapView, TwoHundredServicesFitAndADoubleClickZoomsToOne) {
     doubleClick(*canvas().viewport(), canvas().placeOf(last));
     EXPECT_TRUE(canvas().isZoomed());
     EXPECT_TRUE(viewport.contains(canvas().placeOf(last).toPoint()));
+}
+
+TEST_F(ServiceMapView, WithoutGraphvizItSaysWhatToInstall) {
+    const auto restore = qScopeGuard([path = qgetenv("PATH")] { qputenv("PATH", path); });
+    qputenv("PATH", (folder.path() / "nothing").c_str());
+    receiveServices(3);
+    EXPECT_THAT(textIn(view("map")), HasSubstr("Install the package graphviz"));
 }
 
 TEST_F(ServiceMapView, EntitiesGiveTheRateErrorsAndP95OfTheSelectedTime) {
