@@ -2,6 +2,7 @@
 
 #include "model/data/attributes.h"
 #include "model/layout/frame_names.h"
+#include "model/query/entities/entity_peers.h"
 #include "model/query/memo.h"
 
 #include <algorithm>
@@ -32,7 +33,7 @@ double likeness(Swatch one, Swatch other) {
 class Palette::Neighbours {
 public:
     struct Name {
-        std::string_view text;
+        std::string text;
         double seen = 0;
         std::map<std::size_t, double> beside;
     };
@@ -44,9 +45,9 @@ public:
 
 private:
     std::size_t idOf(std::string_view text) {
-        const auto [known, isNew] = ids_.try_emplace(text, names_.size());
+        const auto [known, isNew] = ids_.try_emplace(std::string(text), names_.size());
         if (isNew)
-            names_.push_back({text});
+            names_.push_back({known->first});
         return known->second;
     }
 
@@ -58,10 +59,11 @@ private:
     }
 
     std::vector<Name> names_;
-    std::unordered_map<std::string_view, std::size_t> ids_;
+    std::unordered_map<std::string, std::size_t> ids_;
 };
 
-/// In a timeline, a span touches its parent and the row above it.
+/// In a timeline, a span touches its parent and the row above it. On the critical path and in the
+/// map, it also touches the database or silent service that it calls.
 Palette::Neighbours Palette::Neighbours::ofServices(const query::Dataset& data) {
     const auto& tree = data.spans();
     Neighbours found;
@@ -81,6 +83,13 @@ Palette::Neighbours Palette::Neighbours::ofServices(const query::Dataset& data) 
         if (const auto parent = tree.parent(spans[at]); parent != query::kNoSpan) {
             found.join(service, serviceOf(parent));
             found.join(service, serviceOf(spans[at - 1]));
+        }
+        if (const auto& span = tree[spans[at]];
+            span.kind == data::SpanKind::Client && tree.subtree(spans[at]).size() == 1) {
+            const auto peer =
+                found.idOf(query::peerOrStoreNamedBy(data.dictionary(), span.attributes));
+            ++found.names_[peer].seen;
+            found.join(service, peer);
         }
     }
     return found;
@@ -128,7 +137,7 @@ void Palette::assign(const Neighbours& neighbours, const Palette& earlier) {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](std::size_t at) {
         return std::tuple(!earlier.swatches_.contains(names[at].text), -names[at].seen,
-                          names[at].text);
+                          std::string_view(names[at].text));
     });
     std::vector<std::optional<Swatch>> chosen(names.size());
     std::array<int, Swatch::kCount> uses{};
@@ -152,7 +161,7 @@ void Palette::assign(const Neighbours& neighbours, const Palette& earlier) {
         for (int step = 1; step < Swatch::kCount && !stays; ++step)
             if (const Swatch next{(wanted.index + step) % Swatch::kCount}; cost(next) < cost(best))
                 best = next;
-        chosen[at] = swatches_.try_emplace(std::string(names[at].text), best).first->second;
+        chosen[at] = swatches_.try_emplace(names[at].text, best).first->second;
         ++uses[chosen[at]->index];
     }
 }

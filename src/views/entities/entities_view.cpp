@@ -27,10 +27,20 @@ bool isSubset(const std::vector<query::Matcher>& part, const std::vector<query::
         part, [&](const auto& each) { return std::ranges::count(whole, each) != 0; });
 }
 
+/// Keeps a row's arrow beside its name when the figures take a second line.
+class EntityTreeView : public QTreeView {
+protected:
+    void drawBranches(QPainter* painter, const QRect& rect,
+                      const QModelIndex& index) const override {
+        QTreeView::drawBranches(
+            painter, {rect.topLeft(), QSize(rect.width(), fontMetrics().height() + 4)}, index);
+    }
+};
+
 } // namespace
 
 EntitiesView::EntitiesView(AppState& state, QWidget* parent)
-    : QWidget(parent), state_(state), runner_(state, this), tree_(new QTreeView),
+    : QWidget(parent), state_(state), runner_(state, this), tree_(new EntityTreeView),
       search_(new QLineEdit), panel_(new ContentOrReason(tree_)) {
     buildTree();
     setFocusProxy(panel_);

@@ -22,7 +22,7 @@ QFont figureFont(const QFont& font) {
 /// Of the rate, the errors and the p95.
 std::array<int, 3> figureWidths(const QFont& font) {
     const QFontMetrics metrics(figureFont(font));
-    return {metrics.horizontalAdvance("0.00/min"), metrics.horizontalAdvance("  Errors"),
+    return {metrics.horizontalAdvance("<0.001/s"), metrics.horizontalAdvance("  Errors"),
             metrics.horizontalAdvance("  00.0 ms")};
 }
 

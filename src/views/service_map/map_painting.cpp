@@ -15,7 +15,7 @@ namespace {
 
 constexpr double kUnselectedFade = 0.7;
 /// Shares of the usual size of text. Figures show from the first, and names from the second.
-constexpr double kLeastForFigures = 0.72;
+constexpr double kLeastForFigures = 0.66;
 constexpr double kLeastForNames = 0.27;
 /// Wide, smooth lines are slow to paint, and among many they only blur.
 constexpr std::size_t kMostFineCalls = 80;
@@ -24,8 +24,20 @@ QString p95Text(const query::Traffic& traffic) {
     return "p95 " + qs(formatDuration(static_cast<double>(traffic.p95Ns)));
 }
 
-QString rateAndErrors(const query::Traffic& traffic) {
-    return qs(fmt::format("{} · {} errors", rateText(traffic), errorShareText(traffic)));
+QString errorsText(const query::Traffic& traffic) {
+    return traffic.errors == 0 ? "no errors" : qs(errorShareText(traffic)) + " errors";
+}
+
+/// Most services fail now and then. If that made their boxes and arrows red, none would stand out.
+bool failsOften(const query::Traffic& traffic) {
+    return traffic.errors > 0 && 100 * traffic.errors >= traffic.count;
+}
+
+/// Draws one of `count` lines that share the room.
+void paintLineOf(QPainter& painter, const QRectF& room, int line, int count, const QString& text) {
+    const double height = room.height() / count;
+    painter.drawText(QRectF(room.left(), room.top() + line * height, room.width(), height),
+                     Qt::AlignCenter | Qt::TextSingleLine | Qt::TextDontClip, text);
 }
 
 void paintArrowhead(QPainter& painter, const QPolygonF& line, double size, const QColor& colour) {
@@ -36,11 +48,6 @@ void paintArrowhead(QPainter& painter, const QPolygonF& line, double size, const
     painter.setBrush(colour);
     painter.drawConvexPolygon(
         QPolygonF({line.back(), line.back() - along + across, line.back() - along - across}));
-}
-
-void paintCentred(QPainter& painter, const QRectF& room, const QString& text) {
-    painter.drawText(room, Qt::AlignCenter | Qt::TextSingleLine | Qt::TextDontClip,
-                     painter.fontMetrics().elidedText(text, Qt::ElideMiddle, qRound(room.width())));
 }
 
 } // namespace
@@ -95,13 +102,16 @@ void MapCanvas::paintCalls(QPainter& painter, const Brushwork& work) const {
     std::ranges::stable_sort(shown, {}, [&](std::size_t call) {
         return std::pair(isMarked(call), bool(picture_->callIsSelected[call]));
     });
+    // Many dark lines would hide the boxes.
+    const auto selected = std::ranges::count(picture_->callIsSelected, true);
+    const double paler = std::cmp_greater(selected, kMostFineCalls) ? 0.6 : 0.2;
     for (const auto call : shown) {
         const auto& traffic = calls[call].traffic;
         const bool isFine = isMarked(call) || shown.size() <= kMostFineCalls;
         const auto colour =
             isMarked(call) ? colours.accent
-                           : blend(traffic.errors > 0 ? colours.error : colours.muted,
-                                   colours.surface, picture_->callIsSelected[call] ? 0.2 : 0.8);
+                           : blend(failsOften(traffic) ? colours.error : colours.muted,
+                                   colours.surface, picture_->callIsSelected[call] ? paler : 0.85);
         const double weight = std::sqrt(static_cast<double>(traffic.count) / busiest);
         const double width = isMarked(call) ? 2.5 : 1 + 1.2 * weight * std::min(work.zoom, 1.0);
         const auto line = work.toViewport.map(picture_->layout->edges[call].line);
@@ -121,11 +131,16 @@ void MapCanvas::paintCallLabel(QPainter& painter, const Brushwork& work, std::si
     if (label.isEmpty() || work.zoom < kLeastForFigures)
         return;
     const auto& traffic = picture_->map.calls[call].traffic;
-    painter.setPen(!picture_->callIsSelected[call] ? blend(theme().muted, theme().surface, 0.4)
-                   : traffic.errors > 0            ? theme().error
-                                                   : theme().muted);
-    painter.drawText(work.toViewport.mapRect(label), Qt::AlignCenter | Qt::TextDontClip,
-                     rateAndErrors(traffic) + '\n' + p95Text(traffic));
+    const auto room = work.toViewport.mapRect(label);
+    const double fade = picture_->callIsSelected[call] ? 0 : 0.4;
+    const int first = traffic.errors > 0 ? 0 : 1; // The arrow passes below.
+    painter.setPen(blend(theme().muted, theme().surface, fade));
+    paintLineOf(painter, room, first, 3, qs(rateText(traffic)));
+    paintLineOf(painter, room, first + 1, 3, p95Text(traffic));
+    if (traffic.errors > 0) {
+        painter.setPen(blend(theme().error, theme().surface, fade));
+        paintLineOf(painter, room, 2, 3, errorsText(traffic));
+    }
 }
 
 void MapCanvas::paintNode(QPainter& painter, const Brushwork& work, std::size_t at) const {
@@ -137,7 +152,8 @@ void MapCanvas::paintNode(QPainter& painter, const Brushwork& work, std::size_t 
     const auto colour = blend(colours.markFor(node.name), colours.surface, fade);
     const bool isSilent = node.kind == query::Peer::Kind::Silent;
     const bool hasText = work.zoom >= kLeastForNames;
-    const double radius = node.kind == query::Peer::Kind::Store ? box.height() / 2 : 4 * work.zoom;
+    const double radius =
+        node.kind == query::Peer::Kind::Store ? box.height() / 2.6 : 4 * work.zoom;
     const auto outline = [&](const QPen& pen, double outset) {
         painter.setPen(pen);
         painter.drawRoundedRect(box.adjusted(-outset, -outset, outset, outset), radius + outset,
@@ -146,7 +162,8 @@ void MapCanvas::paintNode(QPainter& painter, const Brushwork& work, std::size_t 
     if (hasText) {
         painter.setBrush(blend(colour, colours.surface, isSilent ? 1 : 0.8));
         outline(
-            QPen(node.traffic.errors > 0 ? blend(colours.error, colours.surface, fade) : colour, 1),
+            QPen(failsOften(node.traffic) ? blend(colours.error, colours.surface, fade) : colour,
+                 1),
             0);
     } else {
         painter.fillRect(box, isSilent ? colours.hover : colour);
@@ -175,20 +192,25 @@ void MapCanvas::paintNodeText(QPainter& painter, const Brushwork& work, std::siz
                               const QRectF& box) const {
     const auto& colours = theme();
     const auto& node = picture_->map.nodes[at];
-    const auto room = box.adjusted(3, 0, -3, 0);
-    const auto name = oneLine(qs(node.label()));
+    const auto room = box.adjusted(2, 0.06 * box.height(), -2, -0.06 * box.height());
     const auto ink = picture_->nodeIsSelected[at] ? colours.text : colours.muted;
     painter.setFont(work.nameFont);
     painter.setPen(ink);
+    auto name = oneLine(qs(node.label()));
+    if (const auto metrics = painter.fontMetrics(); metrics.horizontalAdvance(name) > room.width())
+        name = metrics.elidedText(oneLine(qs(picture_->shortNames[at])), Qt::ElideMiddle,
+                                  qRound(room.width()));
     if (work.zoom < kLeastForFigures)
-        return paintCentred(painter, room, name);
-    paintCentred(painter, room.adjusted(0, 0, 0, -0.42 * box.height()), name);
+        return paintLineOf(painter, room, 0, 1, name);
+    const auto& traffic = node.traffic;
+    const int lines = traffic.count == 0 ? 2 : 3;
+    paintLineOf(painter, room, 0, lines, name);
     painter.setFont(work.figureFont);
-    painter.setPen(node.traffic.errors > 0 ? colours.error : ink);
-    paintCentred(painter, room.adjusted(0, 0.46 * box.height(), 0, 0),
-                 node.traffic.count == 0
-                     ? "no requests"
-                     : rateAndErrors(node.traffic) + " · " + p95Text(node.traffic));
+    if (traffic.count == 0)
+        return paintLineOf(painter, room, 1, lines, "no requests");
+    paintLineOf(painter, room, 1, lines, qs(rateText(traffic)) + " · " + p95Text(traffic));
+    painter.setPen(traffic.errors > 0 ? colours.error : colours.muted);
+    paintLineOf(painter, room, 2, lines, errorsText(traffic));
 }
 
 } // namespace spanfire::views

@@ -1,6 +1,7 @@
 #include "views/service_map/map_picture.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -11,7 +12,7 @@ using analysis::ServiceMap;
 
 constexpr std::size_t kMostMapNodes = 500;
 constexpr std::size_t kMostMapCalls = 800;
-constexpr std::size_t kMostLabelledCalls = 100;
+constexpr std::size_t kMostLabelledCalls = 30;
 
 /// Which of these to keep: those with errors first, and then the busiest.
 template <class Item>
@@ -54,12 +55,12 @@ GraphShape shapeOf(const ServiceMap& map) {
     GraphShape shape;
     for (const auto& node : map.nodes)
         shape.nodes.emplace_back(
-            std::clamp(kLinesPerLetter * static_cast<double>(node.label().size()) + 1, 12.0, 18.0),
-            2.4);
+            std::clamp(kLinesPerLetter * static_cast<double>(node.label().size()) + 1, 9.4, 14.0),
+            3.2);
     for (const auto& call : map.calls)
         shape.edges.emplace_back(call.from, call.to);
     if (map.calls.size() <= kMostLabelledCalls)
-        shape.labelSize = {6.8, 1.8};
+        shape.labelSize = {4.8, 2.4};
     return shape;
 }
 
@@ -79,6 +80,36 @@ void markSelected(const ServiceMap& selected, MapPicture& picture) {
 }
 
 } // namespace
+
+std::vector<std::string> withoutSharedEnds(const std::vector<std::string>& names) {
+    constexpr std::size_t kLeastKept = 2;
+    constexpr std::size_t kShortestEnding = 3;
+    constexpr std::size_t kLongestEnding = 40;
+    const auto firstWord = [](std::string_view name) {
+        return name.substr(0, name.find_first_of("-_./") + 1);
+    };
+    std::map<std::string_view, std::size_t> starts;
+    std::map<std::string_view, std::size_t> endings;
+    for (const std::string_view name : names) {
+        ++starts[firstWord(name)];
+        for (auto size = kShortestEnding; size <= std::min(name.size(), kLongestEnding); ++size)
+            ++endings[name.substr(name.size() - size)];
+    }
+    const auto least = std::max<std::size_t>((names.size() + 1) / 2, 3);
+    std::vector<std::string> shortened;
+    for (std::string_view name : names) {
+        if (const auto word = firstWord(name);
+            starts[word] >= least && word.size() + kLeastKept <= name.size())
+            name.remove_prefix(word.size());
+        auto kept = kLeastKept;
+        // An ending starts with a whole character: not with a continuation byte of UTF-8.
+        while (kept < name.size() &&
+               ((name[kept] & 0xC0) == 0x80 || endings[name.substr(kept)] < least))
+            ++kept;
+        shortened.emplace_back(name.substr(0, kept));
+    }
+    return shortened;
+}
 
 const std::vector<query::Matcher>& MapPicture::matchersOf(MapItem item) const {
     return item.kind == MapItem::Kind::Node ? map.nodes[item.at].matchers
@@ -134,6 +165,11 @@ Result<MapPicture> mapPicture(const query::Dataset& data, const query::Selection
         selection == context ? whole : analysis::serviceMap(data, selection, stop);
     SPANFIRE_TRY(selected);
     markSelected(*selected, picture);
+    std::vector<std::string> labels;
+    labels.reserve(picture.map.nodes.size());
+    for (const auto& node : picture.map.nodes)
+        labels.push_back(node.label());
+    picture.shortNames = withoutSharedEnds(labels);
     const auto layout = layouts.of(shapeOf(picture.map), stop);
     SPANFIRE_TRY(layout);
     picture.layout = *layout;

@@ -24,7 +24,8 @@ struct MapPicture {
     std::shared_ptr<const GraphLayout> layout; ///< Parallel to `map`; null if that is empty.
     std::vector<bool> nodeIsSelected;          ///< Whether the selection has spans or calls of it.
     std::vector<bool> callIsSelected;
-    std::size_t nodesLeftOut = 0; ///< A map shows only its busiest services and calls.
+    std::vector<std::string> shortNames; ///< For boxes that are too small for the whole label.
+    std::size_t nodesLeftOut = 0;        ///< A map shows only its busiest services and calls.
     std::size_t callsLeftOut = 0;
 
     const std::vector<query::Matcher>& matchersOf(MapItem item) const;
@@ -34,6 +35,10 @@ struct MapPicture {
     /// The most specific item whose matchers are all among these.
     std::optional<MapItem> itemSelectedBy(const std::vector<query::Matcher>& where) const;
 };
+
+/// Each name without the first word and the ending that at least half of them share:
+/// "ts-basic-service" becomes "basic".
+std::vector<std::string> withoutSharedEnds(const std::vector<std::string>& names);
 
 /// Keeps the last layout, so that new figures neither move the map nor wait for Graphviz. Any
 /// thread may use it.

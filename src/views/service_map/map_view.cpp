@@ -25,7 +25,14 @@ QString noteOnMap(const MapPicture& picture) {
     if (has(query::Peer::Kind::Store))
         notes.append("round: database or queue");
     notes.append("double-click to zoom in");
-    return notes.join(" · ");
+    return "· " + notes.join(" · ");
+}
+
+QString titleOfMap(const analysis::ServiceMap& map) {
+    return qs(countOf(
+        std::ranges::count_if(
+            map.nodes, [](const auto& node) { return node.kind != query::Peer::Kind::Store; }),
+        "service"));
 }
 
 QString subtitleOfNode(const analysis::ServiceMap::Node& node) {
@@ -100,8 +107,7 @@ void MapView::showPicture(Result<MapPicture> picture, const DatasetPtr& data) {
         panel_->showReason("No span matches the selection.",
                            {{"Clear the selection", [this] { state_.select({}); }}});
     canvas_->setPicture(picture_);
-    title_->setText(hasMap ? qs(countOf(std::ssize(picture_->map.nodes), "service"))
-                           : "No services");
+    title_->setText(hasMap ? titleOfMap(picture_->map) : "No services");
     note_->setText(hasMap ? noteOnMap(*picture_) : "");
     showBlame();
 }
@@ -110,7 +116,8 @@ void MapView::showBlame() {
     canvas_->setBlame(blame_);
     blamed_->setText(plainButtonText("To blame: " + qs(blame_.service)));
     blamed_->setToolTip(
-        plainTooltip("The first finding about all of the data. Click to select the service.", qs(blame_.reason)));
+        plainTooltip("The first finding about all of the data. Click to select the service.",
+                     qs(blame_.reason)));
     blamed_->setVisible(canvas_->blamedNode().has_value());
 }
 

@@ -129,7 +129,7 @@ void TimeStripView::offerSubjects(const StripPicture& picture) {
     if (picture.hasSpans || picture.subject.kind == Kind::Latency)
         offered.push_back({{Kind::Latency}, "Latency"});
     if (!picture.sampleType.empty())
-        offered.push_back({{Kind::Samples}, qs(picture.sampleType) + " over time"});
+        offered.push_back({{Kind::Samples}, qs(picture.sampleType)});
     for (const auto& metric : picture.metrics)
         offered.push_back({{Kind::Metric, metric.name}, qs(metric.name)});
     if (subjects_->view()->isVisible())

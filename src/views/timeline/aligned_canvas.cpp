@@ -97,7 +97,7 @@ QString AlignedCanvas::summary() const {
         facts.append(qs(countOf(alignment_->onlyInNext, "span")) + " added");
     if (alignment_->onlyInBase > 0)
         facts.append(qs(countOf(alignment_->onlyInBase, "span")) + " gone");
-    facts.append("a coloured change is in the span itself");
+    facts.append("colour marks a change in a span's own time");
     return facts.join(" · ");
 }
 
@@ -147,7 +147,8 @@ void AlignedCanvas::paintEvent(QPaintEvent*) {
 void AlignedCanvas::paintText(QPainter& painter, const AlignedRow& row, const QRectF& line) const {
     const auto& colours = theme();
     auto room = nameRect(line, row.depth, deepest_).adjusted(4, 0, 0, 0);
-    room = paintLeading(painter, room, nameOf(row), row.next ? colours.text : colours.muted);
+    room = paintLeading(painter, room, fittedName(nameOf(row), room),
+                        row.next ? colours.text : colours.muted);
     paintLeading(painter, room,
                  !row.base   ? "added"
                  : !row.next ? "gone"

@@ -62,18 +62,29 @@ void TimelineCanvas::paintCriticalPath(QPainter& painter) const {
     const auto& path = waterfall_->criticalPath;
     const auto endOf = [](const query::CriticalStretch& stretch) { return stretch.time.lastNs; };
     const auto shown = visibleTime();
+    const auto colourOf = [&](std::size_t at) {
+        const auto& service = waterfall_->services[at];
+        return service.isBetweenServices ? colours.muted : colours.markFor(service.name);
+    };
+    // One name goes over bars that only slivers of other services part.
+    constexpr double kSliver = 5;
+    std::vector<std::pair<std::size_t, QRectF>> named;
     for (auto at = std::ranges::lower_bound(path, shown.firstNs, {}, endOf);
          at != path.end() && at->time.firstNs <= shown.lastNs;) {
         const auto bar = barRect(at->time, lane) & lane;
-        const auto& service = waterfall_->services[at->service].name;
-        painter.fillRect(bar, colours.markFor(service));
-        if (bar.width() > 3 * lane.height()) {
-            const bool isLight = qGray(colours.markFor(service).rgb()) > 128;
-            paintLeading(painter, bar.adjusted(3, 0, -2, 0), oneLine(qs(service)),
-                         isLight ? Qt::black : Qt::white);
-        }
+        painter.fillRect(bar, colourOf(at->service));
+        if (!named.empty() && named.back().first == at->service &&
+            bar.left() - named.back().second.right() <= kSliver)
+            named.back().second.setRight(bar.right());
+        else if (bar.width() > kSliver)
+            named.emplace_back(at->service, bar);
         at = std::ranges::upper_bound(at + 1, path.end(), timeAt(bar.left() + 1), {}, endOf);
     }
+    for (const auto& [service, room] : named)
+        if (room.width() > 3 * lane.height())
+            paintLeading(painter, room.adjusted(3, 0, -2, 0),
+                         oneLine(qs(waterfall_->services[service].name)),
+                         qGray(colourOf(service).rgb()) > 128 ? Qt::black : Qt::white);
     painter.restore();
 }
 
@@ -94,9 +105,7 @@ void TimelineCanvas::paintName(QPainter& painter, Row at, const QRectF& line) co
     else if (row.failed || (collapsed && row.failedBelow))
         paintIcon(painter, Icon::Error, takeSquare());
 
-    auto name = nameOf(at);
-    if (row.isRun()) // The count is at the end, and must stay.
-        name = fontMetrics().elidedText(name, Qt::ElideMiddle, static_cast<int>(room.width()));
+    const auto name = fittedName(nameOf(at), room);
     const auto matches = matchesIn(at);
     if (matches > 0)
         painter.fillRect(
@@ -121,7 +130,7 @@ void TimelineCanvas::paintName(QPainter& painter, Row at, const QRectF& line) co
         notes.append("→ " + qs(*peer));
     else if (row.parent == at || serviceOf(at) != serviceOf(row.parent))
         notes.append(qs(serviceOf(at)));
-    paintLeading(painter, room, oneLine(notes.join(' ')), colours.muted);
+    paintLeading(painter, room, oneLine(notes.join(" · ")), colours.muted);
 }
 
 void TimelineCanvas::paintFigures(QPainter& painter, Row at, const QRectF& line) const {

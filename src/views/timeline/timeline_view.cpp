@@ -281,14 +281,21 @@ void TimelineView::showCriticalPath() {
             "The trace never waited for it."});
         if (service.longestStep == query::kNoSpan)
             continue;
-        entry.tooltip =
-            qs(fmt::format("The trace waited {} for it. Click to select the longest wait.",
-                           formatDuration(timeNs)));
+        entry.isGrey = service.isBetweenServices;
+        entry.tooltip = qs(fmt::format(
+            "The trace waited {} {}. Click to select the longest wait.", formatDuration(timeNs),
+            service.isBetweenServices
+                ? "between the two: on the network, in a queue or in the caller's client"
+                : "for it"));
         entry.open = [this, span = query::refOf(data_->spans()[service.longestStep])] {
             state_.selectSpan(span);
         };
     }
-    legend_->setEntries("Critical path by service:", std::move(entries));
+    // Work that nothing waits for, such as a message's consumer, may be most of the trace.
+    const bool isPart = wholeNs < 0.95 * static_cast<double>(waterfall_->time.lengthNs());
+    legend_->setEntries(qs(fmt::format("Critical path{} by service:",
+                                       isPart ? " (" + formatDuration(wholeNs) + ")" : "")),
+                        std::move(entries));
 }
 
 void TimelineView::showNothing(const QString& reason) {
@@ -318,7 +325,8 @@ void TimelineView::showHeader() {
         title_->setText("No trace");
         return note_->clear();
     }
-    title_->setText(role_.isEmpty() ? "Trace " + shortTraceId(shown->trace) : role_);
+    const bool isNamed = role_.isEmpty() || data_->spans().traceCount() == 1;
+    title_->setText(isNamed ? "Trace " + shortTraceId(shown->trace) : role_);
     QStringList facts{qs(formatDuration(static_cast<double>(shown->time.lengthNs()))),
                       qs(countOf(shown->spans, "span"))};
     if (shown->errors > 0)

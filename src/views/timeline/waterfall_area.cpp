@@ -26,7 +26,7 @@ double WaterfallArea::figureWidth() const {
 
 QRectF WaterfallArea::plotRect() const {
     const double width = viewport()->width();
-    const double names = std::min(width * 0.34, 28.0 * fontMetrics().height());
+    const double names = std::min(width * 0.37, 28.0 * fontMetrics().height());
     const double right = std::max(width - figureWidth() * figureCount() - 10, names + 1);
     return {QPointF(std::round(names), headHeight()),
             QPointF(std::round(right), viewport()->height())};
@@ -88,6 +88,10 @@ QRectF WaterfallArea::nameRect(const QRectF& line, std::uint32_t depth,
     const auto step = std::clamp(room / std::max(deepest, 1U), 2.0, fontMetrics().height() * 0.75);
     return {QPointF(4 + std::min(step * depth, room), line.top()),
             QPointF(right - 6, line.bottom())};
+}
+
+QString WaterfallArea::fittedName(const QString& name, const QRectF& room) const {
+    return fontMetrics().elidedText(name, Qt::ElideMiddle, static_cast<int>(room.width()) - 1);
 }
 
 QRectF WaterfallArea::barRect(const TimeRange& time, const QRectF& lane) const {

@@ -35,6 +35,8 @@ protected:
     QRectF bodyRect() const;
     /// Where a line's name goes. Deep traces are indented less, so that names keep their room.
     QRectF nameRect(const QRectF& line, std::uint32_t depth, std::uint32_t deepest) const;
+    /// Shortened in the middle, since a method, a route's last part or a count is at the end.
+    QString fittedName(const QString& name, const QRectF& room) const;
     /// The part of a lane that this time takes; never so narrow that it cannot be seen.
     QRectF barRect(const TimeRange& time, const QRectF& lane) const;
 

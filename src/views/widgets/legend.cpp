@@ -87,7 +87,9 @@ void Legend::paintEvent(QPaintEvent*) {
     for (std::size_t at = 0; at < fitted.size(); ++at) {
         const auto& name = entries_[at].name;
         painter.setPen(Qt::NoPen);
-        painter.setBrush(shade_ == Shade::Fill ? colours.fillFor(name) : colours.markFor(name));
+        painter.setBrush(entries_[at].isGrey     ? colours.muted
+                         : shade_ == Shade::Fill ? colours.fillFor(name)
+                                                 : colours.markFor(name));
         painter.drawRoundedRect(
             QRectF(fitted[at].left(), height() / 2.0 - 0.35 * unit, 0.7 * unit, 0.7 * unit), 2, 2);
         const auto room = fitted[at].adjusted(unit, 0, 0, 0);

@@ -13,6 +13,7 @@ struct LegendEntry {
     QString text;
     QString tooltip; ///< Plain.
     std::function<void()> open;
+    bool isGrey = false; ///< It is no service or package.
 };
 
 /// One line that says what the colours stand for. Entries that do not fit are counted, and listed

@@ -118,7 +118,8 @@ TEST(ServiceMap, TheCalleeIsBlamedBeforeTheServiceAndABlindSpotBlamesNobody) {
 TEST(ServiceMap, RoundingHidesNeitherAnErrorNorASuccess) {
     EXPECT_EQ(query::errorShareText({.count = 100'000, .errors = 1}), "<0.1%");
     EXPECT_EQ(query::errorShareText({.count = 1000, .errors = 999}), "99%");
-    EXPECT_EQ(query::rateText({.perSecond = 0.05}), "3/min");
+    EXPECT_EQ(query::rateText({.perSecond = 0.05}), "0.050/s");
+    EXPECT_EQ(query::rateText({.perSecond = 1e-5}), "<0.001/s");
 }
 
 /// Each path with its self time in milliseconds and its number of spans.

@@ -41,6 +41,21 @@ TEST(Palette, ACallerAndItsCalleeDifferAndNewDataKeepsTheColours) {
         EXPECT_EQ(late.of(numberedService(id)).index, early.of(numberedService(id)).index) << id;
 }
 
+TEST(Palette, AServiceDiffersFromTheDatabasesThatItCalls) {
+    test::Story story;
+    story.service("shop").span({.id = 1});
+    for (std::uint64_t id = 2; id <= Swatch::kCount; ++id)
+        story.span({.id = id,
+                    .parent = 1,
+                    .kind = data::SpanKind::Client,
+                    .attributes = {{"db.system", numberedService(id)}}});
+    const Palette palette(*test::datasetOf({story.batch()}));
+    std::set<int> used{palette.of("shop").index};
+    for (std::uint64_t id = 2; id <= Swatch::kCount; ++id)
+        used.insert(palette.of(numberedService(id)).index);
+    EXPECT_EQ(used.size(), Swatch::kCount);
+}
+
 TEST(Palette, PackagesThatCallEachOtherDiffer) {
     std::mt19937 random(1);
     std::vector<test::SampleSpec> samples;

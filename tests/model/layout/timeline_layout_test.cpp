@@ -133,6 +133,18 @@ TEST(Waterfall, TheCriticalPathIsBrokenDownByServiceAndByWhatACallNames) {
     EXPECT_EQ(path, "web cart web mysql web ");
 }
 
+TEST(Waterfall, ASlowNetworkIsChargedToNeitherEndOfTheCall) {
+    test::Story story;
+    story.service("web").span({1, 0, "GET /", 0, 100 * kMs});
+    story.span({2, 1, "call", 5 * kMs, 90 * kMs, 1, data::SpanKind::Client});
+    story.service("cart").span({3, 2, "list", 60 * kMs, 20 * kMs, 1, data::SpanKind::Server});
+    std::vector<std::string> shares;
+    for (const auto& service : firstWaterfall(*test::datasetOf({story.batch()})).services)
+        shares.push_back(fmt::format("{} {}{}", service.name, service.criticalNs / kMs,
+                                     service.isBetweenServices ? " between" : ""));
+    EXPECT_THAT(shares, testing::ElementsAre("web → cart 70 between", "cart 20", "web 10"));
+}
+
 TEST(Waterfall, RunsOfLikeSiblingsFoldAlsoWithinARun) {
     std::vector<test::SpanSpec> spans{{.id = 1, .name = "root"}};
     const auto addRun = [&](std::uint64_t parent, std::uint64_t first, std::uint64_t count) {

@@ -95,6 +95,17 @@ TEST_F(ServiceMapView, TwoHundredServicesFitAndADoubleClickZoomsToOne) {
     EXPECT_TRUE(viewport.contains(canvas().placeOf(last).toPoint()));
 }
 
+TEST(MapNames, LoseWhatMostOfThemShare) {
+    using testing::ElementsAre;
+    EXPECT_THAT(views::withoutSharedEnds({"ts-basic-service", "ts-order-service",
+                                          "ts-order-other-service", "mysql", "ts-"}),
+                ElementsAre("basic", "order", "order-other", "mysql", "ts-"));
+    EXPECT_THAT(views::withoutSharedEnds({"adservice", "cartservice", "emailservice", "web"}),
+                ElementsAre("ad", "cart", "email", "web"));
+    EXPECT_THAT(views::withoutSharedEnds({"cart-api", "web-api", ""}),
+                ElementsAre("cart-api", "web-api", ""));
+}
+
 TEST_F(ServiceMapView, WithoutGraphvizItSaysWhatToInstall) {
     const auto restore = qScopeGuard([path = qgetenv("PATH")] { qputenv("PATH", path); });
     qputenv("PATH", (folder.path() / "nothing").c_str());

@@ -88,6 +88,15 @@ TEST_F(TimelineTest, TheCriticalPathIsBrokenDownAndLeadsToItsLongestStep) {
     EXPECT_EQ(state().selection().span, SpanId{101});
 }
 
+TEST_F(TimelineTest, ACriticalPathThatIsOnlyPartOfTheTraceGivesItsLength) {
+    Story story;
+    story.service("web").span({1, 0, "publish", 0, 20 * kMs});
+    story.service("mailer").span({2, 1, "send", 30 * kMs, 900 * kMs, 1, data::SpanKind::Consumer});
+    receive(story.batch());
+    EXPECT_THAT(find<views::Legend>(view("timeline")).accessibleDescription().toStdString(),
+                testing::StartsWith("Critical path (20.0 ms) by service: web 100"));
+}
+
 TEST_F(TimelineTest, MatchesAreCountedAndSteppedThroughAlsoInsideARun) {
     receiveDriverSearches(1);
     for (const auto* typed : {"bu.y", "driver=busy"}) {

@@ -96,14 +96,12 @@ std::vector<Traffic> trafficOfRows(const Dataset& data, const Entities& entities
 std::string rateText(const Traffic& traffic) {
     if (!traffic.perSecond)
         return "×" + formatCount(traffic.count);
-    const auto per = [](double rate, std::string_view unit) {
-        return rate >= 9.95 ? fmt::format("{}/{}", formatCount(std::llround(rate)), unit)
-                            : fmt::format("{:.2g}/{}", rate, unit);
-    };
+    // One unit for all, so that a column of rates can be compared at a glance.
     const double rate = *traffic.perSecond;
-    return rate >= 0.1 || rate == 0 ? per(rate, "s")
-           : rate * 60 >= 0.1       ? per(rate * 60, "min")
-                                    : per(rate * 3600, "h");
+    return rate >= 9.95               ? formatCount(std::llround(rate)) + "/s"
+           : rate >= 0.1 || rate == 0 ? fmt::format("{:.2g}/s", rate)
+           : rate >= 0.001            ? fmt::format("{:.3f}/s", rate)
+                                      : "<0.001/s";
 }
 
 std::string errorShareText(const Traffic& traffic) {

@@ -47,7 +47,7 @@ std::int64_t rateWindowNs(const Dataset& data, const Selection& selection);
 std::vector<Traffic> trafficOfRows(const Dataset& data, const Entities& entities,
                                    std::span<const EntityRow> rows, const TimeRange& range);
 
-/// "12.5/s", "3.0/min"; without a rate, the count: "×13".
+/// "13/s", "2.5/s", "0.050/s"; without a rate, the count: "×13".
 std::string rateText(const Traffic& traffic);
 /// "0%", "<0.1%", "2.5%", "40%".
 std::string errorShareText(const Traffic& traffic);

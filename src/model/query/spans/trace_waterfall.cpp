@@ -139,13 +139,23 @@ void sumUpRows(std::vector<TraceRow>& rows) {
 }
 
 /// Whose time it is while the trace waits for this span itself.
-std::string ownerOfTime(const Dataset& data, SpanIndex index) {
-    const auto& span = data.spans()[index];
-    if (span.kind == data::SpanKind::Client && data.spans().subtree(index).size() == 1 &&
-        !data.spans().isRequest(index))
-        if (auto peer = peerOrStoreNamedBy(data.dictionary(), span.attributes); !peer.empty())
-            return peer;
-    return std::string(data::serviceName(data.dictionary(), span.resource));
+ServiceShare ownerOfTime(const Dataset& data, SpanIndex index) {
+    const auto& tree = data.spans();
+    const auto serviceOf = [&](SpanIndex span) {
+        return data::serviceName(data.dictionary(), tree[span].resource);
+    };
+    const auto own = serviceOf(index);
+    if (tree[index].kind != data::SpanKind::Client)
+        return {std::string(own)};
+    const auto children = tree.children(index);
+    for (const auto child : children)
+        if (const auto callee = serviceOf(child); callee != own)
+            return {fmt::format("{} → {}", own, callee), true};
+    if (children.empty() && !tree.isRequest(index))
+        if (auto peer = peerOrStoreNamedBy(data.dictionary(), tree[index].attributes);
+            !peer.empty())
+            return {std::move(peer)};
+    return {std::string(own)};
 }
 
 void breakDownByService(const Dataset& data, const std::vector<CriticalStep>& steps,
@@ -161,8 +171,15 @@ void breakDownByService(const Dataset& data, const std::vector<CriticalStep>& st
         if (const auto resource = data.spans()[span].resource; resources.insert(resource).second)
             byName.try_emplace(std::string(data::serviceName(data.dictionary(), resource)));
     std::vector<const Gathered*> owners;
+    absl::flat_hash_map<SpanIndex, Gathered*> bySpan;
     for (const auto& [span, time] : steps) {
-        auto& owner = byName[ownerOfTime(data, span)];
+        auto& known = bySpan[span];
+        if (!known) {
+            const auto found = ownerOfTime(data, span);
+            known = &byName[found.name];
+            known->share.isBetweenServices = found.isBetweenServices;
+        }
+        auto& owner = *known;
         owner.share.criticalNs += time.lengthNs();
         if (time.lengthNs() > owner.longestNs) {
             owner.longestNs = time.lengthNs();
@@ -225,7 +242,7 @@ Selection measureOf(const Selection& selection) {
             .focus = selection.focus,
             .ignore = selection.ignore,
             .hide = selection.hide,
-.hideLibraries = selection.hideLibraries};
+            .hideLibraries = selection.hideLibraries};
 }
 
 Result<Waterfall> waterfallOf(const Dataset& data, TraceId trace, const Selection& selection,

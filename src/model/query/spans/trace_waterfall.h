@@ -41,9 +41,11 @@ struct TraceRow {
 std::int64_t criticalNs(const TraceRow& row);
 
 /// A service's part of a trace. A call that has no span below it counts for the service, database
-/// or queue that it names.
+/// or queue that it names. Where another service answered it, the rest of the call's time is
+/// neither's, and has a share of its own: "web → cart".
 struct ServiceShare {
     std::string name;
+    bool isBetweenServices = false;
     std::int64_t criticalNs = 0;
     SpanIndex longestStep = kNoSpan; ///< The span with the longest step of the critical path.
 };
