@@ -145,8 +145,12 @@ EntityHeader::EntityHeader(QWidget* parent) : QHeaderView(Qt::Horizontal, parent
 void EntityHeader::paintSection(QPainter* painter, const QRect& rect, int) const {
     painter->fillRect(rect, theme().surface);
     painter->fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), theme().line);
-    paintFigureColumns(*painter, rect.adjusted(0, 0, -kEntityMargin, -1), parentWidget()->font(),
-                       {"Requests", "Errors", "p95"}, theme().muted);
+    const auto font = parentWidget()->font();
+    const auto widths = figureWidths(font);
+    const bool isWide = rect.width() - kEntityMargin - widths[1] - widths[2] >
+                        QFontMetrics(figureFont(font)).horizontalAdvance("Requests");
+    paintFigureColumns(*painter, rect.adjusted(0, 0, -kEntityMargin, -1), font,
+                       {isWide ? "Requests" : "Rate", "Errors", "p95"}, theme().muted);
 }
 
 QSize EntityHeader::sectionSizeFromContents(int) const {

@@ -131,7 +131,7 @@ void MapCanvas::paintCallLabel(QPainter& painter, const Brushwork& work, std::si
     if (label.isEmpty() || work.zoom < kLeastForFigures)
         return;
     const auto& traffic = picture_->map.calls[call].traffic;
-    const auto room = work.toViewport.mapRect(label);
+    const auto room = work.toViewport.mapRect(label.translated(0, -0.3));
     const double fade = picture_->callIsSelected[call] ? 0 : 0.4;
     const int first = traffic.errors > 0 ? 0 : 1; // The arrow passes below.
     painter.setPen(blend(theme().muted, theme().surface, fade));

@@ -119,7 +119,7 @@ void TimelineCanvas::paintName(QPainter& painter, Row at, const QRectF& line) co
                                                               : colours.text);
     QStringList notes;
     if (collapsed && matches > 0)
-        notes.append(qs(formatCount(matches)) + " found");
+        notes.append("found: " + qs(formatCount(matches)));
     else if (collapsed && !row.isRun())
         notes.append("+" + qs(formatCount(static_cast<std::int64_t>(
                                               row.isPlaceholder()

@@ -272,7 +272,13 @@ void TimelineView::showCriticalPath() {
     for (const auto& service : waterfall_->services)
         wholeNs += static_cast<double>(service.criticalNs);
     std::vector<LegendEntry> entries;
-    for (const auto& service : waterfall_->services) {
+    // Every call has a little time between its ends, which must not crowd out the colours' names.
+    auto services = waterfall_->services;
+    std::ranges::stable_partition(services, [&](const query::ServiceShare& service) {
+        return !service.isBetweenServices ||
+               static_cast<double>(service.criticalNs) >= 0.02 * wholeNs;
+    });
+    for (const auto& service : services) {
         const auto timeNs = static_cast<double>(service.criticalNs);
         auto& entry = entries.emplace_back(LegendEntry{
             service.name,
