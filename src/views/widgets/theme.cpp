@@ -168,7 +168,7 @@ void Themes::setSystemDark(bool dark) {
 }
 
 void Themes::colourNamesBy(std::shared_ptr<const layout::Palette> palette) {
-    if (std::exchange(namePalette(), palette) != palette)
+    if (const auto old = std::exchange(namePalette(), std::move(palette)); old != namePalette())
         for (auto* widget : QApplication::allWidgets())
             widget->update();
 }

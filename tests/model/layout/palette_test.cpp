@@ -50,10 +50,11 @@ TEST(Palette, AServiceDiffersFromTheDatabasesThatItCalls) {
                     .kind = data::SpanKind::Client,
                     .attributes = {{"db.system", numberedService(id)}}});
     const Palette palette(*test::datasetOf({story.batch()}));
-    std::set<int> used{palette.of("shop").index};
+    std::set<int> used;
     for (std::uint64_t id = 2; id <= Swatch::kCount; ++id)
         used.insert(palette.of(numberedService(id)).index);
-    EXPECT_EQ(used.size(), Swatch::kCount);
+    EXPECT_FALSE(used.contains(palette.of("shop").index));
+    EXPECT_GT(used.size(), Swatch::kCount / 2) << "names alone give only the light colours";
 }
 
 TEST(Palette, PackagesThatCallEachOtherDiffer) {

@@ -79,10 +79,13 @@ TEST_F(TimeStrip, TheKeysSelectZoomAndOpen) {
     EXPECT_EQ(state().selection().span, SpanId{1});
 
     view("strip").setFocus();
+    press("Home");
     press("Right");
     press("Shift+End");
     ASSERT_TRUE(state().selection().fromNs);
-    EXPECT_NEAR(*state().selection().fromNs - kEpochNs, 20 * kSecondNs, kSecondNs);
+    EXPECT_THAT(*state().selection().fromNs - kEpochNs,
+                testing::AllOf(testing::Gt(0), testing::Lt(kSecondNs)));
+    EXPECT_FALSE(state().selection().toNs);
     press("F");
     EXPECT_EQ(canvas().plot().view().firstNs, state().selection().fromNs);
     press("Alt+Left");
