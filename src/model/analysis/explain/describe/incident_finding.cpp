@@ -31,6 +31,10 @@ public:
         // Whatever was deployed on a slow host did not slow it.
         if (incident.site == Incident::Site::Host)
             split_.deploy = nullptr;
+        // A process has recovered only when all that it slowed has.
+        if (incident.site == Incident::Site::Process && !split_.deploy)
+            for (const auto* shift : incident.shifts)
+                split_.untilNs = std::max(split_.untilNs, shift->step.split.untilNs);
     }
 
     Finding write(Finding::Rank rank, const Comparer& compare) && {

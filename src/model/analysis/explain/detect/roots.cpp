@@ -192,7 +192,10 @@ private:
                 tree[span].status == data::StatusCode::Error || span == worst)
                 if (const auto found = among(scope_.serviceOf(span), at, hasFailures))
                     return found;
-        return largerLoop(at);
+        // The slowest request may be one that did not fail.
+        const auto callee = latency_.peerOf(incident.root().part).service;
+        const auto inCallee = callee == kNone ? std::nullopt : among(callee, at, hasFailures);
+        return inCallee ? inCallee : largerLoop(at);
     }
 
     static bool shareARoute(const Incident& a, const Incident& b) {
