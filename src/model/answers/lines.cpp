@@ -1,7 +1,6 @@
 #include "model/answers/lines.h"
 
 #include "model/answers/source_folder.h"
-#include "model/base/text.h"
 #include "model/query/samples/line_costs.h"
 
 #include <cmath>
@@ -11,14 +10,15 @@ namespace spanfire::answers {
 namespace {
 
 /// A file that cannot be read, or that may be the wrong one, gets a sentence in the note.
-Result<void> addSourceText(LinesAnswer& answer, const Context& context) {
+Result<void> addSourceText(LinesAnswer& answer, const query::Frame& function,
+                           const Context& context) {
     std::map<std::string, std::vector<LinesAnswer::Row*>> byFile;
     for (auto& row : answer.rows)
-        if (!row.file.empty() && row.line > 0)
+        if (row.line > 0 && !(row.file.empty() && impliedSourceFile(function).empty()))
             byFile[row.file].push_back(&row);
     auto& summary = answer.cost.summary;
     for (const auto& [file, rows] : byFile) {
-        const auto source = readSource(context.sourceFolder, file, context.stop);
+        const auto source = readSourceOf(function, file, context.sourceFolder, context.stop);
         if (context.stop.stop_requested())
             return cancelled();
         if (!source) {
@@ -27,7 +27,7 @@ Result<void> addSourceText(LinesAnswer& answer, const Context& context) {
         }
         if (source->ambiguous)
             summary.addNote(fmt::format("Several files are named {}; the text is that of {}.",
-                                        baseName(file), source->path.string()));
+                                        source->path.filename().string(), source->path.string()));
         bool isTooShort = false;
         for (auto* row : rows) {
             if (row->line <= std::ssize(source->lines))
@@ -73,7 +73,7 @@ Result<LinesAnswer> ask(const query::Dataset& data, const LinesQuestion& questio
     });
     answer.limitRows(answer.rows, question.limit, "line");
     if (answer.withText)
-        SPANFIRE_TRY(addSourceText(answer, context));
+        SPANFIRE_TRY(addSourceText(answer, data.frames()[*function], context));
     return answer;
 }
 

@@ -103,7 +103,7 @@ void addChanges(SourceListing& listing, const query::Dataset& data, const analys
         if (listed.function.empty())
             listed.function = data.frames().label(line.function);
         auto& change = listed.change;
-        (isBase ? change.base : change.next) =
+        (isBase ? change.base : change.next) +=
             static_cast<double>(line.total.value) / totals[scaledAs] * figureOf(scaledAs);
         change.significant |= scaledAs == line.function && diff.stacks.of(scaledAs).significant();
     }
@@ -119,6 +119,37 @@ std::string baseFileFor(const std::string& file, const ListedSide& base, const L
         });
     });
     return files.empty() ? file : files.front();
+}
+
+using LinesByFunction = std::map<query::FrameId, std::vector<const query::LineCost*>>;
+
+LinesByFunction linesByFunction(const ListedSide& side, const std::string& file) {
+    LinesByFunction functions;
+    for (const auto& line : side.costs.lines)
+        if (line.file == file)
+            functions[line.function].push_back(&line);
+    return functions;
+}
+
+/// Renumbers the base's lines by how far their function has moved in the new side's file. Some
+/// profilers of V8 give no first lines, but one line for each function, which is its first.
+void followMovedFunctions(ListedSide& base, const std::string& baseFile, const ListedSide& next,
+                          const std::string& file) {
+    const auto before = linesByFunction(base, baseFile);
+    const auto after = linesByFunction(next, file);
+    const auto hasOneLine = [](const auto& function) { return function.second.size() == 1; };
+    const bool linesAreStarts =
+        std::ranges::all_of(before, hasOneLine) && std::ranges::all_of(after, hasOneLine);
+    for (auto& line : base.costs.lines) {
+        const auto found = after.find(line.function);
+        if (line.file != baseFile || found == after.end())
+            continue;
+        const auto& moved = *found->second.front();
+        if (moved.functionStart > 0 && line.functionStart > 0 && line.line >= line.functionStart)
+            line.line = query::saturatingAdd(line.line - line.functionStart, moved.functionStart);
+        else if (linesAreStarts)
+            line.line = moved.line;
+    }
 }
 
 /// Whether the file's lines were sampled in several versions of a service, whose texts may differ.
@@ -145,9 +176,8 @@ bool mixesVersions(const query::Dataset& data, const ListedSide& side, const std
 void addText(SourceListing& listing, const query::Frame& function, const Context& context) {
     if (context.sourceFolder.empty())
         return;
-    auto text = function.file.empty()
-                    ? readImpliedSource(context.sourceFolder, listing.file, context.stop)
-                    : readSource(context.sourceFolder, listing.file, context.stop);
+    auto text = readSourceOf(function, function.file.empty() ? "" : listing.file,
+                             context.sourceFolder, context.stop);
     if (!text) {
         listing.whyNoText = text.error().message + ".";
         return;
@@ -240,17 +270,20 @@ Result<SourceListing> ask(const query::Dataset& data, const SourceQuestion& ques
             listing.lines[line.line] = {
                 line.self, line.total, {}, std::string(data.frames().label(line.function))};
     if (diff) {
-        const auto& base = sides->back();
+        auto& base = sides->back();
+        const auto baseFile = baseFileFor(listing.file, base, next);
+        followMovedFunctions(base, baseFile, next, listing.file);
         listing.basis = diff->basis;
         addChanges(listing, data, *diff, next, listing.file, false);
-        addChanges(listing, data, *diff, base, baseFileFor(listing.file, base, next), true);
+        addChanges(listing, data, *diff, base, baseFile, true);
         listing.notes.emplace_back(
-            "Lines are matched by number, so an edit between the sides shifts the base's figures.");
+            "If the code was edited between the sides, the base's figures may be on other lines.");
     }
     if (listing.lines.empty())
         return fail(Errc::NotFound, "These sides give no figures for {}.", listing.function);
     if (mixesVersions(data, next, listing.file))
-        listing.notes.emplace_back("The figures are of several versions of this file; select one.");
+        listing.notes.emplace_back(
+            "These figures mix several versions of the service. Select one.");
     if (next.costs.byTicks)
         listing.notes.emplace_back(query::kTicksNote);
     listing.hottestLine = hottestLineOf(listing, *sides, *function);

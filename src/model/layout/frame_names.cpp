@@ -65,7 +65,13 @@ std::string_view packageOf(const query::Dataset& data, query::FrameId frame) {
     if (!file.empty())
         return file;
     const auto library = baseName(dictionary[dictionary[found.mapping].file]);
-    return library.empty() ? found.name : library;
+    if (!library.empty())
+        return library;
+    // A class without a package stands in for one: "App." for "App.fib".
+    const auto dot = found.name.find_first_of(".(< ");
+    const bool isMethod =
+        dot != found.name.npos && found.name[dot] == '.' && isCapital(found.name[0]);
+    return isMethod ? found.name.substr(0, dot + 1) : found.name;
 }
 
 std::string_view kindText(query::FrameKind kind) {

@@ -42,7 +42,7 @@ std::vector<TableColumn> breakdownColumns() {
     std::vector<TableColumn> columns{
         {.title = "Value"},
         {.title = "Cost", .chars = 9, .numeric = true},
-        {.title = "Share", .chars = 20, .numeric = true},
+        {.title = "Share", .chars = 14, .numeric = true},
         {.title = "Samples", .chars = 8, .numeric = true, .dropOrder = 9}};
     for (int at = 1; at <= kMostTypesBeside; ++at)
         columns.push_back({.chars = 11, .numeric = true, .dropOrder = at});

@@ -27,6 +27,12 @@ DetailsRow linkRow(const QString& text, std::function<void()> open) {
     return {.value = text, .style = DetailsRow::Style::Paragraph, .open = std::move(open)};
 }
 
+/// A long name would wrap over several lines, so it loses its package.
+QString listedName(std::string_view name) {
+    constexpr std::size_t kLongestWholeName = 40;
+    return qs(name.size() > kLongestWholeName ? layout::withoutPackage(name) : name);
+}
+
 /// The costliest lines that have a number, by file.
 std::map<std::string, FileLines> costliestLines(std::vector<query::LineCost> lines) {
     std::ranges::stable_sort(lines, std::greater(), [](const query::LineCost& line) {
@@ -67,15 +73,14 @@ DetailsRow gapRow(std::int64_t first, std::int64_t last) {
 }
 
 /// Lines with no recorded file are in the one that the function implies.
-DetailsSection lineSection(const std::string& recorded, const std::string& implied,
+DetailsSection lineSection(const std::string& recorded, const query::Frame& function,
                            const FileLines& costs, const query::Cost& whole, std::string_view unit,
                            const std::filesystem::path& folder, std::stop_token stop) {
-    const auto& file = recorded.empty() ? implied : recorded;
+    const auto file = recorded.empty() ? answers::impliedSourceFile(function) : recorded;
     DetailsSection section{file.empty() ? "Lines" : qs(baseName(file))};
     std::map<std::int64_t, QString> excerpt;
     if (!folder.empty() && !file.empty()) {
-        if (const auto source = recorded.empty() ? answers::readImpliedSource(folder, file, stop)
-                                                 : answers::readSource(folder, file, stop)) {
+        if (const auto source = answers::readSourceOf(function, recorded, folder, stop)) {
             section.title = qs(source->path.native());
             excerpt = excerptOf(*source, costs);
             if (source->ambiguous)
@@ -120,7 +125,7 @@ DetailsSection neighbourSection(AppState* state, const query::Dataset& data, con
     for (const auto& row : rows) {
         const std::string name(data.frames().label(row.frame));
         section.rows.push_back(
-            {.key = qs(name),
+            {.key = listedName(name),
              .value = qs(formatValue(static_cast<double>(row.total.value), unit)),
              .open = [state, name] { state->selectFrame({.name = name}); },
              .bar = shareOfCost(row.total, whole)});
@@ -151,7 +156,7 @@ DetailsSection stackSection(AppState* state, const FrameRef& frame) {
     section.rows.push_back(linkRow("Copy stack", [state, path] { copyStack(*state, *path); }));
     for (auto length = path->size(); length-- > 1;)
         section.rows.push_back(
-            {.key = qs((*path)[length - 1]), .open = [state, path, length] {
+            {.key = listedName((*path)[length - 1]), .open = [state, path, length] {
                  state->selectFrame({(*path)[length - 1], {path->begin(), path->begin() + length}});
              }});
     return section;
@@ -166,8 +171,8 @@ void addLines(DetailsPage& page, AppState* state, const query::Frame& function,
     auto leftOut =
         std::ranges::count_if(costs.lines, [](const auto& line) { return line.line > 0; });
     for (const auto& [name, lines] : files) {
-        page.sections.push_back(lineSection(name, answers::impliedSourceFile(function), lines,
-                                            costs.total, unit, folder, stop));
+        page.sections.push_back(
+            lineSection(name, function, lines, costs.total, unit, folder, stop));
         leftOut -= std::ssize(lines);
     }
     auto& rows = page.sections.back().rows;

@@ -117,6 +117,10 @@ Result<DetailsPage> overviewPage(AppState* state, const query::Dataset& data,
         page.subtitle = clockText(overview.time.firstNs, true).chopped(4);
     if (const auto lengthNs = overview.time.lengthNs(); lengthNs > 0)
         page.subtitle.prepend(qs(formatDuration(static_cast<double>(lengthNs))) + " from ");
+    if (const auto undated = data.types().undatedTimeRange();
+        overview.time.empty() && undated.lengthNs() > 0)
+        page.subtitle =
+            qs(formatDuration(static_cast<double>(undated.lengthNs()))) + " of recording";
     return page;
 }
 

@@ -3,6 +3,7 @@
 #include "model/analysis/span_profile.h"
 #include "model/base/units.h"
 #include "model/query/spans/spans.h"
+#include "views/flame/function_actions.h"
 #include "views/widgets/labels.h"
 #include "views/widgets/legend.h"
 
@@ -74,7 +75,7 @@ void FlameView::buildHeader() {
         shape.firstRowKey.clear();
         state_.setFlameShape(shape);
     });
-    setupHelp_ = new QPushButton("How to add profiles");
+    setupHelp_ = new QPushButton("Add profiles");
     setupHelp_->setProperty("look", "link");
     setupHelp_->setFocusPolicy(Qt::TabFocus);
     setupHelp_->setMinimumWidth(1);
@@ -153,7 +154,9 @@ void FlameView::addShapeActions(QBoxLayout& buttons) {
             auto shape = state_.flameShape();
             shape.*member = !(shape.*member);
             state_.setFlameShape(shape);
-            if (!isOnScreen(*window(), ViewId::Tree))
+            const bool showsInThreads = member == &layout::FlameShape::foldRecursion;
+            if (!isOnScreen(*window(), ViewId::Tree) &&
+                !(showsInThreads && isOnScreen(*window(), ViewId::Threads)))
                 state_.raise(ViewId::Flame);
         };
     };
@@ -174,7 +177,7 @@ void FlameView::addShapeActions(QBoxLayout& buttons) {
     connect(&state_, &AppState::dataChanged, libraries, [this, libraries] {
         libraries->setEnabled(!analysis::needsSpanProfile(*state_.data()));
     });
-    buttons.addWidget(toolButton(libraries, "Hide libraries"));
+    buttons.addWidget(hideLibrariesButton(state_));
 }
 
 void FlameView::followShape() {

@@ -5,6 +5,7 @@
 #include "views/widgets/labels.h"
 
 #include <QMenu>
+#include <QToolButton>
 
 #include <algorithm>
 #include <ranges>
@@ -89,6 +90,13 @@ void addFunctionActions(AppState& state, QWidget* scope, SelectedStack stack) {
                             const auto path = stack ? stack() : state.frame().path;
                             path.empty() ? copyHeaviestStack(state, scope) : copyStack(state, path);
                         });
+}
+
+QWidget* hideLibrariesButton(AppState& state) {
+    auto* action = state.actions().find(ActionId::FlameHideLibraries);
+    auto* button = toolButton(action, "Hide libraries");
+    QObject::connect(action, &QAction::enabledChanged, button, &QWidget::setVisible);
+    return button;
 }
 
 QMenu* showFunctionMenu(AppState& state, QWidget* scope, QPoint globalPosition) {

@@ -17,6 +17,9 @@ void addFunctionActions(AppState& state, QWidget* scope, SelectedStack stack = {
 /// A function on each line, the innermost first as in a stack trace.
 void copyStack(AppState& state, const std::vector<std::string>& outermostFirst);
 
+/// For a view's header. It is hidden for data without profiles.
+QWidget* hideLibrariesButton(AppState& state);
+
 /// The context menu of the selected function. The caller may add to it.
 QMenu* showFunctionMenu(AppState& state, QWidget* scope, QPoint globalPosition);
 

@@ -187,8 +187,14 @@ void SourceTable::fitColumns() {
     setColumnHidden(SourceModel::Change, !listing() || !listing()->basis);
     int room = viewport()->width();
     for (int column = 0; column < SourceModel::Code; ++column) {
-        setColumnWidth(column,
-                       (column == SourceModel::Number ? 5 : 9) * digit + 2 * kSourcePadding);
+        int widest = (column == SourceModel::Number ? 5 : 9) * digit;
+        if (listing())
+            for (const auto& [number, line] : listing()->lines) {
+                const auto text = model_->index(model_->rowOf(number), column).data().toString();
+                if (text.size() * digit > widest)
+                    widest = std::max(widest, fontMetrics().horizontalAdvance(text));
+            }
+        setColumnWidth(column, widest + 2 * kSourcePadding);
         room -= columnWidth(column);
     }
     const auto longest = static_cast<double>(std::min(longestLine_, kLongestShownLine) + 1) *

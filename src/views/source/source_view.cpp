@@ -15,7 +15,7 @@ namespace spanfire::views {
 SourceView::SourceView(AppState& state, QWidget* parent)
     : QWidget(parent), state_(state), runner_(state, this), table_(new SourceTable(state)),
       title_(new ElidedLabel(Tone::Strong)), subtitle_(new ElidedLabel(Tone::Muted)),
-      notes_(new ElidedLabel(Tone::Warning)), files_(new QComboBox),
+      notes_(plainLabel({}, Tone::Warning)), files_(new QComboBox),
       chooseFolder_(new QPushButton("Choose the source folder…")) {
     auto* body = new QWidget;
     auto* column = new QVBoxLayout(body);
@@ -110,17 +110,17 @@ void SourceView::present(Result<answers::SourceListing> listing) {
 void SourceView::describe(const answers::SourceListing* listing) {
     const bool hasText = listing && listing->text;
     openInEditor_->setEnabled(hasText);
-    chooseFolder_->setVisible(listing && !hasText);
+    chooseFolder_->setVisible(listing && (!hasText || listing->text->ambiguous));
     files_->setVisible(listing && listing->files.size() > 1);
     title_->setText(!listing ? "No source"
                              : qs(hasText ? listing->text->path.string() : listing->file));
     subtitle_->clear();
     if (!listing)
         return;
-    subtitle_->setText(qs(listing->function) + (listing->basis
-                                                    ? " · cost of each line with its calls, " +
-                                                          qs(analysis::basisWords(*listing->basis))
-                                                    : QString()));
+    subtitle_->setText(qs(listing->function) +
+                       (listing->basis
+                            ? " · cost with calls, " + qs(analysis::basisWords(*listing->basis))
+                            : QString()));
     files_->clear();
     for (const auto& file : listing->files)
         files_->addItem(oneLine(qs(file)), qs(file));

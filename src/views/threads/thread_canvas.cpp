@@ -22,6 +22,17 @@ struct ThreadsPlace {
     std::optional<std::set<std::uint64_t>> open;
 };
 
+int longestNameIn(const layout::ThreadChart& chart) {
+    std::size_t longest = 0;
+    for (const auto& track : chart.tracks) {
+        const bool namesProcess = track.process != chart.tracks[0].process;
+        longest =
+            std::max(longest, track.name.size() + (track.sharesName ? track.id.size() + 1 : 0) +
+                                  (namesProcess ? track.process.size() + 1 : 0));
+    }
+    return static_cast<int>(longest);
+}
+
 } // namespace
 
 ThreadCanvas::ThreadCanvas(AppState& state, QWidget* parent)
@@ -43,6 +54,7 @@ void ThreadCanvas::setPicture(ThreadPicture picture) {
     picture_ = std::move(picture);
     marks_.reset();
     current_ = picture_.chart ? std::min(current_, chart().tracks.size() - 1) : 0;
+    longestName_ = picture_.chart ? longestNameIn(chart()) : 0;
     restorePlace();
     if (std::exchange(wantsFlameChart_, false) && picture_.chart)
         showAFlameChart();
@@ -109,7 +121,9 @@ int ThreadCanvas::rowHeight() const {
 
 QRectF ThreadCanvas::plotRect() const {
     const int digit = fontMetrics().horizontalAdvance('0');
-    const int names = std::clamp(viewport()->width() / 4, 18 * digit, 40 * digit);
+    constexpr int kArrowAndFigure = 14;
+    const int wanted = std::min(longestName_ + kArrowAndFigure, 44) * digit;
+    const int names = std::max(std::min(wanted, viewport()->width() * 3 / 10), 18 * digit);
     return viewport()->rect().adjusted(names, rowHeight(), -digit, -1);
 }
 
@@ -253,7 +267,7 @@ QString ThreadCanvas::searchSummary() const {
     if (!marks_)
         return {};
     if (!marksAreOfSearch_)
-        return "strong bars: the selected function";
+        return "the selected function stands out in the bars";
     return marks_->cost == query::Cost{} ? "no function matches"
                                          : "matches: " + costText(marks_->cost, picture_.unit);
 }

@@ -102,6 +102,7 @@ private:
     bool marksAreOfSearch_ = false;
     std::optional<std::set<std::uint64_t>> open_; ///< By identity; not set until the user chooses.
     bool wantsFlameChart_ = false;
+    int longestName_ = 0;           ///< In characters, with what may follow it.
     std::vector<int> firstRows_{0}; ///< Each track's first row, then the number of rows.
     std::size_t current_ = 0;       ///< The track that the keys act on.
     std::optional<QPointF> pressedInPlotAt_;

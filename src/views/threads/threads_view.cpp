@@ -2,6 +2,7 @@
 
 #include "model/base/units.h"
 #include "views/flame/flame_query.h"
+#include "views/flame/function_actions.h"
 #include "views/widgets/labels.h"
 
 #include <QBoxLayout>
@@ -21,6 +22,7 @@ ThreadsView::ThreadsView(AppState& state, QWidget* parent)
     auto* header = layOutView(this, panel_);
     header->addWidget(title_);
     header->addWidget(note_, 1);
+    header->addWidget(hideLibrariesButton(state));
     state.actions().add({.menu = "Flame graph", .text = "Time order, by thread", .keys = {"1"}},
                         [this] {
                             state_.raise(ViewId::Threads);
@@ -70,7 +72,7 @@ void ThreadsView::present(Result<Tracks> tracks, const DatasetPtr& data) {
         const auto unit = tracks->summary.unit();
         if (const auto& untimed = tracks->chart.untimed; untimed != query::Cost{})
             caveats_.append(qs(tracks->summary.format(untimed.value)) +
-                            " not shown: no time on this clock");
+                            " left out: no timestamp on this clock");
         canvas_->setPicture(
             {data, makeSharedFreedOffUiThread<const layout::ThreadChart>(std::move(tracks->chart)),
              std::string(unit)});

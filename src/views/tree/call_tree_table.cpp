@@ -86,6 +86,12 @@ void CallTreeTable::setPicture(FlamePicture next, bool keepPlace) {
     startSearch();
     if (!picture().layout)
         return;
+    // No figure is longer than the total of the heaviest top row.
+    const auto longest = model_->index(0, CallTreeModel::Total).data().toString();
+    for (const int column : {CallTreeModel::Total, CallTreeModel::Self})
+        setColumnWidth(column,
+                       std::max(header()->defaultSectionSize(),
+                                fontMetrics().horizontalAdvance(longest) + 2 * kTreePadding));
     scheduleDelayedItemsLayout(); // Until it is done, opening a row lays nothing out.
     if (keepPlace && old.layout) {
         reopen(old, open);

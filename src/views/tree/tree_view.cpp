@@ -1,5 +1,6 @@
 #include "views/tree/tree_view.h"
 
+#include "views/flame/function_actions.h"
 #include "views/widgets/labels.h"
 
 #include <QActionGroup>
@@ -17,8 +18,7 @@ TreeView::TreeView(AppState& state, QWidget* parent)
     header->addWidget(title_);
     header->addWidget(note_, 1);
     addDirectionButtons(*header);
-    header->addWidget(
-        toolButton(state.actions().find(ActionId::FlameHideLibraries), "Hide libraries"));
+    header->addWidget(hideLibrariesButton(state));
     connect(&state, &AppState::selectionChanged, this, &TreeView::refresh);
     connect(&state, &AppState::flameShapeChanged, this, &TreeView::refresh);
     connect(table_, &CallTreeTable::searched, this, &TreeView::showNote);

@@ -63,7 +63,8 @@ QString costText(const query::Cost& cost, std::string_view unit) {
     auto samples = qs(countOf(cost.samples, "sample"));
     if (cost.value == cost.samples && (unit == "count" || unit == "samples" || unit.empty()))
         return samples;
-    return qs(formatValue(static_cast<double>(cost.value), unit)) + ", " + samples;
+    const auto value = qs(formatValue(static_cast<double>(cost.value), unit));
+    return value + (value.back().isDigit() ? " in " : ", ") + samples; // Not "1,200, 312 samples".
 }
 
 QString clockText(std::int64_t timeNs, bool withDate) {

@@ -106,6 +106,27 @@ public:
         }
     }
 
+    /// Half a number would read as another number, so a column grows to hold the figures that come
+    /// into sight. Returns whether one grew.
+    bool widenForFigures(const QTableView& table) {
+        const auto metrics = table.fontMetrics();
+        const int digit = metrics.horizontalAdvance('0');
+        const int first = table.verticalScrollBar()->value();
+        const int end = std::min(count_, first + 1 + table.height() / metrics.height());
+        bool grew = false;
+        for (int at = 0; at < columnCount(); ++at) {
+            auto& chars = columns[at].chars;
+            for (int row = first; row < end && columns[at].numeric && chars > 0; ++row) {
+                const auto text = cellAt(index(row, at)).text;
+                const int needed =
+                    text.size() > chars ? metrics.horizontalAdvance(text) / digit : 0;
+                grew |= needed > chars;
+                chars = std::max(chars, needed);
+            }
+        }
+        return grew;
+    }
+
     void titlesChanged() { emit headerDataChanged(Qt::Horizontal, 0, columnCount() - 1); }
 
     std::vector<TableColumn> columns;
@@ -153,6 +174,10 @@ TableView::TableView(AppState& state, std::vector<TableColumn> columns, QWidget*
     });
     connect(this, &QTableView::clicked, this,
             [this](const QModelIndex& at) { choose(at.row(), true); });
+    connect(verticalScrollBar(), &QScrollBar::valueChanged, this, [this] {
+        if (model_->widenForFigures(*this))
+            fitColumns();
+    });
     addCopyAction(state.actions(), this, [this] { return copiedText(); });
 }
 
@@ -216,6 +241,8 @@ void TableView::arrange(bool scrollToMark) {
         shownGeneration_ = generation;
         model_->show(content, arranged.first);
         model_->sortedBy = sortBy;
+        if (model_->widenForFigures(*this))
+            fitColumns();
         viewport()->update();
         if (marked != marked_)
             return;
@@ -285,7 +312,7 @@ QString TableView::copiedText() const {
 
 void TableView::resizeEvent(QResizeEvent* event) {
     QTableView::resizeEvent(event);
-    if (event->size().width() != event->oldSize().width())
+    if (model_->widenForFigures(*this) || event->size().width() != event->oldSize().width())
         fitColumns();
 }
 

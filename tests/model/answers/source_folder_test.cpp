@@ -25,6 +25,34 @@ TEST(SourceFolder, FindsTheFileWhosePathEndsMostAlike) {
     EXPECT_TRUE(must(answers::readSource(folder.path(), "Promo.java")).ambiguous);
 }
 
+TEST(SourceFolder, ALibrarysFileIsNotTakenForItsNamesakeInTheProgram) {
+    const TempDir folder;
+    fs::create_directories(folder / "lib");
+    fs::create_directories(folder / "node_modules/qs/lib");
+    for (const auto* file : {"server.go", "lib/utils.js", "node_modules/qs/lib/utils.js"})
+        folder.write(file, "text");
+    const auto pathOf = [&](std::string_view name, std::string_view recorded) {
+        const auto source = answers::readSourceOf({.name = name}, recorded, folder.path());
+        return source ? source->path.string() : "none";
+    };
+    EXPECT_EQ(pathOf("main.serve", "/build/shop/server.go"), "server.go");
+    EXPECT_EQ(pathOf("net/http.(*conn).serve", "/usr/local/go/src/net/http/server.go"), "none");
+    EXPECT_EQ(pathOf("merge", "/app/node_modules/express/lib/utils.js"), "none");
+    EXPECT_EQ(pathOf("merge", "/app/node_modules/qs/lib/utils.js"), "node_modules/qs/lib/utils.js");
+}
+
+TEST(SourceFolder, OfSeveralReleasesOfAFileOneThatHasTheFunctionIsTaken) {
+    const TempDir folder;
+    fs::create_directories(folder / "v1");
+    fs::create_directories(folder / "v2");
+    folder.write("v1/cart.cpp", "void Cart::clear() {}");
+    folder.write("v2/cart.cpp", "void Cart::add(int) {}");
+    const auto source =
+        must(answers::readSourceOf({.name = "Cart::add(int)"}, "/b/cart.cpp", folder.path()));
+    EXPECT_EQ(source.path, "v2/cart.cpp");
+    EXPECT_TRUE(source.ambiguous);
+}
+
 TEST(SourceFolder, NothingOutsideItIsRead) {
     const TempDir top;
     fs::create_directories(top / "source");

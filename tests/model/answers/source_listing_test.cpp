@@ -38,6 +38,37 @@ TEST(SourceListing, InAComparisonTheCausesLinesAddUpToItsChange) {
     EXPECT_TRUE(listing.lines.at(listing.hottestLine).change.significant);
 }
 
+TEST(SourceListing, TheBasesLinesMoveWithTheirFunction) {
+    const auto batchOf = [](const std::string& source, std::int64_t start) {
+        Story story(source);
+        auto& builder = story.builder();
+        const auto function = builder.intern(data::Function{
+            .name = builder.intern("work"), .file = builder.intern("a.go"), .startLine = start});
+        auto& rows = story.profile({{"", 10 * kMs}, {"", 30 * kMs}}).samples;
+        for (const int at : {0, 1}) {
+            const data::Line line{.function = function, .line = start + 1 + at};
+            rows.stack[at] = builder.stack(std::vector{
+                builder.intern(data::Location{.lines = builder.intern(std::span(&line, 1))})});
+        }
+        return story.batch();
+    };
+    const auto listing = must(
+        answers::ask(*datasetOf({batchOf("old", 10), batchOf("new", 11)}),
+                     answers::SourceQuestion{{}, analysis::sourceSides("old", "new"), "work"}, {}));
+    ASSERT_THAT(listing.lines, testing::ElementsAre(testing::Key(12), testing::Key(13)));
+    for (const auto& [number, line] : listing.lines)
+        EXPECT_DOUBLE_EQ(line.change.base, line.change.next);
+}
+
+TEST(SourceListing, AFunctionThatHasOnlyItsFirstLineKeepsItsBaseWhenItMoves) {
+    const auto& data = demoDataset();
+    const auto sides = analysis::versionSides(query::deploys(data).at(0));
+    const auto listing = must(answers::ask(data, answers::SourceQuestion{.comparison = sides}, {}));
+    EXPECT_FALSE(listing.lines.contains(4)) << "where computeDiscounts was";
+    EXPECT_EQ(listing.lines.at(19).function, "computeDiscounts");
+    EXPECT_GT(listing.lines.at(19).change.base, 0);
+}
+
 TEST(SourceListing, SaysWhenItMixesVersionsOfAFile) {
     const auto notesOn = [](const Words& words) {
         return must(answers::ask(demoDataset(),
@@ -58,8 +89,12 @@ TEST(SourceListing, AJavaMethodIsFoundByItsPackageAndNotByItsClassAlone) {
     const TempDir folder;
     std::filesystem::create_directories(folder / "src/com/shop");
     folder.write("src/com/shop/List.java", "class List {}\n");
-    EXPECT_TRUE(answers::readImpliedSource(folder.path(), "com/shop/List.java"));
-    EXPECT_FALSE(answers::readImpliedSource(folder.path(), "java/util/List.java"));
+    const auto isFound = [&](std::string_view name) {
+        const query::Frame method{.name = name, .kind = query::FrameKind::Runtime};
+        return answers::readSourceOf(method, "", folder.path()).has_value();
+    };
+    EXPECT_TRUE(isFound("com.shop.List.add"));
+    EXPECT_FALSE(isFound("java.util.List.add"));
 }
 
 TEST(Breakdown, AnotherTypeIsAColumnAndAddsTheValuesThatOnlyItHas) {

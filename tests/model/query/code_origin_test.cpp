@@ -28,6 +28,11 @@ TEST(CodeOrigin, RuntimesAndDependenciesAreLibraryCode) {
         {"malloc"},
         {"tcp_sendmsg_[k]"},
         {"System.Linq.Enumerable.ToList"},
+        {"System!Buffer.Memmove"},
+        {"semaphore_wait_trap", "", "libsystem_kernel.dylib"},
+        {"libjvm.so.G1BarrierSet::invalidate"},
+        {".itable stub"},
+        {"pcre|preg_match"},
     };
     for (const auto& place : places)
         EXPECT_TRUE(isLibraryCode(place)) << place.name;
@@ -46,6 +51,8 @@ TEST(CodeOrigin, AProgramsFunctionsAreItsOwnEvenWithALibrarysWords) {
         {"price (shop/queue.py:12)"},
         {"shop::Cart::add", "cart.cpp", "/opt/shop/bin/shop"},
         {"freeze"},
+        {"Shop.Web!CartController.Add"},
+        {"shop::operator|"},
     };
     for (const auto& place : places)
         EXPECT_FALSE(isLibraryCode(place)) << place.name;

@@ -153,10 +153,11 @@ TEST_F(WindowTest, HidingLibraryFramesIsAChipThatKeepsTheTotal) {
 }
 
 TEST_F(WindowTest, TheLegendNamesThePackagesThatCoverMostOfTheGraph) {
-    open({folder.write("a.folded", "start;main.run;net/http.get;net/http.dial 6000\n"
-                                   "start;main.run;std::sort 4000\nstart;unseen.call 1\n")});
+    open({folder.write(
+        "a.folded", "start;main.run;net/http.get;net/http.dial 6000\n"
+                    "start;main.run;std::sort 4000\nApp.main;App.fib 900\nstart;unseen.call 1\n")});
     EXPECT_EQ(find<views::Legend>(view("flame")).accessibleDescription(),
-              "Packages: net/http, main, std");
+              "Packages: net/http, main, std, App");
 }
 
 TEST_F(WindowTest, FilteringAndChangingTypeGiveOnePictureInEitherOrder) {

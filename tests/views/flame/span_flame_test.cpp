@@ -5,6 +5,7 @@
 #include "views/widgets/legend.h"
 
 #include <QClipboard>
+#include <QTreeView>
 
 namespace spanfire::test {
 namespace {
@@ -46,6 +47,13 @@ TEST_F(SpanFlameTest, WithoutProfilesTheSelectedSpansAreMergedByPath) {
     more.profile({{"main;work", 7}});
     receive(more.batch());
     EXPECT_THAT(textIn(view("flame")), HasSubstr("7 ns cpu, 1 sample"));
+}
+
+TEST_F(SpanFlameTest, TheCallTreeListsTheSameSpans) {
+    const auto& model = *find<QTreeView>(view("tree")).model();
+    EXPECT_TRUE(views::isOnScreen(window(), views::ViewId::Tree));
+    EXPECT_EQ(model.index(0, 0, model.index(0, 0)).data().toString(), "db: SELECT");
+    EXPECT_THAT(textIn(view("tree")), testing::Not(HasSubstr("Hide libraries")));
 }
 
 TEST_F(SpanFlameTest, ABoxLeadsToItsSpans) {

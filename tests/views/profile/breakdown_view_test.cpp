@@ -43,6 +43,17 @@ TEST_F(BreakdownTest, ValuesHaveTheirCostsInSeveralTypesAndSortByAny) {
     EXPECT_EQ(cellText(table(), 0, 0), "idle");
 }
 
+TEST_F(WindowTest, AColumnGrowsToHoldALongFigure) {
+    open({folder.write("perf.txt", "app 7 500.0: 123456789012345 cycles:\n\t10 work (/app)\n\n")});
+    EXPECT_THAT(textIn(view("flame")), testing::HasSubstr("123,456,789,012,345 cycles"));
+    for (const auto& [name, column] : {std::pair("breakdown", 1), std::pair("functions", 2)}) {
+        auto& table = find<views::TableView>(view(name));
+        EXPECT_EQ(cellText(table, 0, column), "123,456,789,012,345");
+        EXPECT_GT(table.columnWidth(column),
+                  table.fontMetrics().horizontalAdvance(cellText(table, 0, column)));
+    }
+}
+
 TEST_F(BreakdownTest, AClickFiltersAndTheOtherValuesStayInSight) {
     clickRow(table(), 0);
     EXPECT_EQ(flags(), "--where tenant=acme ");

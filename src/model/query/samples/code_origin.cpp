@@ -43,14 +43,20 @@ constexpr const char* kManagedPackages =
     R"(|postgresql|h2|gradle|codehaus|xnio)|io[./](netty|grpc|opentelemetry|pyroscope|otel)"
     R"(|micrometer|vertx|quarkus|undertow|micronaut|lettuce)|com[./](sun|google|fasterxml|zaxxer)"
     R"(|mysql|mongodb|amazonaws)|ch[./]qos|redis[./]clients|net[./]bytebuddy|one[./]profiler)[./])"
-    R"(|^(System|Microsoft)\.|\$\$Lambda|\$Proxy\d|^[iv]table (stub|chunks))";
+    R"(|^(System|Microsoft)[.!]|^!\.|\$\$Lambda|\$Proxy\d|^[iv]table (stub|chunks))";
 
 constexpr const char* kNativeNames =
     R"(^(\S+ )?<?&?(std|core|alloc|__gnu_cxx|__cxxabiv1|boost|absl|folly|google|grpc|tokio|hyper)"
     R"(|hashbrown|rayon(_core)?|serde(_json)?|v8|node)::|^(__|_dl_|_int_|_IO_|_?Py[A-Z_]|uv_|pthread_)"
     R"(|Builtins?[_:]|BytecodeHandler:|Stub:|RegExp:|JVM_|operator (new|delete)|(je|tc|mi)_))"
     R"(|^(_start|start_thread|thread_start|clone3?|[mc]alloc|realloc|c?free|mem(cpy|move|set|cmp|chr))"
-    R"(|str(len|n?cmp|n?cpy|chr)|qsort(_r)?|syscall|Interpreter|call_stub)(@.*)?$|_\[k\]$)";
+    R"(|str(len|n?cmp|n?cpy|chr)|v?s?n?printf|qsort(_r)?|syscall|Interpreter|call_stub)(@.*)?$)"
+    R"(|_\[k\]$)";
+
+/// A native function with its shared library or PHP extension in front, and the JVM's stubs, which
+/// have nothing before the dot.
+constexpr const char* kPrefixedNames =
+    R"(^(\S*(lib|ld-)\S*\.so(\.\d+)*|vdso)(\.|$)|^\.[a-zA-Z]|^\w+\|\w+$)";
 
 /// What profilers write in place of a function.
 constexpr const char* kPseudoFrames =
@@ -60,7 +66,8 @@ constexpr const char* kPseudoFrames =
 
 constexpr const char* kSystemBinaries =
     R"(^/(usr/)?lib(32|64)?/|^\[|(^|/)((lib(c|m|dl|rt|z|pthread|stdc\+\+|c\+\+|gcc_s|ssl|crypto|jvm)"
-    R"(|java|nio|net|zip|coreclr|asyncProfiler|python[\d.]*)|ld)[.-][^/]*|node|java|ruby|php)"
+    R"(|java|jli|nio|net|zip|coreclr|asyncProfiler|python[\d.]*|system_\w+|dyld|objc)|ld)[.-][^/]*)"
+    R"(|node|java|ruby|php)"
     R"(|python[\d.]*)$)";
 
 /// Names need not be UTF-8.
@@ -80,7 +87,7 @@ bool holdsMatch(std::string_view text, const RE2& pattern) {
 bool isLibraryCode(const CodePlace& place) {
     static const RE2 kFiles = anyOfPatterns({kLibraryPaths, kPythonModules});
     static const RE2 kNames =
-        anyOfPatterns({kGoPackages, kManagedPackages, kNativeNames, kPseudoFrames});
+        anyOfPatterns({kGoPackages, kManagedPackages, kNativeNames, kPrefixedNames, kPseudoFrames});
     static const RE2 kBinaries = anyOfPatterns({kSystemBinaries});
     if (holdsMatch(place.file, kFiles) || holdsMatch(place.name, kFiles))
         return true;
@@ -115,7 +122,7 @@ bool OwnCode::judge(const Frame& frame) const {
         frame.kind == FrameKind::Runtime ? "" : dictionary[dictionary[frame.mapping].file];
     // Beside managed code, a function with no source and no class is the virtual machine's.
     if ((hasJavaScript_ || hasJava_) && frame.file.empty() && library.empty() &&
-        frame.name.find('.') == std::string_view::npos)
+        frame.name.substr(0, frame.name.find(" [clone ")).find('.') == std::string_view::npos)
         return false;
     return !isLibraryCode({frame.name, frame.file, library});
 }

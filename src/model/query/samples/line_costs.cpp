@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 namespace spanfire::query {
 namespace {
@@ -15,6 +16,7 @@ using SourcePlace = std::pair<std::string_view, std::int64_t>;
 struct PlaceOnStack {
     SourcePlace place;
     FrameId function{};
+    std::int64_t functionStart = 0;
 };
 
 /// The wanted functions' distinct places on the stack, the innermost first.
@@ -33,7 +35,7 @@ std::vector<PlaceOnStack> placesOnStack(const Dataset& data, data::StackId stack
             const SourcePlace place(dictionary[dictionary[lines[at].function].file],
                                     lines[at].line);
             if (std::ranges::find(places, place, &PlaceOnStack::place) == places.end())
-                places.push_back({place, frame});
+                places.push_back({place, frame, dictionary[lines[at].function].startLine});
         }
     }
     return places;
@@ -81,10 +83,14 @@ Result<FunctionCosts> lineCosts(const Dataset& data, const SampleSet& samples,
                                 const std::vector<bool>& wanted, std::stop_token stop) {
     FunctionCosts costs;
     TickShares ticks(data);
-    std::map<SourcePlace, FunctionRow> byPlace;
+    std::map<SourcePlace, LineCost> byPlace;
     const auto add = [&](const PlaceOnStack& at, const Cost& self, const Cost& total) {
         auto& row = byPlace[at.place];
-        row.frame = std::max(row.frame, at.function); // Whatever the order of the stacks.
+        // Whatever the order of the stacks.
+        if (std::tie(at.function, at.functionStart) > std::tie(row.function, row.functionStart)) {
+            row.function = at.function;
+            row.functionStart = at.functionStart;
+        }
         row.self += self;
         row.total += total;
     };
@@ -114,11 +120,11 @@ Result<FunctionCosts> lineCosts(const Dataset& data, const SampleSet& samples,
         if (shares.empty())
             shares.push_back({leaf.place.second, sum.self});
         for (const auto& [line, cost] : shares)
-            add({{leaf.place.first, line}, leaf.function}, cost, cost);
+            add({{leaf.place.first, line}, leaf.function, leaf.functionStart}, cost, cost);
     }
     for (const auto& [place, sum] : byPlace)
-        costs.lines.push_back(
-            {std::string(place.first), place.second, sum.self, sum.total, sum.frame});
+        costs.lines.push_back({std::string(place.first), place.second, sum.self, sum.total,
+                               sum.function, sum.functionStart});
     return costs;
 }
 

@@ -14,6 +14,7 @@ struct LineCost {
     Cost self;
     Cost total;         ///< Counts a sample once, however often the line is on its stack.
     FrameId function{}; ///< One that has this line.
+    std::int64_t functionStart = 0; ///< That function's first line; zero where none is given.
 };
 
 struct FunctionCosts {
