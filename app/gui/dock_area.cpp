@@ -110,6 +110,7 @@ QWidget* DockArea::raiseView(const QString& name) {
     if (!isMet(dock->spec->needs, *state_.data()))
         asked_.insert(name);
     foldDocks();
+    layout()->activate(); // A dock that has just been shown has no tab to raise until then.
     dock->widget->raise();
     layout()->activate();
     return dock->view;

@@ -285,7 +285,7 @@ Result<DetailsPage> framePage(AppState* state, const query::Dataset& data,
     };
     page.sections.push_back(
         {.rows = {costRow("Total", costs->total), costRow("Self", costs->self)}});
-    if (data.spans().size() > 0)
+    if (data.spans().size() > 0 && costs->total != query::Cost{})
         page.sections[0].rows.push_back(
             linkRow("Spans that ran it", [state] { state->raise(ViewId::Spans); }));
     const auto& function = data.dictionary()[data.frames()[*id].function];

@@ -33,7 +33,7 @@ FlameView::FlameView(AppState& state, QWidget* parent)
     column->addWidget(buildPoolOffer());
     column->addWidget(callers_, 1);
     column->addWidget(canvas_, 1);
-    column->addWidget(legend_);
+    column->addLayout(buildFooter());
     callers_->hide();
     graphs->setFocusProxy(canvas_);
     panel_ = new ContentOrReason(graphs);
@@ -75,15 +75,7 @@ void FlameView::buildHeader() {
         shape.firstRowKey.clear();
         state_.setFlameShape(shape);
     });
-    setupHelp_ = new QPushButton("Add profiles");
-    setupHelp_->setProperty("look", "link");
-    setupHelp_->setFocusPolicy(Qt::TabFocus);
-    setupHelp_->setMinimumWidth(1);
-    setupHelp_->setToolTip("This data has no profiles. With them, the graph shows the functions "
-                           "that ran in the spans.");
-    setupHelp_->hide();
-    connect(setupHelp_, &QPushButton::clicked, this, [this] { showSetupHelp(state_); });
-    for (auto* widget : std::initializer_list<QWidget*>{total_, note_, combination_, setupHelp_})
+    for (auto* widget : std::initializer_list<QWidget*>{total_, note_, combination_})
         header->addWidget(widget);
     header->addStretch();
     header->addWidget(firstRow_);
@@ -94,6 +86,22 @@ void FlameView::buildHeader() {
     buttons->addSpacing(fontMetrics().height() / 2);
     addShapeActions(*buttons);
     showSummary(nullptr);
+}
+
+QLayout* FlameView::buildFooter() {
+    setupHelp_ = new QPushButton("How to add profiles");
+    setupHelp_->setProperty("look", "link");
+    setupHelp_->setFocusPolicy(Qt::TabFocus);
+    setupHelp_->setFont(legend_->font());
+    setupHelp_->setFixedHeight(legend_->maximumHeight());
+    setupHelp_->setToolTip("This data has no profiles. With them, the graph shows the functions "
+                           "that ran in the spans.");
+    setupHelp_->hide();
+    connect(setupHelp_, &QPushButton::clicked, this, [this] { showSetupHelp(state_); });
+    auto* row = new QHBoxLayout;
+    row->addWidget(legend_, 1);
+    row->addWidget(setupHelp_);
+    return row;
 }
 
 QWidget* FlameView::buildPoolOffer() {
@@ -281,8 +289,8 @@ void FlameView::showSummary(const SampleSummary* summary) {
     // Where room is short, a plain sum goes without saying.
     const bool plain = summary && summary->kind == query::Kind::Delta &&
                        (request_.selection.span || request_.mode == FlameMode::Sandwich);
-    combination_->setVisible(summary && !plain && !ofSpans && !summary->approximate &&
-                             !summary->combination.empty());
+    namesCombination_ =
+        summary && !plain && !ofSpans && !summary->approximate && !summary->combination.empty();
     if (summary) {
         // With caveats to show, use the shorter text to leave them room.
         const auto words = caveats_.isEmpty() ? qs(summary->combination)
@@ -311,8 +319,10 @@ void FlameView::showLegend(const FlameAnswer* answer) {
 
 void FlameView::showNote() {
     auto notes = caveats_;
-    if (const auto found = canvas_->searchSummary(); !found.isEmpty())
+    const auto found = canvas_->searchSummary();
+    if (!found.isEmpty())
         notes.append(found);
+    combination_->setVisible(namesCombination_ && found.isEmpty()); // Both would not fit.
     if (const auto& shown = canvas_->picture().layout; shown && shown->hasNegatives)
         notes.append("orange is positive, blue negative");
     if (callers_->picture().layout)

@@ -24,6 +24,7 @@ public:
 
 private:
     void buildHeader();
+    QLayout* buildFooter();
     QWidget* buildPoolOffer();
     void addModeActions(QBoxLayout& buttons);
     void addShapeActions(QBoxLayout& buttons);
@@ -55,6 +56,7 @@ private:
     QLabel* fewSamples_;
     QPushButton* pool_;
     QStringList caveats_;
+    bool namesCombination_ = false;
 };
 
 } // namespace spanfire::views

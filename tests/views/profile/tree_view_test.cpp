@@ -1,3 +1,4 @@
+#include "support/process.h"
 #include "support/story.h"
 #include "views/harness/window_test.h"
 #include "views/tree/call_tree_table.h"
@@ -65,6 +66,17 @@ TEST_F(CallTreeTest, ASearchOrAFrameFromElsewhereOpensItsRow) {
     EXPECT_EQ(state().frame(), (views::FrameRef{"sync", {"main", "save", "sync"}}));
     state().selectFrame({.name = "parse"});
     EXPECT_EQ(tree().currentIndex().parent().data().toString(), "load");
+}
+
+TEST(ViewFlag, RaisesTheViewAlsoForAProfileThatHasNoTimeStrip) {
+    const TempDir folder;
+    const auto profile = folder.write("a.folded", "main;work 3\n");
+    const auto tabsOf = [&](const std::string& view) {
+        const auto png = folder / (view + ".png");
+        EXPECT_EQ(run(spanfireCommand({profile, "--view", view, "--screenshot", png})).status, 0);
+        return QImage(png.c_str()).copy(0, 0, 600, 120);
+    };
+    EXPECT_FALSE(tabsOf("tree") == tabsOf("flame"));
 }
 
 } // namespace
