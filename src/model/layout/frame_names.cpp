@@ -75,7 +75,8 @@ std::string_view packageOf(const query::Dataset& data, query::FrameId frame) {
 }
 
 std::string_view kindText(query::FrameKind kind) {
-    constexpr std::string_view kTexts[] = {"", "Kernel code", "Native code", "Runtime code"};
+    constexpr std::string_view kTexts[] = {"", "Kernel code", "Native code",
+                                           "Interpreted or JIT code"};
     return kTexts[raw(kind)];
 }
 

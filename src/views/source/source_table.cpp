@@ -126,7 +126,8 @@ SourceTable::SourceTable(AppState& state, QWidget* parent)
     addCopyAction(state.actions(), this, [this] { return selectedText(); });
 }
 
-void SourceTable::setListing(std::shared_ptr<const answers::SourceListing> next, bool keepPlace) {
+void SourceTable::setListing(const std::shared_ptr<const answers::SourceListing>& next,
+                             bool keepPlace) {
     const auto* old = listing();
     const bool hasText = next && next->text;
     const bool isSameText = hasText && old && old->text && old->text->path == next->text->path &&

@@ -16,7 +16,7 @@ public:
 
     /// With `keepPlace`, the scroll position and the current line stay; else it goes to the
     /// hottest.
-    void setListing(std::shared_ptr<const answers::SourceListing> listing, bool keepPlace);
+    void setListing(const std::shared_ptr<const answers::SourceListing>& next, bool keepPlace);
     const answers::SourceListing* listing() const { return model_->listing(); }
     const Syntax& syntax() const { return syntax_; }
 

@@ -119,7 +119,7 @@ public:
             for (int row = first; row < end && columns[at].numeric && chars > 0; ++row) {
                 const auto text = cellAt(index(row, at)).text;
                 const int needed =
-                    text.size() > chars ? metrics.horizontalAdvance(text) / digit : 0;
+                    text.size() > chars ? metrics.horizontalAdvance(text) / digit + 1 : 0;
                 grew |= needed > chars;
                 chars = std::max(chars, needed);
             }

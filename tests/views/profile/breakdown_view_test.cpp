@@ -50,7 +50,7 @@ TEST_F(WindowTest, AColumnGrowsToHoldALongFigure) {
         auto& table = find<views::TableView>(view(name));
         EXPECT_EQ(cellText(table, 0, column), "123,456,789,012,345");
         EXPECT_GT(table.columnWidth(column),
-                  table.fontMetrics().horizontalAdvance(cellText(table, 0, column)));
+                  table.fontMetrics().horizontalAdvance(cellText(table, 0, column) + "00"));
     }
 }
 

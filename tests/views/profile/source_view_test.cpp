@@ -62,7 +62,9 @@ TEST_F(SourceTest, AComparisonShowsTheChangeByLine) {
     receive(profileOf("new", 90, 30));
     state().setSourceFolder(folder.path());
     state().selectFrame({.name = "work"});
-    state().compare(analysis::sourceSides("old", "new"));
+    auto sides = analysis::sourceSides("old", "new");
+    sides.scaling.basis = analysis::Basis::Second;
+    state().compare(sides);
     EXPECT_EQ(row(2), "1.00 ms|9.00 ms|+8.00 ms|3|  step(1);");
     EXPECT_EQ(table().currentLine(), 3);
     EXPECT_THAT(textIn(view("source")), testing::HasSubstr("per second"));
