@@ -13,7 +13,8 @@ std::string_view withoutPackage(std::string_view name);
 /// What a frame takes its colour from: the package in its name, else its file, else its library.
 std::string_view packageOf(const query::Dataset& data, query::FrameId frame);
 
-/// "Kernel code", "Native code" or "Runtime code"; empty where the profile does not tell.
+/// "Kernel code", "Native code" or "Interpreted or JIT code"; empty where the profile does not
+/// tell.
 std::string_view kindText(query::FrameKind kind);
 
 } // namespace spanfire::layout
