@@ -52,7 +52,7 @@ TEST_F(RunFromWindow, ACommandThatCannotRunSaysWhyAndLeavesWhatIsOpen) {
     waitUntil([&] { return !program().isRecording(); });
     settle();
     EXPECT_THAT(textIn(dialog()), testing::HasSubstr("failed with status 127"));
-    EXPECT_THAT(output(), testing::HasSubstr("not found"));
+    EXPECT_THAT(output(), testing::HasSubstr("No such file"));
     EXPECT_EQ(window().session().title(), "a.folded");
 }
 
