@@ -67,6 +67,7 @@ std::shared_ptr<const query::Dataset> shopWithACart() {
 
 std::vector<std::string> linesOfMap(const ServiceMap& map) {
     std::vector<std::string> lines;
+    lines.reserve(map.nodes.size() + map.calls.size());
     for (const auto& node : map.nodes)
         lines.push_back(fmt::format("{} {}: {}", nameOf(node.kind), node.label(),
                                     describeTraffic(node.traffic, "request")));

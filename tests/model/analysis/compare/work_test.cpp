@@ -212,7 +212,7 @@ TEST(DiffByShare, ARunTenTimesAsLongIsUnchanged) {
 // Noise may raise an unchanged function beside a saving, as often as the test's level allows.
 TEST(DiffByWork, TheEstimateOfWorkInvertsNoVerdictOnRandomPrograms) {
     constexpr int kPairs = 300;
-    std::map<std::string_view, int> outcomes;
+    std::map<std::string, int> outcomes;
     for (int seed = 0; seed < kPairs; ++seed) {
         test::Dice dice(seed);
         std::vector<double> costs(3 + dice.below(10));
@@ -240,7 +240,9 @@ TEST(DiffByWork, TheEstimateOfWorkInvertsNoVerdictOnRandomPrograms) {
         const auto verdict = compared.diff.verdict;
         const auto opposite = factor > 1 ? Verdict::Decrease : Verdict::Increase;
         const bool right = verdict == (factor > 1 ? Verdict::Increase : Verdict::Decrease);
-        ++outcomes[right ? "right" : verdict == opposite ? "opposite" : nameOf(verdict)];
+        ++outcomes[right                 ? "right"
+                   : verdict == opposite ? "opposite"
+                                         : std::string(nameOf(verdict))];
         if (verdict == opposite) {
             SCOPED_TRACE(testing::PrintToString(std::tuple(seed, base.counts, next.counts)));
             EXPECT_NEAR(compared.diff.work->scale.ratio / work[seed % 3], 1, 0.15);
@@ -248,7 +250,7 @@ TEST(DiffByWork, TheEstimateOfWorkInvertsNoVerdictOnRandomPrograms) {
         }
     }
     for (const auto& [outcome, count] : outcomes)
-        std::printf("%s: %d\n", outcome.data(), count);
+        std::printf("%s: %d\n", outcome.c_str(), count);
     EXPECT_GE(outcomes["right"], kPairs * 4 / 5);
     EXPECT_LE(outcomes["opposite"], kPairs * kFamilyAlpha);
 }
