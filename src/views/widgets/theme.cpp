@@ -168,9 +168,11 @@ void Themes::setSystemDark(bool dark) {
 }
 
 void Themes::colourNamesBy(std::shared_ptr<const layout::Palette> palette) {
-    if (const auto old = std::exchange(namePalette(), std::move(palette)); old != namePalette())
-        for (auto* widget : QApplication::allWidgets())
-            widget->update();
+    if (palette == namePalette())
+        return;
+    namePalette() = std::move(palette);
+    for (auto* widget : QApplication::allWidgets())
+        widget->update();
 }
 
 void Themes::apply() {
