@@ -89,7 +89,8 @@ TEST_F(Serve, RefusalsAreToldOnceAndSecretsReachNeitherOutputNorWorkspace) {
     const auto finished = served.stop();
     EXPECT_THAT(finished.err,
                 testing::MatchesRegex("spanfire: refused logs over HTTP from 127.0.0.1:[0-9]+ "
-                                      ".test-sender.: wrong bearer token\n"));
+                                      ".test-sender.: wrong bearer token or password\n"
+                                      "spanfire: refused 1 more request, wholly or in part\n"));
     EXPECT_THAT(finished.out + readAll(workspace), Not(HasSubstr("-secret")));
     EXPECT_EQ(totalsOf(datasetIn(workspace))[2], 1);
 }
