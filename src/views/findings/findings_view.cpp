@@ -1,6 +1,7 @@
 #include "views/findings/findings_view.h"
 
 #include "model/analysis/explain/report.h"
+#include "model/base/markdown.h"
 #include "views/findings/evidence.h"
 #include "views/findings/finding_page.h"
 #include "views/notes/whole_view.h"
@@ -169,15 +170,17 @@ void FindingsView::showEvidence(const analysis::Finding& finding) {
 void FindingsView::copyReport() {
     // Asked anew, since the list does not follow the data while its dock is closed.
     const auto asked = question();
-    reporter_.start(
-        explainJob(asked), [this, asked](const Explained& explained, const DatasetPtr&) {
-            reporter_.cancel();
-            if (!explained)
-                return state_.tell(qs(explained.error().message));
-            state_.copy(qs(analysis::markdownReport(explained->findings, commandSources(state_),
-                                                    asked.scope, asked.sinceNs)) +
-                        notesReport(state_));
-        });
+    reporter_.start(explainJob(asked), [this, asked](const Explained& explained,
+                                                     const DatasetPtr&) {
+        reporter_.cancel();
+        const auto findings =
+            explained
+                ? analysis::markdownReport(explained->findings, commandSources(state_), asked.scope,
+                                           asked.sinceNs)
+                : "The findings could not be made: " + escapeMarkdown(explained.error().message) +
+                      "\n";
+        state_.copy(qs(findings) + notesReport(state_));
+    });
 }
 
 } // namespace spanfire::views

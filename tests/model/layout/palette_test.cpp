@@ -64,7 +64,7 @@ TEST(Palette, PackagesThatCallEachOtherDiffer) {
     for (int at = 0; at < 150; ++at) {
         const auto caller = fmt::format("outer{}.", random() % 30);
         const auto callee = fmt::format("inner{}.", random() % 30);
-        samples.push_back({caller + "run;" + callee + "work"});
+        samples.push_back({fmt::format("{}run;{}work", caller, callee)});
         calls.emplace_back(caller, callee);
     }
     test::Story story;

@@ -124,6 +124,7 @@ TEST(Waterfall, TheCriticalPathIsBrokenDownByServiceAndByWhatACallNames) {
     story.service("ads").span({.id = 4, .parent = 1, .startNs = 9 * kMs, .durationNs = 9 * kMs});
     const auto waterfall = firstWaterfall(*test::datasetOf({story.batch()}));
     std::vector<std::string> shares;
+    shares.reserve(waterfall.services.size());
     for (const auto& service : waterfall.services)
         shares.push_back(fmt::format("{} {}", service.name, service.criticalNs / kMs));
     EXPECT_THAT(shares, testing::ElementsAre("cart 50", "mysql 30", "web 20", "ads 0"));
