@@ -16,7 +16,7 @@ TEST(McpSdk, FollowsAFindingToItsSourceLineInEachVersion) {
         EXPECT_EQ(
             outputOf(command),
             "version " + version +
-                "\ncause matchPromo 11 function matchPromo() {\nverdict increase\ntools 13\n");
+                "\ncause matchPromo 11 function matchPromo() {\nverdict increase\ntools 14\n");
     }
 }
 

@@ -115,9 +115,9 @@ TEST_F(Installed, EachShellCompletesCommandsOptionsAndFiles) {
     const std::pair<std::string, Words> cases[] = {
         {"spanfire ex", {"explain", "export"}},
         {"spanfire cp", {"cpu.pprof"}},
-        {"spanfire --scr", {"--screenshot"}},
-        {"spanfire top --scr", {}},
-        {"spanfire diff cpu.pprof --fail", {"--fail-on-regression"}},
+        {"spanfire --scree", {"--screenshot"}},
+        {"spanfire top --scree", {}},
+        {"spanfire diff cpu.pprof --fail", {"--fail-if-undecided", "--fail-on-regression"}},
         {"spanfire top cp", {"cpu.pprof"}},
         {"spanfire serve -w cp", {"cpu.pprof"}},
         {"spanfire top --focus cp", {}},
