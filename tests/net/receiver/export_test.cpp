@@ -243,7 +243,8 @@ TEST_P(Backlog, AFullQueueAsksToTryAgainAndNothingIsAcknowledgedBeforeItsCommit)
 
 TEST_P(Backlog, StoppingAnswersWhatWasAcceptedAndTurnsTheRestAway) {
     overfill();
-    auto stopped = std::async(std::launch::async, [this] { receiver.reset(); });
+    // The ports stay open: libcurl 7.88 drops gRPC's trailers if a GOAWAY follows them closely.
+    auto stopped = std::async(std::launch::async, [this] { receiver->stop(); });
     waitUntil([&] { return client().send(Signal::Logs, "").status == status.unavailable; });
 
     stall.reset();
