@@ -115,9 +115,10 @@ QString TimelineCanvas::headTooltip(QPointF at) const {
     if (const auto row = criticalRowAt(at))
         return plainTooltip(describe(*row), "Waiting for " + nameOf(*row));
     if (at.y() >= rulerHeight())
-        return plainTooltip("What the trace was waiting for at each moment, judged by when its spans "
-"end. To shorten the trace, start here.",
-                            "Critical path");
+        return plainTooltip(
+            "What the trace was waiting for at each moment, judged by when its spans "
+            "end. To shorten the trace, start here.",
+            "Critical path");
     return plainTooltip("In a bar, ticks are samples, diamonds are events and dots are log records."
                         "\nThe critical path is underlined. Hatched calls go to a service that "
                         "sends no telemetry.");
