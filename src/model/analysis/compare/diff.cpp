@@ -2,6 +2,7 @@
 
 #include "model/analysis/compare/frame_matching.h"
 #include "model/analysis/compare/operation_diff.h"
+#include "model/analysis/compare/page_faults.h"
 #include "model/analysis/compare/recordings.h"
 #include "model/query/samples/code_origin.h"
 
@@ -251,6 +252,11 @@ private:
             const auto idle = removeIdleTime(data_.frames(), tree, ownership_, samples);
             for (const auto side : kBothSides)
                 diff_.summary[side].idle = idle[side];
+        }
+        if (recordings.isTime) {
+            const auto faults = removeOrdinaryPageFaults(tree, ownership_, samples);
+            for (const auto side : kBothSides)
+                diff_.summary[side].pageFaults = faults[side];
         }
         auto compared = compareByWork(tree, ownership_, samples, recordings, alpha, options_.floor);
         judgement_ = std::move(compared.judgement);

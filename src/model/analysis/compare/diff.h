@@ -27,7 +27,8 @@ struct SideSummary {
     std::size_t unprofiledRequests = 0; ///< Left out, since no profiler watched them.
     double seconds = 0;
 
-    double idle = 0; ///< Left out of a diff per work.
+    double idle = 0;       ///< Left out of a diff per work,
+    double pageFaults = 0; ///< and so is this.
 };
 
 struct FunctionChange {

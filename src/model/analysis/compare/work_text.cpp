@@ -108,6 +108,12 @@ std::vector<std::string> notesOnWork(const Diff& diff) {
         notes.push_back(fmt::format("Left out: idle time, {} in the base and {} on the new side.",
                                     formatValue(base.idle, diff.type.type.unit),
                                     formatValue(next.idle, diff.type.type.unit)));
+    if (const auto& [base, next] = diff.summary; base.pageFaults != 0 || next.pageFaults != 0)
+        notes.push_back(fmt::format(
+            "Left out: page faults, {} in the base and {} on the new side. Their cost varies with "
+            "the machine; --per total counts them.",
+            formatValue(base.pageFaults, diff.type.type.unit),
+            formatValue(next.pageFaults, diff.type.type.unit)));
     return notes;
 }
 

@@ -177,6 +177,36 @@ TEST(DiffByWork, FasterCodeLeavesMoreIdleTimeWhichIsNoCost) {
     EXPECT_THAT(notesOn(compared.diff), testing::Contains(HasSubstr("idle time, 1.00 s")));
 }
 
+Recorded withPageFaults(std::int64_t inA, std::int64_t inB, std::int64_t workInC = 900) {
+    return {{{"main;a;allocate", 500},
+             {"main;a;allocate;exc_page_fault_[k]", inA},
+             {"main;b", 800},
+             {"main;b;exc_page_fault_[k]", inB},
+             {"main;c", workInC},
+             {"main;d", 900},
+             {"main;e", 900}},
+            60};
+}
+
+TEST(DiffByWork, PageFaultsThatGrewInAllFunctionsAreLeftOutAndTold) {
+    const auto compared = compareRecordings(withPageFaults(70, 50), withPageFaults(700, 550));
+    EXPECT_EQ(compared.diff.verdict, Verdict::NoChange);
+    EXPECT_THAT(notesOn(compared.diff),
+                testing::Contains(HasSubstr("page faults, 1.20 s in the base and 12.5 s")));
+}
+
+TEST(DiffByWork, DearerPageFaultsDoNotTurnASavingIntoAnIncrease) {
+    const auto compared = compareRecordings(withPageFaults(70, 50, 1800), withPageFaults(700, 550));
+    EXPECT_EQ(compared.diff.verdict, Verdict::Decrease);
+    EXPECT_EQ(compared.changes(), "-c");
+}
+
+TEST(DiffByWork, PageFaultsThatGrewInOneFunctionAloneAreItsIncrease) {
+    const auto compared = compareRecordings(withPageFaults(70, 50), withPageFaults(70, 550));
+    EXPECT_EQ(compared.diff.verdict, Verdict::Increase);
+    EXPECT_EQ(compared.changes(), "+b");
+}
+
 TEST(DiffOfWaits, TheNumberOfWaitsDecidesWhetherALongerDelayIsNoise) {
     const auto locks = [](const std::string& name, std::int64_t seconds, std::int64_t waits,
                           std::int64_t oneIn) {
