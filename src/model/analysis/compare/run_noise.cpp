@@ -9,6 +9,9 @@ namespace {
 /// The same as `kRunDeviation` for stacks with none of the program's code: a compiler's or a
 /// collector's threads.
 constexpr double kBackgroundDeviation = 0.25;
+/// And for a library's function. Inlining moves time in and out of it, and its one kind of work
+/// feels a busy neighbour more, or less, than the program's mix does.
+constexpr double kLibraryDeviation = 0.12;
 
 /// By frame: the part of a function's cost in stacks that have none of the program's code.
 std::vector<NodeDiff> backgroundCosts(const StackDiff& diff, const query::CallTree& tree,
@@ -42,10 +45,13 @@ void allowForSeparateRuns(StackDiff& diff, const query::CallTree& tree, const Ow
             continue;
         // These deviations are factors, so they say nothing against a function that is new.
         const auto& other = background[frame];
+        const bool isLibrary = frame > 0 && ownership.hasOwnCode() &&
+                               !ownership.isOwn(query::FrameId{static_cast<std::uint32_t>(frame)});
+        const double deviation = isLibrary ? kLibraryDeviation : kRunDeviation;
         const double variance =
             square(function.error) +
             std::abs(function.base * function.next) *
-                (square(runs.scaleError) + (runs.isTime ? square(kRunDeviation) : 0)) +
+                (square(runs.scaleError) + (runs.isTime ? square(deviation) : 0)) +
             std::abs(other.base * other.next) * (runs.isTime ? square(kBackgroundDeviation) : 0);
         // Compiling and timers cost the same however much work is done, so scaling distorts them.
         const double distortion = std::max(std::abs(other.base), std::abs(other.next)) *

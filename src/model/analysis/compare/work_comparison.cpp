@@ -22,6 +22,8 @@ constexpr double kSameLength = 0.05;
 constexpr std::size_t kFunctionsForDrift = 3;
 /// A program that is busy for this share of its time runs for as long as its work takes.
 constexpr double kBusyShare = 0.8;
+/// Figures that differ by no more agree.
+constexpr double kStandardErrors = 2;
 
 bool isChange(Verdict verdict) {
     return verdict == Verdict::Increase || verdict == Verdict::Decrease;
@@ -111,7 +113,6 @@ private:
 
     /// Whether the new total is this many times the base's, within noise.
     bool totalsFit(double ratio, double deviation) const {
-        constexpr double kStandardErrors = 2;
         const double variance =
             1 / total_.samples(kBase) + 1 / total_.samples(kNext) + deviation * deviation;
         return std::abs(std::log(total_.value[kNext] / total_.value[kBase] / ratio)) <=
@@ -165,7 +166,7 @@ private:
     }
 
     /// The function that is said to have changed may be the one that did not: start-up in a shorter
-    /// run, or the only code that a slower build of the rest left alone.
+    /// run, or the only code that a slower build or a busy neighbour left alone.
     std::optional<Reading> rivalOfFixedCost(const Judgement& best, double ratio) const {
         const auto* site = best.mainSite();
         if (!site || ratio == 1 || lastEquallyLong() || lengthsWereChosen() ||
@@ -173,8 +174,8 @@ private:
             return std::nullopt;
         const auto plain = judgeAt({1, 1}, 0);
         const auto& function = plain.stacks.of(tree_.frame[site->node]);
-        if (std::abs(function.change) > function.error || !isChange(plain.verdict) ||
-            plain.verdict == best.verdict)
+        if (std::abs(function.change) > kStandardErrors * function.error ||
+            !isChange(plain.verdict) || plain.verdict == best.verdict)
             return std::nullopt;
         return readingOf(plain, 1);
     }
