@@ -52,7 +52,7 @@ std::string describeClearChange(const Diff& diff) {
                            measureName(diff.type));
     const auto total = quantityOf(diff) + " " + describeChange(diff.total, diff.unit());
     if (grew ? diff.total.increased() : diff.total.decreased())
-        return total + (cause ? "." : ", spread over all of the code.");
+        return total + (cause ? "." : ", with no one function as the clear cause.");
     if (diff.total.significant())
         return fmt::format("{}, but {} costs {}.", total, culprit, grew ? "more" : "less");
     return fmt::format("{} went from {} to {} ({}), and {} clearly costs {}.", quantityOf(diff),

@@ -1,4 +1,5 @@
 #include "model/analysis/compare/compared.h"
+#include "model/analysis/compare/diff_text.h"
 #include "model/analysis/compare/work_text.h"
 #include "model/analysis/dice.h"
 
@@ -262,6 +263,13 @@ TEST(DiffOfWaits, TheNumberOfWaitsDecidesWhetherALongerDelayIsNoise) {
     EXPECT_EQ(changesWith(500, 1), "+a");
     EXPECT_EQ(changesWith(2, 1), "");
     EXPECT_EQ(changesWith(2, 1000), "");
+}
+
+TEST(DiffInTotal, ARiseThatNoFunctionIsSureToHoldNamesNoCause) {
+    const auto compared = test::compareFiles({{"a", 100}, {"b", 100}, {"c", 100}, {"d", 100}},
+                                             {{"a", 135}, {"b", 135}, {"c", 135}, {"d", 135}});
+    EXPECT_EQ(compared.diff.verdict, Verdict::Increase);
+    EXPECT_THAT(describeVerdict(compared.diff), HasSubstr("no one function as the clear cause"));
 }
 
 TEST(DiffByShare, ARunTenTimesAsLongIsUnchanged) {
