@@ -1,5 +1,6 @@
 #include "interop/prepared_peer.h"
 #include "interop/runtimes/recording.h"
+#include "model/base/time.h"
 #include "net/client/fetch.h"
 #include "net/harness/served.h"
 #include "support/output.h"
@@ -16,8 +17,11 @@ TEST_F(Compiled, PerfRecordsWholeStacksOfANativeProgram) {
     if (run({"perf", "record", "-e", "cpu-clock", "-o", scratch / "probe", "true"}).status != 0)
         GTEST_SKIP() << "perf is not allowed to sample here";
     Job server(folder, underRun({"./shop"}, {"--perf"}), environment);
-    shopAt(server);
-    waitUntil([&] { return total({}) > 0; });
+    // perf holds its last few samples back until more come, and a fast CPU gives few for a round.
+    waitUntil([&] {
+        shopAt(server);
+        return total({}) >= kSecondNs / 2;
+    });
     const auto finished = server.end(SIGINT);
     SCOPED_TRACE(finished.err);
     EXPECT_EQ(finished.status, 128 + SIGINT);
