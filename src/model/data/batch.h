@@ -43,6 +43,9 @@ struct Batch {
     std::vector<MetricPoint> metrics;
     std::vector<Symbol> symbols;
 
+    /// What was asked of a backend to get this batch. A workspace stores each text once.
+    std::vector<std::string> coverage;
+
     /// An OTLP Profiles message as it arrived, inflated, so that it can be decoded again.
     std::string original;
 

@@ -28,6 +28,8 @@ Result<formats::ReadReport> readWorkspace(const std::filesystem::path& path,
     distribute(snapshot.logs, &data::Batch::logs);
     distribute(snapshot.metrics, &data::Batch::metrics);
     distribute(snapshot.symbols, &data::Batch::symbols);
+    if (!batches.empty())
+        batches.back().coverage = snapshot.coverage;
     for (auto& batch : batches)
         SPANFIRE_TRY(sink(std::move(batch)));
     SPANFIRE_TRY(store::copyNotes(**opened, target));

@@ -36,6 +36,9 @@ public:
 
     const data::Dictionary& dictionary() const { return snapshot_->dictionary; }
 
+    /// What has been asked of backends, oldest first.
+    std::span<const std::string> coverage() const { return snapshot_->coverage; }
+
     std::uint32_t profileCount() const {
         return static_cast<std::uint32_t>(snapshot_->profiles.size());
     }

@@ -69,6 +69,16 @@ PRAGMA user_version = 3;
 )sql");
 }
 
+void fromFormat3(Database& database) {
+    database.script(R"sql(
+CREATE TABLE coverage (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    text TEXT NOT NULL UNIQUE
+) STRICT;
+PRAGMA user_version = 4;
+)sql");
+}
+
 } // namespace
 
 Result<void> migrate(Database& database) {
@@ -79,6 +89,8 @@ Result<void> migrate(Database& database) {
             SPANFIRE_TRY(fromFormat1(database));
         if (format <= 2)
             fromFormat2(database);
+        if (format <= 3)
+            fromFormat3(database);
         return {};
     });
 }

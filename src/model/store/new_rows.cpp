@@ -37,6 +37,9 @@ Result<void> readTables(Database& database, std::int64_t format, NewRows& rows) 
                      end.profileSource = row.integer(0);
                      rows.profileSources.emplace_back(row.integer(1), row.integer(2));
                  });
+    if (format >= 4)
+        database.run("SELECT text FROM coverage ORDER BY id", {},
+                     [&](const Row& row) { rows.coverage.push_back(row.copy(0)); });
     return keysAreSound;
 }
 

@@ -48,6 +48,7 @@ struct NewRows {
     Position end;
     Dropped dropped;
     std::vector<std::pair<std::int64_t, data::Source>> sources;
+    std::vector<std::string> coverage; ///< All of it, not only what is new.
     std::vector<Block> blocks;
     std::vector<Profile> profiles;
     std::vector<std::pair<std::int64_t, std::int64_t>> profileSources;

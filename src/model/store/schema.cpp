@@ -97,6 +97,11 @@ CREATE TABLE forwarding (
     dropped INTEGER NOT NULL -- By retention, while they waited.
 ) STRICT;
 
+CREATE TABLE coverage (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    text TEXT NOT NULL UNIQUE
+) STRICT;
+
 CREATE TABLE note (
     id INTEGER PRIMARY KEY, -- Random.
     written_ns INTEGER NOT NULL,

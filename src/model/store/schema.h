@@ -9,7 +9,7 @@
 namespace spanfire::store {
 
 inline constexpr std::uint32_t kApplicationId = 0x53704669; // "SpFi"
-inline constexpr std::uint32_t kFormatVersion = 3;
+inline constexpr std::uint32_t kFormatVersion = 4;
 
 /// The `kind` column of the `block` table.
 enum class BlockKind : std::int64_t {

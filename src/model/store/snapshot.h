@@ -68,6 +68,7 @@ struct Snapshot {
     StoredRecords<data::LogRecord> logs;
     StoredRecords<data::MetricPoint> metrics;
     StoredRecords<data::Symbol> symbols;
+    std::vector<std::string> coverage; ///< Of `data::Batch`, oldest first.
     Dropped dropped;
 };
 

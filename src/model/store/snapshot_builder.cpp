@@ -130,6 +130,7 @@ Result<std::shared_ptr<const Snapshot>> SnapshotBuilder::extend(const NewRows& r
     snapshot_.dictionary =
         withSymbols(snapshot_.storedDictionary, snapshot_.symbols.records.span());
     snapshot_.commit = rows.end.commit;
+    snapshot_.coverage = rows.coverage;
     snapshot_.dropped = rows.dropped;
     return std::make_shared<const Snapshot>(snapshot_);
 }

@@ -113,6 +113,10 @@ Receipt Writer::add(Entry& entry, SegmentWriter& segment, std::int64_t source) {
     addNew(entry.batch.metrics, entry.metricKeys, &Counts::metricPoints);
     addNew(entry.batch.symbols, entry.symbolKeys, &Counts::symbols);
     addProfiles(entry, segment, source, translate, receipt);
+    for (const auto& text : entry.batch.coverage)
+        database_->run("INSERT INTO coverage (text) SELECT ?1 WHERE NOT EXISTS "
+                       "(SELECT 1 FROM coverage WHERE text = ?1)",
+                       {text});
     receipt.extendsEarlierReading =
         receipt.added.profiles > 0 && isFromEarlierFormat(*database_, source);
     return receipt;
