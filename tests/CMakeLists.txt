@@ -39,6 +39,7 @@ endfunction()
 
 spanfire_test(base_test model/base LINK spanfire_base)
 spanfire_test(data_test model/data LINK spanfire_data)
+spanfire_test(coverage_test model/coverage LINK spanfire_coverage)
 spanfire_test(formats_test model/formats LINK spanfire_formats archive
               $<TARGET_NAME_IF_EXISTS:spanfire_proto>)
 spanfire_test(store_test model/store LINK spanfire_ingest SQLite::SQLite3)

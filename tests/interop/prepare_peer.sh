@@ -18,7 +18,9 @@ if [[ ! -f $target/ready ]]; then
     mkdir "$target"
     cp "${files[@]}" "$target"
     cd "$target"
-    if [[ -f go.mod ]]; then
+    if [[ -f go.mod ]] && grep -q '^tool ' go.mod; then
+        go build -buildvcs=false -trimpath -ldflags='-s -w' -o peer tool
+    elif [[ -f go.mod ]]; then
         go build -buildvcs=false -trimpath -ldflags='-s -w' -o peer .
     elif [[ -f package-lock.json ]]; then
         npm ci --ignore-scripts --no-audit --no-fund

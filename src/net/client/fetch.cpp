@@ -23,32 +23,49 @@ std::string partOf(CURLU* url, CURLUPart part) {
     return text ? text : "";
 }
 
-/// One GET. It is driven in short steps, so that it can be cancelled while the server is silent.
+/// One request. It is driven in short steps, so that it can be cancelled while the server is
+/// silent.
 class Transfer {
 public:
-    Transfer(const std::string& text, const Url& url, const FetchOptions& options)
+    Transfer(const std::string& text, const Url& url, const FetchOptions& options,
+             std::shared_ptr<void>& multi)
         : options_(options), easy_(text, url) {
+        if (!multi)
+            multi.reset(curl_multi_init(), curl_multi_cleanup);
+        multi_ = multi;
+        const bool follows = options.followRedirects && options.headers.empty() && !options.tls;
         easy_.set(CURLOPT_TIMEOUT_MS, static_cast<long>(options.timeout.count()));
-        easy_.set(CURLOPT_FOLLOWLOCATION, options.followRedirects ? 1L : 0L);
+        easy_.set(CURLOPT_FOLLOWLOCATION, follows ? 1L : 0L);
         easy_.set(CURLOPT_MAXREDIRS, 10L);
         easy_.set(CURLOPT_REDIR_PROTOCOLS_STR, url.secure ? "https" : "http,https");
         easy_.set(CURLOPT_WRITEFUNCTION, &Transfer::append);
         easy_.set(CURLOPT_WRITEDATA, this);
-        easy_.set(CURLOPT_SOCKOPTFUNCTION, &Transfer::opened);
-        easy_.set(CURLOPT_SOCKOPTDATA, &sockets_);
-        easy_.set(CURLOPT_CLOSESOCKETFUNCTION, &Transfer::closeSocket);
-        easy_.set(CURLOPT_CLOSESOCKETDATA, &sockets_);
+        if (options.answerNow.stop_possible()) {
+            easy_.set(CURLOPT_FORBID_REUSE, 1L); // The socket must not outlive `sockets_`.
+            easy_.set(CURLOPT_SOCKOPTFUNCTION, &Transfer::opened);
+            easy_.set(CURLOPT_SOCKOPTDATA, &sockets_);
+            easy_.set(CURLOPT_CLOSESOCKETFUNCTION, &Transfer::closeSocket);
+            easy_.set(CURLOPT_CLOSESOCKETDATA, &sockets_);
+        }
+        for (const auto& [name, value] : options.headers)
+            easy_.addHeader(name, value);
+        if (options.body) {
+            easy_.set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(options.body->size()));
+            easy_.set(CURLOPT_POSTFIELDS, std::to_address(options.body->begin()));
+        }
         if (const char* authorities = std::getenv("SSL_CERT_FILE"); authorities && *authorities) {
             easy_.set(CURLOPT_CAINFO, authorities);
             easy_.set(CURLOPT_CAPATH, nullptr);
         }
+        if (options.tls)
+            easy_.useTls(*options.tls);
         curl_multi_add_handle(multi_.get(), easy_.get());
     }
     Transfer(const Transfer&) = delete;
     Transfer& operator=(const Transfer&) = delete;
     ~Transfer() { curl_multi_remove_handle(multi_.get(), easy_.get()); }
 
-    Result<std::string> run() {
+    Result<HttpReply> run() {
         for (int running = 1;;) {
             if (options_.stop.stop_requested())
                 return cancelled();
@@ -105,7 +122,7 @@ private:
             options_.progress(done, std::max<curl_off_t>(total, 0));
     }
 
-    Result<std::string> outcome() {
+    Result<HttpReply> outcome() {
         int left = 0;
         const auto* message = curl_multi_info_read(multi_.get(), &left);
         const auto code = message ? message->data.result : CURLE_RECV_ERROR;
@@ -114,17 +131,20 @@ private:
                         formatBytes(static_cast<double>(options_.limitBytes)));
         if (code == CURLE_COULDNT_CONNECT) // libcurl's text holds a figure that varies.
             return fail(Errc::Busy, "cannot connect");
-        if (code != CURLE_OK)
-            return fail(Errc::Io, "{}", easy_.explain(code));
+        if (code != CURLE_OK) {
+            const auto detail = easy_.explain(code);
+            return fail(isDistrust(code, detail) ? Errc::Usage : Errc::Io, "{}", detail);
+        }
         long status = 0;
         curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
-        if (status / 100 == 2)
-            return std::move(body_);
-        // Go's profile endpoints explain themselves in a line of text; a page of HTML would not.
-        const auto line = trim(std::string_view(body_).substr(0, body_.find('\n')).substr(0, 200));
-        const bool quote = !line.empty() && !line.starts_with('<');
-        return fail(status == 404 ? Errc::NotFound : Errc::Io, "the server answered {}{}", status,
-                    quote ? ": " + printable(line) : "");
+        return HttpReply{static_cast<int>(status), textOf(CURLINFO_CONTENT_TYPE), std::move(body_),
+                         textOf(CURLINFO_REDIRECT_URL), easy_.retryAfter()};
+    }
+
+    std::string textOf(CURLINFO what) const {
+        const char* text = nullptr;
+        curl_easy_getinfo(easy_.get(), what, &text);
+        return text ? text : "";
     }
 
     const FetchOptions& options_;
@@ -132,8 +152,7 @@ private:
     std::string body_;
     Clock::time_point heard_ = Clock::now();
     CurlHandle easy_; ///< First, since it starts libcurl.
-    std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(),
-                                                                 curl_multi_cleanup};
+    std::shared_ptr<void> multi_;
 };
 
 } // namespace
@@ -162,10 +181,34 @@ Result<Url> parseUrl(const std::string& text) {
     return url;
 }
 
-Result<std::string> fetch(const std::string& url, const FetchOptions& options) {
+std::string percentEncoded(std::string_view text) {
+    if (text.empty()) // To libcurl, a length of zero means a C string.
+        return {};
+    const std::unique_ptr<char, decltype(&curl_free)> encoded(
+        curl_easy_escape(nullptr, std::to_address(text.begin()), static_cast<int>(text.size())),
+        curl_free);
+    return encoded ? encoded.get() : "";
+}
+
+Result<HttpReply> HttpSession::exchange(const std::string& url, const FetchOptions& options) {
     const auto parsed = parseUrl(url);
     SPANFIRE_TRY(parsed);
-    return Transfer(url, *parsed, options).run();
+    return Transfer(url, *parsed, options, multi_).run();
+}
+
+Result<std::string> fetch(const std::string& url, const FetchOptions& options) {
+    auto reply = HttpSession().exchange(url, options);
+    if (!reply && reply.error().code == Errc::Usage)
+        reply.error().code = Errc::Io;
+    SPANFIRE_TRY(reply);
+    if (reply->status / 100 == 2)
+        return std::move(reply->body);
+    // Go's profile endpoints explain themselves in a line of text; a page of HTML would not.
+    const std::string_view body = reply->body;
+    const auto line = trim(body.substr(0, body.find('\n')).substr(0, 200));
+    const bool quote = !line.empty() && !line.starts_with('<');
+    return fail(reply->status == 404 ? Errc::NotFound : Errc::Io, "the server answered {}{}",
+                reply->status, quote ? ": " + printable(line) : "");
 }
 
 } // namespace spanfire::net

@@ -2,8 +2,6 @@
 #include "net/client/curl_handle.h"
 #include "net/sending/channel.h"
 
-#include <algorithm>
-
 namespace spanfire::net {
 namespace {
 
@@ -11,26 +9,20 @@ class HttpChannel final : public Channel {
 public:
     explicit HttpChannel(const Target& target)
         : target_(target), curl_(target.url.shown, target.url) {
-        addLine(target.encoding() == formats::otlp::Encoding::Json
-                    ? "Content-Type: application/json"
-                    : "Content-Type: application/x-protobuf");
+        curl_.addHeader("Content-Type", target.encoding() == formats::otlp::Encoding::Json
+                                            ? "application/json"
+                                            : "application/x-protobuf");
         if (target.gzip)
-            addLine("Content-Encoding: gzip");
-        for (const auto& [name, value] : target.headers) // To libcurl, "name:" removes a header.
-            addLine(value.empty() ? name + ";" : fmt::format("{}: {}", name, value));
-        curl_.set(CURLOPT_HTTPHEADER, lines_.get());
+            curl_.addHeader("Content-Encoding", "gzip");
+        for (const auto& [name, value] : target.headers)
+            curl_.addHeader(name, value);
         curl_.set(CURLOPT_TIMEOUT_MS, static_cast<long>(target.timeout.count()));
         curl_.set(CURLOPT_WRITEFUNCTION, &HttpChannel::append);
         curl_.set(CURLOPT_WRITEDATA, this);
         curl_.set(CURLOPT_XFERINFOFUNCTION, &HttpChannel::isStopped);
         curl_.set(CURLOPT_XFERINFODATA, this);
         curl_.set(CURLOPT_NOPROGRESS, 0L);
-        curl_.set(CURLOPT_SSLVERSION, static_cast<long>(CURL_SSLVERSION_TLSv1_2));
-        setPem(CURLOPT_CAINFO_BLOB, target.tls.authorities);
-        setPem(CURLOPT_SSLCERT_BLOB, target.tls.certificates);
-        setPem(CURLOPT_SSLKEY_BLOB, target.tls.key);
-        if (!target.tls.authorities.empty())
-            curl_.set(CURLOPT_CAPATH, nullptr);
+        curl_.useTls(target.tls);
     }
 
     Outcome send(const std::string& body, std::stop_token stop) override {
@@ -45,33 +37,18 @@ public:
 
         long status = 0;
         const char* type = nullptr;
-        curl_off_t retryAfter = 0; // From seconds or from a date.
         curl_easy_getinfo(curl_.get(), CURLINFO_RESPONSE_CODE, &status);
         curl_easy_getinfo(curl_.get(), CURLINFO_CONTENT_TYPE, &type);
-        curl_easy_getinfo(curl_.get(), CURLINFO_RETRY_AFTER, &retryAfter);
         // A status stands even if the backend then hangs up on the rest of the request.
         if (status < 200)
             return failure(code);
-        HttpResponse response{static_cast<int>(status), type ? type : "", response_};
-        if (retryAfter > 0)
-            response.retryAfter = std::chrono::seconds(std::min(retryAfter, kMostSeconds));
-        return outcomeOf(response);
+        return outcomeOf(HttpResponse{static_cast<int>(status), type ? type : "", response_,
+                                      curl_.retryAfter()});
     }
 
 private:
     /// As the specification recommends.
     static constexpr std::size_t kMaxResponseBytes = std::size_t{4} << 20;
-    static constexpr curl_off_t kMostSeconds = 365 * 24 * 3600;
-
-    void addLine(const std::string& line) {
-        lines_.reset(curl_slist_append(lines_.release(), line.c_str()));
-    }
-
-    void setPem(CURLoption option, std::string pem) {
-        curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
-        if (!pem.empty())
-            curl_.set(option, &blob);
-    }
 
     static std::size_t append(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
         auto& response = static_cast<HttpChannel*>(self)->response_;
@@ -99,14 +76,10 @@ private:
         // reason.
         if (code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT)
             return {Later, code == CURLE_COULDNT_CONNECT ? "cannot connect" : "no answer in time"};
-        const bool isDistrust = code == CURLE_PEER_FAILED_VERIFICATION ||
-                                code == CURLE_SSL_CERTPROBLEM || says(" alert ");
-        return {isDistrust ? Blocked : Later, detail};
+        return {isDistrust(code, detail) ? Blocked : Later, detail};
     }
 
     const Target& target_;
-    std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> lines_{nullptr,
-                                                                       curl_slist_free_all};
     CurlHandle curl_;
     std::stop_token stop_;
     std::string response_;

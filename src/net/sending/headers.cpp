@@ -3,6 +3,7 @@
 #include "model/base/percent_encoding.h"
 #include "model/base/text.h"
 
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
@@ -69,10 +70,17 @@ Result<Headers> parseHeaderList(std::string_view text) {
 Result<Headers> bearerHeader(std::string_view token) {
     if (trim(token).empty())
         return fail(Errc::Usage, "the file holds no token");
+    return oneHeader("authorization", fmt::format("Bearer {}", trim(token)));
+}
+
+Result<Headers> basicHeader(std::string_view user, std::string_view password) {
+    return oneHeader("authorization",
+                     "Basic " + absl::Base64Escape(fmt::format("{}:{}", user, password)));
+}
+
+Result<Headers> oneHeader(std::string_view name, std::string_view value) {
     Headers headers;
-    return addHeader(headers, "authorization", fmt::format("Bearer {}", trim(token))).map([&] {
-        return headers;
-    });
+    return addHeader(headers, name, value).map([&] { return headers; });
 }
 
 std::string withoutSecrets(std::string text, const Headers& headers) {
@@ -82,6 +90,12 @@ std::string withoutSecrets(std::string text, const Headers& headers) {
             if (secret.size() >= kShortestSecret)
                 absl::StrReplaceAll({{secret, "***"}}, &text);
     return text;
+}
+
+std::string quotable(std::string text, const Headers& headers) {
+    constexpr std::size_t kMostLetters = 300;
+    text = withoutSecrets(std::move(text), headers);
+    return printable(text.substr(0, kMostLetters)) + (text.size() > kMostLetters ? "..." : "");
 }
 
 } // namespace spanfire::net

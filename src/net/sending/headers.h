@@ -19,7 +19,12 @@ Result<Headers> parseHeaderList(std::string_view text);
 /// White space around the token is ignored.
 Result<Headers> bearerHeader(std::string_view token);
 
+Result<Headers> basicHeader(std::string_view user, std::string_view password);
+Result<Headers> oneHeader(std::string_view name, std::string_view value);
+
 /// A backend's words, less any header's value that it quotes.
 std::string withoutSecrets(std::string text, const Headers& headers);
+/// The same as one short line that is safe to show.
+std::string quotable(std::string text, const Headers& headers);
 
 } // namespace spanfire::net

@@ -72,25 +72,6 @@ Outcome acceptedInJson(json_t* response) {
     return outcome;
 }
 
-/// The message of a google.rpc.Status; else the body as text, or a page's title.
-std::string reasonIn(const HttpResponse& response) {
-    if (const auto json = parseJsonObject(response.body);
-        json && !stringAt(json.get(), "message").empty())
-        return std::string(stringAt(json.get(), "message"));
-    if (response.contentType.find("protobuf") != std::string_view::npos)
-        return parsedAs<wire::otlp::RpcStatus>(response.body)
-            .value_or(wire::otlp::RpcStatus())
-            .message();
-    auto text = trim(response.body);
-    if (text.starts_with('<')) {
-        constexpr std::string_view kTitle = "<title>";
-        const auto title = text.find(kTitle);
-        text = title == text.npos ? "" : text.substr(title + kTitle.size());
-        text = text.substr(0, text.find('<'));
-    }
-    return std::string(text);
-}
-
 Outcome::Kind kindOfFailure(int status, std::string_view reason) {
     const auto says = [text = lowerCase(reason)](std::string_view words) {
         return text.find(words) != text.npos;
@@ -136,6 +117,25 @@ std::optional<std::chrono::milliseconds> retryDelayIn(std::string_view rpcStatus
 }
 
 } // namespace
+
+std::string reasonIn(const HttpResponse& response) {
+    if (const auto json = parseJsonObject(response.body))
+        for (auto* holder : {json.get(), json_object_get(json.get(), "error")})
+            if (const auto message = stringAt(holder, "message"); !message.empty())
+                return std::string(message);
+    if (response.contentType.find("protobuf") != std::string_view::npos)
+        return parsedAs<wire::otlp::RpcStatus>(response.body)
+            .value_or(wire::otlp::RpcStatus())
+            .message();
+    auto text = trim(response.body);
+    if (text.starts_with('<')) {
+        constexpr std::string_view kTitle = "<title>";
+        const auto title = text.find(kTitle);
+        text = title == text.npos ? "" : text.substr(title + kTitle.size());
+        text = text.substr(0, text.find('<'));
+    }
+    return std::string(text);
+}
 
 Outcome outcomeOf(const HttpResponse& response) {
     if (response.status / 100 == 2) {

@@ -36,6 +36,9 @@ struct HttpResponse {
     std::optional<std::chrono::seconds> retryAfter;
 };
 
+/// A server's own words: the message of a google.rpc.Status or of Jaeger's error; else the body as
+/// text, or a page's title.
+std::string reasonIn(const HttpResponse& response);
 Outcome outcomeOf(const HttpResponse& response);
 
 struct GrpcResponse {

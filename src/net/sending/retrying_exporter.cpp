@@ -1,6 +1,5 @@
 #include "net/sending/retrying_exporter.h"
 
-#include "model/base/text.h"
 #include "model/base/units.h"
 
 #include <algorithm>
@@ -8,13 +7,6 @@
 
 namespace spanfire::net {
 namespace {
-
-/// A backend's words as one short line that is safe to show.
-std::string quotable(std::string message, const Target& target) {
-    constexpr std::size_t kMostLetters = 300;
-    const auto text = withoutSecrets(std::move(message), target.headers);
-    return printable(text.substr(0, kMostLetters)) + (text.size() > kMostLetters ? "..." : "");
-}
 
 std::unique_ptr<Channel> openChannel(const Target& target) {
     return target.protocol == reception::Protocol::Grpc ? openGrpcChannel(target)
@@ -59,7 +51,7 @@ std::optional<ExportFailure> RetryingExporter::attempt(exports::RequestCutter& r
     auto outcome = channel_->send(request.body, stop);
     if (stop.stop_requested() && outcome.kind == Outcome::Kind::Later)
         return ExportFailure{.isRetryable = true};
-    outcome.message = quotable(std::move(outcome.message), target_);
+    outcome.message = quotable(std::move(outcome.message), target_.headers);
     switch (outcome.kind) {
     case Outcome::Kind::Later:
     case Outcome::Kind::Blocked:
