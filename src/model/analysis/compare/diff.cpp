@@ -4,6 +4,7 @@
 #include "model/analysis/compare/operation_diff.h"
 #include "model/analysis/compare/page_faults.h"
 #include "model/analysis/compare/recordings.h"
+#include "model/coverage/shortfalls.h"
 #include "model/query/samples/code_origin.h"
 
 #include <algorithm>
@@ -162,6 +163,9 @@ private:
             return fail(Errc::Usage, "counts of work do not go with --per {}", nameOf(diff_.basis));
         if (diff_.basis == Basis::Request && !traced)
             return fail(Errc::Usage, "cannot compare per request: a side has no request spans");
+        if (diff_.basis == Basis::Request && !linked && !perRequest && lacksRequests_)
+            return fail(Errc::Usage, "cannot compare per request: the samples have no links, and "
+                                     "only some of the requests were pulled");
         if (diff_.basis == Basis::Second && !timed)
             return fail(Errc::Usage,
                         "cannot compare per second: a side's profiles have no duration");
@@ -190,7 +194,9 @@ private:
     Result<void> compareByRequest(const OperationIndex& operations, const Mix& mix) {
         PerSide<std::vector<StackSample>> unlinked;
         for (const auto side : kBothSides) {
-            auto linked = linkSamples(data_, sides_[side], options_.within.empty());
+            // Beside a sample of traces, unlinked samples are mostly those of the other requests.
+            auto linked =
+                linkSamples(data_, sides_[side], options_.within.empty() && !lacksRequests_);
             sides_[side].samples = {}; // Much of a diff's memory, and copied by now.
             diff_.summary[side].total = linked.total;
             diff_.summary[side].unprofiledRequests =
@@ -379,6 +385,7 @@ private:
     std::stop_token stop_;
     Diff diff_;
     bool sampled_ = false;
+    bool lacksRequests_ = coverage::shortfallsOf(data_.coverage()).lacksRequests;
     query::CallTreeBuilder builder_;
     Ownership ownership_;
     Judgement judgement_;

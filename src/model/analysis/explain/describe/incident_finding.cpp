@@ -145,11 +145,12 @@ private:
         auto sides = sidesOf(scope_, root_.service, split_, matchers_, shown);
         sides.scaling.basis = root_.basis;
         if (shown && !root_.costs && isOutsideRequests() && shown->measures != CostKind::Blocked)
-            sides.scaling.basis = incident_.profiles.cpu &&
-                                          incident_.profiles.cpu->total.linked > 0 &&
-                                          shown->type->isCpu
-                                      ? Basis::Second
-                                      : Basis::Request;
+            sides.scaling.basis =
+                scope_.lacksRequests ||
+                        (incident_.profiles.cpu && incident_.profiles.cpu->total.linked > 0 &&
+                         shown->type->isCpu)
+                    ? Basis::Second
+                    : Basis::Request;
         finding_.selection =
             root_.fromTheStart ? sidesOf(scope_, root_.service, {}, {}, costs).base : sides.next;
         if (root_.fromTheStart)

@@ -121,6 +121,7 @@ private:
         };
         if (costs.isSnapshot || (requests_ == 0 && seconds == 0))
             return text(value, "");
+        outsideRequests |= scope_.lacksRequests && !costs.byService[root_.service].hasLinked();
         if (seconds > 0 && (outsideRequests || requests_ == 0))
             return text(value / seconds, " per second");
         return text(value / requests_, " per request");

@@ -29,6 +29,8 @@ Mechanism mechanismOf(const Part& part, const PerSide<PartTotals>& totals) {
 
 PerSide<double> requestRates(const Scope& scope, const LatencyParts& latency, Index service,
                              const Split& split) {
+    if (scope.lacksRequests)
+        return {};
     const auto requests = requestsBySide(scope, latency, latency.routesOf[service], split);
     PerSide<double> rates{};
     for (const auto side : kBothSides) {

@@ -218,6 +218,10 @@ CostGains compareCosts(const Scope& scope, const LatencyParts& latency, const Pr
     if (costs.isSnapshot)
         return compareSnapshots(scope, costs, service, split);
     auto exposure = exposureOf(scope, latency, own, service, split);
+    // Beside a sample of traces, unlinked samples are mostly those of the other requests.
+    const bool skipsUnlinked = scope.lacksRequests && own.hasLinked();
+    if (scope.lacksRequests)
+        exposure.unlinked.clear();
     const auto [leastScale, unlinkedScale] = exposure.unlinkedScales();
     const bool unlinkedCount = exposure.profiled[kBase] && exposure.profiled[kNext];
     // Linked samples before the split show that a profile which went to the other side covers both.
@@ -229,7 +233,7 @@ CostGains compareCosts(const Scope& scope, const LatencyParts& latency, const Pr
     GainTally tally(costs);
     for (const auto& slice : own.slices) {
         const auto side = scope.sideOf(split, slice.middleNs(), slice.resource);
-        if (side && slice.request == kNone && (unlinkedCount || allIsNew)) {
+        if (side && slice.request == kNone && !skipsUnlinked && (unlinkedCount || allIsNew)) {
             tally.add(slice, *side, unlinkedScale);
             gains.leeway += side == kBase ? (unlinkedScale - leastScale) * slice.total() : 0;
         }
@@ -242,7 +246,7 @@ CostGains compareCosts(const Scope& scope, const LatencyParts& latency, const Pr
         }
     }
     for (const auto& [route, counts] : exposure.linked)
-        gains.requests += counts[kNext];
+        gains.requests += scope.lacksRequests && !skipsUnlinked ? 0 : counts[kNext];
     return tally.finish(gains);
 }
 

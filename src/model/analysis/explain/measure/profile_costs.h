@@ -26,6 +26,11 @@ struct CostSlice {
 struct ServiceCosts {
     std::vector<CostSlice> slices;  ///< In order of their middles.
     std::vector<CostSlice> windows; ///< When each process was profiled; these hold no samples.
+
+    bool hasLinked() const {
+        return std::ranges::any_of(slices,
+                                   [](const CostSlice& slice) { return slice.request != kNone; });
+    }
 };
 
 /// One sample type, by service. Each sample is charged to the innermost function of the program's

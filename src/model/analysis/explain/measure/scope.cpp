@@ -1,5 +1,7 @@
 #include "model/analysis/explain/measure/scope.h"
 
+#include "model/coverage/shortfalls.h"
+
 #include "model/analysis/compare/sides.h"
 #include "model/analysis/requests.h"
 #include "model/data/attributes.h"
@@ -147,6 +149,7 @@ Result<Scope> scopeOf(const query::Dataset& data, const query::Selection& select
                       std::optional<std::int64_t> sinceNs, std::stop_token stop) {
     SPANFIRE_TRY(data.types().find(selection.type));
     Scope scope{data, selection, sinceNs, stop, query::activities(data)};
+    scope.lacksRequests = coverage::shortfallsOf(data.coverage()).lacksRequests;
     addServices(scope);
     if (selection != query::Selection{.type = selection.type, .kind = selection.kind}) {
         const auto selected = selectedResources(data, selection, stop);

@@ -59,6 +59,7 @@ struct Scope {
     std::vector<Process> processes;      ///< By resource.
     std::vector<query::SpanIndex> spans; ///< Depth first.
     TimeRange time;                      ///< Of those spans' starts, or else of the profiles.
+    bool lacksRequests = false;          ///< The traces are a sample, and the profiles are not.
 
     const Process& processOf(data::ResourceId resource) const { return processes[raw(resource)]; }
     Index serviceOf(query::SpanIndex span) const {
