@@ -26,8 +26,14 @@ target_link_libraries(spanfire_commands PUBLIC spanfire_mcp spanfire_reference)
 set_source_files_properties(cli/command.cpp PROPERTIES
                             COMPILE_DEFINITIONS SPANFIRE_VERSION="${PROJECT_VERSION}")
 
+# A sanitizer brings its own operator new.
+add_library(spanfire_allocation INTERFACE)
+if(NOT SPANFIRE_SANITIZE)
+    target_sources(spanfire_allocation INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/allocation.cpp)
+endif()
+
 add_executable(spanfire main.cpp)
-target_link_libraries(spanfire PRIVATE spanfire_commands)
+target_link_libraries(spanfire PRIVATE spanfire_commands spanfire_allocation)
 set_target_properties(spanfire PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBEXECDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
            OUTPUT_VARIABLE libexec)
@@ -36,7 +42,7 @@ target_compile_definitions(spanfire PRIVATE SPANFIRE_LIBEXEC="${libexec}")
 if(SPANFIRE_WINDOW)
     add_subdirectory(gui)
     add_executable(spanfire-window window/main.cpp)
-    target_link_libraries(spanfire-window PRIVATE spanfire_commands spanfire_gui)
+    target_link_libraries(spanfire-window PRIVATE spanfire_commands spanfire_gui spanfire_allocation)
     set_target_properties(spanfire-window PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
     # The loader tries each library in turn for some 35,000 symbols, and these define most of them.
     if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT SPANFIRE_SANITIZE)

@@ -1,9 +1,11 @@
 #include "cli/command.h"
 
 #include "cli/progress.h"
+#include "model/base/memory_budget.h"
 #include "model/base/out_of_memory.h"
 #include "model/base/suggestion.h"
 #include "model/base/text.h"
+#include "model/base/units.h"
 
 #include <CLI/CLI.hpp>
 
@@ -36,11 +38,26 @@ std::string commandList() {
     return list;
 }
 
+Result<void> setMemory(std::string_view text) {
+    constexpr std::uint64_t kLeastBytes = 128 << 20;
+    const auto bytes = parseBytes(text);
+    SPANFIRE_TRY(bytes);
+    if (*bytes < kLeastBytes)
+        return fail(Errc::Usage, "'{}' is less than the 128MiB that Spanfire needs", text);
+    setMemoryBudget(*bytes);
+    return {};
+}
+
 Run declareCommand(const Registered& command, CLI::App& app, std::vector<std::string>& arguments) {
     if (command.name.empty())
         app.set_version_flag("--version", "spanfire " SPANFIRE_VERSION);
     Flags flags(app, arguments);
-    return command.define(flags);
+    auto run = command.define(flags);
+    flags.heading("Options");
+    flags.parsed(
+        "--memory", "SIZE", setMemory,
+        "Hold about this much in memory, and the rest in temporary files; 1GiB by default");
+    return run;
 }
 
 reference::OptionHelp describeOption(const CLI::Option& option) {

@@ -1,7 +1,10 @@
 #include "cli/output.h"
+#include "cli/progress.h"
 #include "cli/source_options.h"
 #include "core/sources.h"
 #include "model/base/units.h"
+#include "model/query/stored_overview.h"
+#include "model/reception/settings.h"
 
 namespace spanfire::cli {
 namespace {
@@ -10,6 +13,7 @@ struct ImportArguments {
     std::string workspace;
     std::vector<std::string> sources;
     ingest::ImportOptions options;
+    store::Retention retention;
     bool json = false;
 };
 
@@ -41,15 +45,31 @@ void printImportJson(const ingest::ImportReport& imported) {
     printJson(json.endObject());
 }
 
+/// So that `info` need not read the workspace. A small addition to a large one is not worth that
+/// reading, and the data is stored whether or not it succeeds.
+void refreshOverview(store::Workspace& workspace, std::int64_t bytesBefore) {
+    constexpr std::int64_t kSmallBytes = 16 << 20;
+    const auto bytes = workspace.storedBytes().value_or(0);
+    if (bytes > kSmallBytes + 10 * (bytes - bytesBefore))
+        return;
+    if (const auto stored = query::storeOverview(workspace, {.progress = showReadProgress});
+        !stored)
+        warn("warning: the summary for `info` was not stored: " + stored.error().message);
+}
+
 int runImport(const ImportArguments& arguments) {
     if (arguments.sources.empty() && arguments.options.symbolFolders.empty())
         return report({Errc::Usage, "a SOURCE or --symbols is required"});
     const auto workspace = store::Workspace::open(arguments.workspace, store::Access::Write);
     if (!workspace)
         return report(workspace.error());
+    (*workspace)->setRetention(arguments.retention);
+    const auto bytesBefore = (*workspace)->storedBytes().value_or(0);
     ingest::Ingest ingest(*workspace);
     const auto imported = core::importSources(ingest, arguments.sources, arguments.options);
     const int status = reportImport(imported);
+    if (imported.files > 0 || imported.added != store::Counts{})
+        refreshOverview(**workspace, bytesBefore);
     if (arguments.json) {
         printImportJson(imported);
         return status;
@@ -69,6 +89,11 @@ Run defineImport(Flags& flags) {
                       "Files, folders, workspaces, URLs, or - for standard input");
     flags.flag("--json", arguments->json, "Print the counts as JSON");
     addImportFlags(flags, arguments->options);
+    const auto setOriginals = [&retention = arguments->retention](std::string_view text) {
+        return reception::parseKeepsAllOriginals(text).map(
+            [&](bool all) { retention.keepsAllOriginals = all; });
+    };
+    flags.parsed("--originals", "some|all", setOriginals, reception::kOriginalsHelp);
     return [arguments] { return runImport(*arguments); };
 }
 

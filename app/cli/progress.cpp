@@ -88,6 +88,10 @@ void showImportProgress(const ingest::ImportProgress& progress) {
     showProgress(std::move(text));
 }
 
+void showReadProgress(std::size_t done, std::size_t total) {
+    showProgress(done < total ? fmt::format("Reading, {}%", 100 * done / total) : "Indexing");
+}
+
 void endProgress() {
     progressLine().end();
 }

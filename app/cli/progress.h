@@ -10,6 +10,8 @@ namespace spanfire::cli {
 
 void showProgress(std::string text);
 void showImportProgress(const ingest::ImportProgress& progress);
+/// For `store::ReadControl`.
+void showReadProgress(std::size_t done, std::size_t total);
 /// Takes the line away. Call it before printing anything else.
 void endProgress();
 

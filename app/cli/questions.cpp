@@ -5,7 +5,6 @@
 #include "cli/progress.h"
 #include "cli/source_options.h"
 #include "core/sources.h"
-#include "model/query/selection/excerpt.h"
 
 #include <memory>
 
@@ -35,32 +34,10 @@ int printReply(const answers::Reply& reply) {
     return kGateStatuses[raw(reply.gate)];
 }
 
-/// None if the question needs more than samples and the span's own trace. The caller then reads the
-/// whole workspace, which also reports any error met here.
-std::optional<answers::Reply> replyFromExcerpt(const QuestionArguments& arguments) {
-    const auto& request = arguments.request;
-    if (!request.askExcerpt || !query::suitsExcerpt(*request.selection) ||
-        !core::readsInPlace(arguments.sources, arguments.import))
-        return std::nullopt;
-    const auto excerpt =
-        store::Workspace::open(arguments.sources[0], store::Access::Read)
-            .and_then([&](const auto& opened) {
-                return opened->excerpt(request.selection->span.value_or(SpanId{}),
-                                       request.selection->trace.value_or(TraceId{}));
-            });
-    if (!excerpt)
-        return std::nullopt;
-    const query::Dataset data(*excerpt);
-    data.warm();
-    return request.askExcerpt(data, arguments.context(), arguments.format());
-}
-
 int runQuestion(const QuestionArguments& arguments) {
-    showProgress("Reading");
-    if (const auto reply = replyFromExcerpt(arguments))
-        return printReply(*reply);
-    return arguments.answer([&](const query::Dataset& data) {
-        return arguments.request.ask(data, arguments.context(), arguments.format()).map(printReply);
+    const auto& request = arguments.request;
+    return arguments.ask(request.extent(), [&](const query::Dataset& data) {
+        return request.ask(data, arguments.context(), arguments.format()).map(printReply);
     });
 }
 

@@ -23,6 +23,7 @@ void printRebuilt(const RebuildArguments& arguments, const ingest::RebuildReport
                       .field("unchanged", rebuilt.unchanged)
                       .field("removed", rebuilt.removed)
                       .field("added", rebuilt.added)
+                      .field("without_original", rebuilt.withoutOriginal)
                       .endObject());
     else if (rebuilt.originals == 0)
         printLine(fmt::format("{} holds no {}OTLP Profiles message; nothing was changed",
@@ -47,6 +48,9 @@ int runRebuild(const RebuildArguments& arguments) {
         return report(rebuilt.error());
     for (const auto& warning : rebuilt->warnings)
         warn("warning: " + warning);
+    if (rebuilt->withoutOriginal > 0)
+        warn(fmt::format("{} stayed as before, with no message kept to decode; see --originals",
+                         countOf(rebuilt->withoutOriginal, "OTLP profile")));
     printRebuilt(arguments, *rebuilt);
     return kDone;
 }

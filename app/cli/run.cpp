@@ -134,7 +134,7 @@ int runProgram(const RunArguments& arguments) {
     if (!serving)
         return report(serving.error());
     auto& workspace = (*serving)->ingest().workspace();
-    const auto before = workspace.snapshot();
+    const auto before = workspace.snapshot(store::Extent::least().withAllProfiles());
     if (!before)
         return report(before.error());
     pointAt(program, (*serving)->receiver().settings().endpoints, service);

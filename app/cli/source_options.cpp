@@ -2,10 +2,22 @@
 
 #include "cli/progress.h"
 #include "core/sources.h"
+#include "model/query/extents.h"
 
 #include <filesystem>
 
 namespace spanfire::cli {
+namespace {
+
+Result<int> askSnapshot(std::shared_ptr<const store::Snapshot> snapshot,
+                        const SourceOptions::Question& question) {
+    const query::Dataset data(std::move(snapshot));
+    data.warm();
+    showProgress("Working");
+    return question(data);
+}
+
+} // namespace
 
 void addParameters(Flags& flags, const answers::Parameters& parameters) {
     for (const auto& each : parameters) {
@@ -80,19 +92,40 @@ void SourceOptions::declareSources(Flags& flags) {
     addImportFlags(flags, import);
 }
 
-int SourceOptions::answer(const std::function<Result<int>(const query::Dataset&)>& question) const {
+int SourceOptions::answer(const Question& question) const {
+    return load(question, [&](store::Workspace& workspace) {
+        return workspace.snapshot({}, {.progress = showReadProgress}).and_then([&](auto snapshot) {
+            return askSnapshot(std::move(snapshot), question);
+        });
+    });
+}
+
+int SourceOptions::ask(const store::Extent& extent, const Question& question) const {
+    return load(question, [&](store::Workspace& workspace) {
+        int status = kDone;
+        const auto asked = query::askOf(
+            workspace, extent, {.progress = showReadProgress}, [&](const query::Dataset& data) {
+                showProgress("Working");
+                return question(data).map([&](int given) { status = given; });
+            });
+        return asked.map([&] { return status; });
+    });
+}
+
+int SourceOptions::load(const Question& question,
+                        const std::function<Result<int>(store::Workspace&)>& askWorkspace) const {
     showProgress("Reading");
-    const auto loaded = core::loadSources(sources, import);
+    auto options = import;
+    options.mayStayInMemory = true;
+    const auto loaded = core::loadSources(sources, options);
     if (!loaded)
         return report(loaded.error());
     const int loadStatus = reportImport(loaded->report);
     if (loaded->report.files == 0 && loadStatus != kDone)
         return loadStatus;
-    const query::Dataset data(loaded->snapshot);
-    showProgress("Indexing");
-    data.warm();
-    showProgress("Working");
-    const auto status = question(data);
+    const auto& unstored = loaded->report.unstored;
+    const auto status =
+        unstored ? askSnapshot(unstored, question) : askWorkspace(*loaded->workspace);
     if (!status)
         return report(status.error());
     return loadStatus != kDone ? loadStatus : *status;

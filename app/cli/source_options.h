@@ -25,6 +25,8 @@ void addSymbolsFlag(Flags& flags, std::vector<std::string>& folders);
 int reportImport(const ingest::ImportReport& imported);
 
 struct SourceOptions {
+    using Question = std::function<Result<int>(const query::Dataset&)>;
+
     std::vector<std::string> sources;
     ingest::ImportOptions import;
     query::Selection selection;
@@ -37,7 +39,13 @@ struct SourceOptions {
 
     /// Loads the sources and, unless none could be read, asks the question, which prints its answer
     /// and gives an exit status. A source that failed makes that status 1.
-    int answer(const std::function<Result<int>(const query::Dataset&)>& question) const;
+    int answer(const Question& question) const;
+    /// The same for a question that `query::askOf` may repeat.
+    int ask(const store::Extent& extent, const Question& question) const;
+
+private:
+    int load(const Question& question,
+             const std::function<Result<int>(store::Workspace&)>& askWorkspace) const;
 };
 
 } // namespace spanfire::cli

@@ -65,7 +65,7 @@ struct Receiver::Parts {
     net::Port grpcPort;
     net::Port httpPort;
     std::vector<net::Target> targets;
-    store::Workspace* limited = nullptr; ///< Has the size limit, until the receiver stops.
+    store::Workspace* limited = nullptr; ///< Has the limits, until the receiver stops.
     std::unique_ptr<net::Forwarder> forwarder;
     std::optional<net::Intake> intake;
     std::unique_ptr<net::GrpcServer> grpc;
@@ -97,7 +97,8 @@ Result<void> Receiver::start(ingest::Ingest& ingest) {
            grpc, http, scraper] = *parts_;
     prepareProcess(settings);
     limited = &ingest.workspace();
-    limited->setMaxSize(settings.maxWorkspaceBytes);
+    limited->setRetention(
+        {settings.maxWorkspaceBytes, settings.maxAgeNs, settings.keepsAllOriginals});
     intake.emplace(ingest, std::move(authenticator), settings.maxRequestBytes,
                    settings.symbolFolders);
     if (grpcPort.socket) {
@@ -127,7 +128,7 @@ void Receiver::stop() {
     if (parts_->intake)
         parts_->intake->close();
     if (auto* workspace = std::exchange(parts_->limited, nullptr))
-        workspace->setMaxSize(0);
+        workspace->setRetention({});
     if (parts_->forwarder)
         parts_->forwarder->finish();
 }

@@ -89,9 +89,7 @@ Result<Loaded> loadSources(const std::vector<std::string>& names,
         ingest::Ingest ingest(*workspace);
         report = importSources(ingest, names, options);
     }
-    return (*workspace)->snapshot().map([&](auto snapshot) {
-        return Loaded{std::move(snapshot), std::move(report)};
-    });
+    return Loaded{*workspace, std::move(report)};
 }
 
 } // namespace spanfire::core

@@ -21,7 +21,7 @@ std::string shownName(const std::string& name);
 bool readsInPlace(const std::vector<std::string>& names, const ingest::ImportOptions& options);
 
 struct Loaded {
-    std::shared_ptr<const store::Snapshot> snapshot;
+    std::shared_ptr<store::Workspace> workspace;
     ingest::ImportReport report;
 };
 

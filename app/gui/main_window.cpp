@@ -77,6 +77,11 @@ MainWindow::MainWindow(Settings settings) : settings_(settings) {
     buildMenus(*this, state_);
     connect(&state_, &views::AppState::dataChanged, this, &MainWindow::showPage);
     connect(&session_, &Session::changed, this, &MainWindow::showPage);
+    connect(&session_, &Session::previewed, this, [this](const views::FirstFlame& flame) {
+        delete std::exchange(firstFlame_, new views::FirstFlamePage(flame));
+        pages_->addWidget(firstFlame_);
+        showPage();
+    });
     connect(&session_, &Session::opened, this, [this] {
         // Without a comparison, that view would show nothing of what was just opened.
         if (!state_.comparison() && views::isOnScreen(*this, views::ViewId::Compare))
@@ -158,7 +163,10 @@ void MainWindow::buildStatusBar() {
 }
 
 void MainWindow::showPage() {
-    const int page = hasData(*state_.data()) ? 1 : 0;
+    // It goes last, so that the stack does not pick another page by itself.
+    const std::unique_ptr<QWidget> ended(session_.isBusy() ? nullptr
+                                                           : std::exchange(firstFlame_, nullptr));
+    const int page = firstFlame_ ? pages_->indexOf(firstFlame_) : int{hasData(*state_.data())};
     startPage_->setLoading(session_.isBusy());
     if (pages_->currentIndex() != page) {
         pages_->setCurrentIndex(page);

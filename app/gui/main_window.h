@@ -52,6 +52,7 @@ private:
     Session session_{state_};
     QStackedWidget* pages_ = nullptr;
     views::StartPage* startPage_ = nullptr;
+    views::FirstFlamePage* firstFlame_ = nullptr; ///< Only while a large workspace opens.
     DockArea* docks_ = nullptr;
 };
 

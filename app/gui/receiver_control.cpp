@@ -342,8 +342,8 @@ void ReceiverControl::tellOfDroppedData() {
     if (!shown_.listening() || dropped == droppedAtStart_ || std::exchange(toldOfDropping_, true))
         return;
     window_.state().notify({Notice::Level::Info,
-                            "The workspace has reached its size limit, so the oldest received "
-                            "data is being dropped.",
+                            "The workspace has reached its limit of size or age, so the oldest "
+                            "received data is being dropped.",
                             {{"Settings…", [this] { editSettings(); }}},
                             kReceiverNotice});
 }

@@ -3,6 +3,7 @@
 #include "core/sources.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
+#include "model/reception/wording.h"
 #include "views/notes/notebook.h"
 #include "views/notes/whole_view.h"
 #include "views/state/handover.h"
@@ -22,6 +23,9 @@ constexpr int kRestPerWork = 4;
 /// Views that are still busy with the last dataset hold the next one back, for a while.
 constexpr int kMostSkippedPolls = 12;
 constexpr int kProgressMs = 50;
+/// A smaller workspace is read whole in about the time that a first picture would take.
+constexpr std::int64_t kLeastBytesToPreview = 32 << 20;
+constexpr std::int64_t kMostRowsToPreview = 10'000'000;
 
 void postLines(views::AppState& state, Notice::Level level, const QString& id,
                const QStringList& lines) {
@@ -122,12 +126,21 @@ void Session::open(std::vector<std::string> sources, ingest::ImportOptions optio
     if ((status_.demo || core::readsInPlace(sources, options)) && !mayDiscard_())
         return;
     auto task = [this, sources, options = watched(std::move(options))] {
-        return store_.open(sources, options);
+        return store_.open(sources, options, [&](store::Workspace& workspace) {
+            previewIfLarge(workspace, options.stop);
+        });
     };
     enqueue("Opening", std::move(task),
             [this, sources = std::move(sources)](const ingest::ImportReport& imported) {
                 report(sources, imported);
             });
+}
+
+void Session::previewIfLarge(store::Workspace& workspace, const std::stop_token& stop) {
+    if (workspace.storedBytes().value_or(0) < kLeastBytesToPreview)
+        return;
+    if (auto flame = views::readFirstFlame(workspace, kMostRowsToPreview, stop))
+        views::postToUiThread(*this, [this, flame = *std::move(flame)] { emit previewed(flame); });
 }
 
 void Session::openDemo(const ingest::Demo& demo) {
@@ -243,7 +256,11 @@ void Session::poll() {
         QElapsedTimer work;
         work.start();
         const auto data = latestDataset(*workspace, known);
-        views::postToUiThread(*this, [this, data, known, ms = static_cast<int>(work.elapsed())] {
+        const auto lowDisk =
+            workspace->writable() ? reception::warnOfLowDisk(workspace->path()) : std::string();
+        const auto ms = static_cast<int>(work.elapsed());
+        views::postToUiThread(*this, [this, data, known, lowDisk, ms] {
+            showLowDisk(lowDisk);
             pollTimer_.start(std::max(kPollMs, kRestPerWork * ms));
             if (known != state_.data() || isPaused_)
                 return;
@@ -268,6 +285,14 @@ void Session::showWriteFailure() {
                    .choices = {{"Save a copy…",
                                 [this] { state_.actions().trigger(views::ActionId::FileSaveAs); }}},
                    .id = "workspace.write"});
+}
+
+void Session::showLowDisk(const std::string& warning) {
+    if (std::exchange(isLowOnDisk_, !warning.empty()) == !warning.empty())
+        return;
+    if (warning.empty())
+        return state_.withdrawNotice("workspace.disk");
+    state_.notify({.level = Notice::Level::Warning, .text = qs(warning), .id = "workspace.disk"});
 }
 
 void Session::showUnreadable(const Error& error) {

@@ -2,6 +2,7 @@
 
 #include "gui/note_keeper.h"
 #include "gui/session_store.h"
+#include "views/flame/first_flame.h"
 #include "views/state/app_state.h"
 
 #include <QObject>
@@ -64,6 +65,8 @@ signals:
     void saved(const std::filesystem::path& path);
     /// `share` is negative where it is not known.
     void progressed(const QString& text, double share);
+    /// A large workspace is being opened, and this can be shown until it is.
+    void previewed(const spanfire::views::FirstFlame& flame);
     void opened(const std::vector<std::string>& sources,
                 const spanfire::ingest::ImportReport& report);
 
@@ -74,7 +77,9 @@ private:
                const NotesStatus& notes);
     ingest::ImportOptions watched(ingest::ImportOptions options);
     void report(const std::vector<std::string>& sources, const ingest::ImportReport& imported);
+    void previewIfLarge(store::Workspace& workspace, const std::stop_token& stop);
     void poll();
+    void showLowDisk(const std::string& warning);
     void showWriteFailure();
     void showUnreadable(const Error& error);
 
@@ -86,6 +91,7 @@ private:
     int failures_ = 0;
     int skippedPolls_ = 0;
     bool isPaused_ = false;
+    bool isLowOnDisk_ = false;
     std::string pollError_;
     std::string writeError_;
     QTimer pollTimer_;

@@ -28,7 +28,7 @@ bool gaveData(Workspace& workspace, const ingest::ImportReport& report, const st
             return error.message.starts_with(name + ":");
         }))
         return true;
-    const auto snapshot = workspace.snapshot();
+    const auto snapshot = workspace.snapshot(store::Extent::least());
     return snapshot && std::ranges::count((*snapshot)->sources, name, &data::Source::name) > 0;
 }
 
@@ -36,7 +36,7 @@ bool gaveData(Workspace& workspace, const ingest::ImportReport& report, const st
 /// The fragment is never sent.
 std::vector<std::string> numberFetches(std::vector<std::string> names, Workspace& workspace) {
     std::set<std::string> taken;
-    if (const auto snapshot = workspace.snapshot())
+    if (const auto snapshot = workspace.snapshot(store::Extent::least()))
         for (const auto& source : (*snapshot)->sources)
             taken.insert(source.name);
     for (auto& name : names) {
@@ -72,7 +72,7 @@ Result<views::DatasetPtr> latestDataset(Workspace& workspace, const views::Datas
         return nullptr;
     return catchOutOfMemory([&]() -> Result<views::DatasetPtr> {
         auto data = views::makeSharedFreedOffUiThread<const query::Dataset>(*snapshot);
-        data->warm();
+        data->warm(known.get());
         return data;
     });
 }
@@ -102,12 +102,19 @@ Result<void> SessionStore::makeWritable(const ingest::ImportOptions& options) {
 }
 
 ingest::ImportReport SessionStore::open(const std::vector<std::string>& sources,
-                                        const ingest::ImportOptions& options) {
+                                        const ingest::ImportOptions& options,
+                                        const std::function<void(Workspace&)>& preview) {
     if (core::readsInPlace(sources, options)) {
         const auto opened = Workspace::open(sources[0], store::Access::Read);
         if (!opened)
             return failedImport(opened.error());
-        const auto readable = (*opened)->snapshot();
+        if (preview)
+            preview(**opened);
+        const auto progress = [&](std::size_t done, std::size_t total) {
+            if (options.progress)
+                options.progress({sources[0], done, total});
+        };
+        const auto readable = (*opened)->snapshot({}, {options.stop, progress});
         if (!readable)
             return failedImport(readable.error());
         close();

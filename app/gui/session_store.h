@@ -6,6 +6,7 @@
 #include "views/state/app_state.h"
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -41,8 +42,10 @@ class SessionStore {
 public:
     const SessionStatus& status() const { return status_; }
 
+    /// `preview` gets a workspace that is opened in place, before all of it is read.
     ingest::ImportReport open(const std::vector<std::string>& sources,
-                              const ingest::ImportOptions& options);
+                              const ingest::ImportOptions& options,
+                              const std::function<void(store::Workspace&)>& preview = {});
     ingest::ImportReport openDemo(const ingest::Demo& demo, const ingest::ImportOptions& options);
     void close();
     /// With the notes and this last view.

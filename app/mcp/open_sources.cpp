@@ -61,7 +61,9 @@ Result<OpenSources::Opened> OpenSources::get(const std::vector<std::string>& nam
     SPANFIRE_TRY(loaded);
     if (stop.stop_requested())
         return cancelled();
-    Opened opened{std::make_shared<const query::Dataset>(loaded->snapshot)};
+    const auto snapshot = loaded->workspace->snapshot({}, {stop});
+    SPANFIRE_TRY(snapshot);
+    Opened opened{std::make_shared<const query::Dataset>(*snapshot)};
     for (const auto& error : loaded->report.errors)
         opened.warnings.push_back(error.message);
     if (loaded->report.files == 0 && !opened.warnings.empty())

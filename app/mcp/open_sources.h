@@ -10,7 +10,7 @@
 
 namespace spanfire::mcp {
 
-/// Keeps the last few sets of sources in memory, and reads one again when its files have changed.
+/// Keeps the last few sets of sources open, and reads one again when its files have changed.
 /// A URL is fetched once.
 class OpenSources {
 public:

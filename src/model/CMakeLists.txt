@@ -17,6 +17,7 @@ spanfire_layer(spanfire_reception reception PUBLIC spanfire_ingest)
 spanfire_layer(spanfire_query query PUBLIC spanfire_store
                PRIVATE spanfire_symbols PkgConfig::re2 absl::flat_hash_map absl::flat_hash_set)
 target_compile_definitions(spanfire_query PRIVATE SPANFIRE_READS_SNAPSHOTS)
+target_compile_definitions(spanfire_query PRIVATE SPANFIRE_VERSION="${PROJECT_VERSION}")
 spanfire_layer(spanfire_analysis analysis PUBLIC spanfire_query
                PRIVATE PkgConfig::re2 absl::flat_hash_map)
 spanfire_layer(spanfire_sql sql PUBLIC spanfire_query PRIVATE SQLite::SQLite3)

@@ -4,6 +4,8 @@
 #include "model/base/json_writer.h"
 #include "support/results.h"
 
+#include <QElapsedTimer>
+
 #include <iostream>
 
 namespace spanfire::bench {
@@ -11,7 +13,7 @@ namespace {
 
 constexpr const char* kUsage = R"(usage: spanfire_bench MODE ARG...   Prints its figures as JSON.
   send ADDRESS SECONDS FILE...   when each request was acknowledged
-  browse SOURCE...               clicks, and repaints of the whole flame graph
+  browse SOURCE...               opening, clicks, and repaints of the whole flame graph
   timeline SOURCE...             repaints of the slowest trace, alone and aligned with itself
   map SOURCE...                  repaints of the service map and of Entities
   spans SOURCE...                repaints of the flame graph of their spans
@@ -22,7 +24,11 @@ constexpr const char* kUsage = R"(usage: spanfire_bench MODE ARG...   Prints its
 void measureWindow(TimedWindow& app, const std::string& mode,
                    const std::vector<std::string>& sources, JsonWriter& json) {
     if (mode == "browse") {
-        app.open(sources);
+        QElapsedTimer opening;
+        opening.start();
+        json.field("first", timeFirstFlame(app, sources));
+        app.window().settle();
+        json.field("settled", static_cast<double>(opening.elapsed()) / 1000);
         json.field("repaints", timeRepaints(app, "flame")).field("clicks", timeClicks(app));
     } else if (mode == "timeline") {
         app.open(sources);

@@ -73,6 +73,10 @@ class Build:
     def probe(self) -> Path:
         return self.folder / "tests" / "spanfire_bench"
 
+    @property
+    def generator(self) -> Path:
+        return self.folder / "tests" / "make_load"
+
     def spanfire(self, *arguments: str | Path) -> Run:
         return run([self.folder / "spanfire", *arguments])
 

@@ -46,11 +46,16 @@ QWidget& TimedWindow::raiseView(const QString& view) {
 
 double TimedWindow::timeUntilPainted(const std::function<void()>& act, QWidget& widget,
                                      const std::function<bool()>& shows) {
+    return timeUntilPainted(act, [&](QObject* painted) { return painted == &widget && shows(); });
+}
+
+double TimedWindow::timeUntilPainted(const std::function<void()>& act,
+                                     const std::function<bool(QObject*)>& isAwaited) {
     constexpr int kPatienceMs = 60'000;
     bool shown = false;
     std::optional<double> seconds;
     QElapsedTimer timer;
-    painted_ = [&](QObject* painted) { shown = shown || (painted == &widget && shows()); };
+    painted_ = [&](QObject* painted) { shown = shown || isAwaited(painted); };
     eventDone_ = [&] {
         if (shown && !seconds)
             seconds = secondsOf(timer);

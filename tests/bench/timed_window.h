@@ -32,6 +32,9 @@ public:
     /// rest of that update has gone to the X server.
     double timeUntilPainted(const std::function<void()>& act, QWidget& widget,
                             const std::function<bool()>& shows);
+    /// The same until any widget that `isAwaited` has been painted.
+    double timeUntilPainted(const std::function<void()>& act,
+                            const std::function<bool(QObject*)>& isAwaited);
     /// The longest time that the event loop did not turn, from the start of `act` until `isOver`.
     double longestStall(const std::function<void()>& act, const std::function<bool()>& isOver);
     /// Runs the event loop meanwhile.

@@ -124,6 +124,15 @@ void alignShownTraceWithItself(TimedWindow& app) {
     app.window().settle();
 }
 
+double timeFirstFlame(TimedWindow& app, const std::vector<std::string>& sources) {
+    return app.timeUntilPainted([&] { app.window().session().open(sources); },
+                                [](QObject* painted) {
+                                    const auto* flame =
+                                        dynamic_cast<views::FlameCanvas*>(painted->parent());
+                                    return flame && flame->picture().layout;
+                                });
+}
+
 double timeImportStall(TimedWindow& app, const std::vector<std::string>& sources) {
     auto& window = app.window();
     return app.longestStall([&] { window.session().open(sources); },
@@ -161,7 +170,7 @@ double timeIngestStall(TimedWindow& app, const std::vector<std::string>& files,
 std::size_t samplesShown(TimedWindow& app) {
     std::size_t samples = 0;
     for (const auto& stored : app.window().state().data()->snapshot().profiles)
-        samples += stored.linkRows->back();
+        samples += stored.profile->summary.rows;
     return samples;
 }
 

@@ -20,6 +20,9 @@ std::vector<double> timeScrolling(TimedWindow& app, const QString& view);
 /// Makes the timeline show two traces.
 void alignShownTraceWithItself(TimedWindow& app);
 
+/// Until a flame graph of the sources has been painted, whether a first one or the view's.
+double timeFirstFlame(TimedWindow& app, const std::vector<std::string>& sources);
+
 /// The longest stall until the sources are read and every view shows them.
 double timeImportStall(TimedWindow& app, const std::vector<std::string>& sources);
 

@@ -1,7 +1,6 @@
 """The standard workload, and the figures of the main table for one size of it."""
 import json
 import math
-import os
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -11,9 +10,6 @@ from typing import Any
 import shapes
 from programs import MIB, Build, Run, best, expect, fresh, run
 
-GENERATOR = Path(os.environ.get("SPANFIRE_MAKE_LOAD",
-                                Path(__file__).resolve().parents[3] / "shared/tools/make-load"))
-
 
 @dataclass
 class Workload:
@@ -21,14 +17,13 @@ class Workload:
     truth: Any
 
     @staticmethod
-    def of(samples: int, cache: Path) -> "Workload":
-        folder = cache / f"load-{samples}"
+    def of(build: Build, samples: int, cache: Path, formats: tuple[str, ...] = ("otlp", "pprof"),
+           windows_per_request: int = 1) -> "Workload":
+        folder = cache / "-".join((str(samples), *formats))
         if not (folder / "truth.json").exists():
-            if not GENERATOR.exists():
-                raise SystemExit(f"there is no {folder}/truth.json, and no generator at "
-                                 f"{GENERATOR}; see docs/performance.md")
             shutil.rmtree(folder, ignore_errors=True)
-            subprocess.run(["python3", GENERATOR, folder, "--samples", str(samples)], check=True)
+            subprocess.run([build.generator, folder, str(samples), str(windows_per_request),
+                            *formats], check=True)
         return Workload(folder, json.loads((folder / "truth.json").read_text()))
 
     @property
@@ -93,53 +88,71 @@ def late_rate(received: Run) -> float:
     return times[tenth - 1] / (times[-1] - times[-tenth - 1])
 
 
-def ingest_figures(build: Build, load: Workload, scratch: Path) -> dict[str, Figure]:
-    """Leaves otlp.spanfire in the scratch folder."""
-    one, otlp = scratch / "one.spanfire", scratch / "otlp.spanfire"
-    opened = load.check_top(best(
-        lambda: build.spanfire("import", "-w", fresh(one), load.pprof).then(
-            build.spanfire("top", one, "--json", "--limit", "5"))))
-    received = best(lambda: receive(build, load, otlp))
-    imported = best(lambda: build.spanfire("import", "-w", fresh(otlp), load.folder / "otlp",
-                                           "--json"))
+def otlp_figures(build: Build, load: Workload, workspace: Path, times: int) -> dict[str, Figure]:
+    """Leaves the imported workspace."""
+    received = best(lambda: receive(build, load, workspace), times)
+    imported = best(lambda: build.spanfire("import", "-w", fresh(workspace), load.folder / "otlp",
+                                           "--json"), times)
     load.check_counts(imported.json()["added"])
-    return {"pprof": timed(opened), "memory": Figure(opened.mib, "MiB"),
-            "size": Figure(one.stat().st_size / MIB, "MiB"), "files": timed(imported),
-            "grpc": timed(received), "late rate": Figure(late_rate(received))}
+    return {"files": timed(imported), "grpc": timed(received),
+            "late rate": Figure(late_rate(received)),
+            "otlp size": Figure(workspace.stat().st_size / 1e6, "MB")}
 
 
-def query_figures(build: Build, load: Workload, workspace: Path) -> dict[str, Figure]:
+def pprof_figures(build: Build, load: Workload, scratch: Path, times: int) -> dict[str, Figure]:
+    def top(source: Path) -> Run:
+        return load.check_top(build.spanfire("top", source, "--json", "--limit", "5"))
+
+    one = scratch / "one.spanfire"
+    opened = best(lambda: build.spanfire("import", "-w", fresh(one), load.pprof).then(top(one)),
+                  times)
+    return {"pprof": timed(opened), "look": timed(best(lambda: top(load.pprof), times)),
+            "memory": Figure(opened.mib, "MiB"), "size": Figure(one.stat().st_size / MIB, "MiB")}
+
+
+def query_figures(build: Build, load: Workload, workspace: Path, times: int) -> dict[str, Figure]:
     def ask(command: str, *flags: str) -> Run:
-        return best(lambda: build.spanfire(command, workspace, "--json", *flags))
+        return best(lambda: build.spanfire(command, workspace, "--json", *flags), times)
 
     flags_by_key: dict[str, list[str]] = {"own_ns": ["--own"], "with_descendants_ns": []}
     for span in load.truth["spans_checked"]:
         for key, flags in flags_by_key.items():
             top = build.spanfire("top", workspace, "--json", "--span", span["span_id"], *flags)
             expect(f"{key} of span {span['span_id']}", top.json()["total"], span[key])
-    service = build.spanfire("info", workspace, "--json").json()["services"][0]
-    return {"top": timed(load.check_top(ask("top", "--limit", "5"))),
+    info = ask("info")
+    load.check_counts(info.json())
+    start = load.truth["start_ns"]
+    first_second = ("--from", str(start), "--to", str(start + 10**9 - 1))
+    second = ask("top", *first_second)
+    expect("the total of the first second", second.json()["total"], load.truth["first_second_ns"])
+    return {"info": timed(info),
+            "one trace": timed(ask("spans", "--trace", load.truth["spans_checked"][0]["trace_id"])),
+            "one second": timed(ask("spans", *first_second)),
+            "top second": timed(second),
+            "top": timed(load.check_top(ask("top", "--limit", "5"))),
             "span": timed(ask("top", "--span", load.span)),
-            "diff": timed(ask("diff", "--where", f"service.name={service}")),
+            "diff": timed(ask("diff", "--where", f"service.name={info.json()['services'][0]}")),
             "explain": timed(ask("explain"))}
 
 
-def window_figures(build: Build, load: Workload, workspace: Path, times: int) -> dict[str, Figure]:
-    def repeated(*arguments: str | Path) -> list[Run]:
-        return [build.measure(*arguments) for _ in range(times)]
+def browsing_figures(build: Build, load: Workload, workspace: Path,
+                     times: int) -> dict[str, Figure]:
+    browsed = [build.measure("browse", workspace) for _ in range(times)]
+    load.check_counts(browsed[0].json())
+    return {"first": Figure(min(each.json()["first"] for each in browsed)),
+            "settled": Figure(min(each.json()["settled"] for each in browsed),
+                              mib=max(each.mib for each in browsed)),
+            "click": least_p99(browsed, "clicks"), "flame": least_p99(browsed, "repaints")}
 
-    def least_stall(runs: list[Run]) -> Figure:
+
+def stall_figures(build: Build, load: Workload, times: int) -> dict[str, Figure]:
+    def least_stall(*arguments: str | Path) -> Figure:
+        runs = [build.measure(*arguments) for _ in range(times)]
         expect("the samples shown", runs[0].json()["samples"], load.truth["samples"])
         return Figure(min(each.json()["stall"] for each in runs), mib=max(r.mib for r in runs))
 
-    browsed = repeated("browse", workspace)
-    load.check_counts(browsed[0].json())
-    return {
-        "click": least_p99(browsed, "clicks"), "flame": least_p99(browsed, "repaints"),
-        "import stall": least_stall(repeated("import", load.folder / "otlp")),
-        "ingest stall": least_stall(repeated("ingest", str(load.truth["samples"]),
-                                             *load.requests())),
-        "window": Figure(max(each.mib for each in browsed), "MiB")}
+    return {"import stall": least_stall("import", load.folder / "otlp"),
+            "ingest stall": least_stall("ingest", str(load.truth["samples"]), *load.requests())}
 
 
 def view_figures(build: Build, workspace: Path, cache: Path, times: int) -> dict[str, Figure]:
@@ -159,8 +172,8 @@ def view_figures(build: Build, workspace: Path, cache: Path, times: int) -> dict
                                (merged, ["graph"])) for key in keys}
 
 
-def figures(build: Build, load: Workload, scratch: Path, cache: Path) -> dict[str, Figure]:
-    found = ingest_figures(build, load, scratch)
-    found |= query_figures(build, load, scratch / "otlp.spanfire")
-    found |= view_figures(build, scratch / "otlp.spanfire", cache, times=3)
-    return found | window_figures(build, load, scratch / "otlp.spanfire", times=3)
+def scale_figures(build: Build, load: Workload, workspace: Path, times: int) -> dict[str, Figure]:
+    """What is measured at every size."""
+    return (otlp_figures(build, load, workspace, times)
+            | query_figures(build, load, workspace, times)
+            | browsing_figures(build, load, workspace, times))

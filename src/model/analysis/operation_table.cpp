@@ -1,9 +1,9 @@
 #include "model/analysis/operation_table.h"
 
 #include "model/analysis/requests.h"
+#include "model/base/memo.h"
 #include "model/data/attributes.h"
 #include "model/query/entities/traffic.h"
-#include "model/query/memo.h"
 #include "model/query/selection/picking.h"
 #include "model/query/spans/spans.h"
 
@@ -48,7 +48,7 @@ Result<std::vector<OperationRow>> operationsOf(const query::Dataset& data,
         std::vector<std::int64_t> durations;
     };
     std::map<std::pair<data::StringId, std::string_view>, Gathered> byName;
-    query::Memo<std::optional<std::string_view>> services;
+    Memo<std::optional<std::string_view>> services;
     std::size_t inSubtrees = 0;
     for (const auto& cost : *costs) {
         const auto& span = tree[cost.span];

@@ -31,6 +31,7 @@ UnknownKey unknownKeyAmong(const query::Dataset& data, const std::vector<std::st
     for (const auto& key : keys) {
         if (std::ranges::count(known, key) != 0)
             continue;
+        data.requireWholeWorkspace();
         const auto hint = didYouMean(key, known);
         const auto text =
             fmt::format("Nothing here has the key '{}'{}", key, hint.empty() ? "." : hint);

@@ -22,7 +22,7 @@ Table countTable(const query::Overview& info, const store::Dropped& dropped) {
                                        toTheSecond(info.time.lastNs),
                                        formatDuration(static_cast<double>(info.time.lengthNs())))});
     if (dropped.segments > 0)
-        table.add({"Dropped", fmt::format("{} received before {}, to stay under the size limit",
+        table.add({"Dropped", fmt::format("{} received before {}, by the limit on size or age",
                                           formatBytes(static_cast<double>(dropped.bytes)),
                                           toTheSecond(dropped.untilNs))});
     return table;
@@ -36,9 +36,7 @@ Parameters parametersOf(InfoQuestion& /*question*/) {
 
 Result<InfoAnswer> ask(const query::Dataset& data, const InfoQuestion& /*question*/,
                        const Context& /*context*/) {
-    InfoAnswer answer{.overview = query::overview(data),
-                      .coverage = query::coverage(data),
-                      .dropped = query::droppedFrom(data)};
+    InfoAnswer answer{.overview = query::overview(data), .dropped = query::droppedFrom(data)};
     for (const auto& each : answer.overview.types)
         if (each.overflow)
             answer.warnings.push_back(each.overflow->message);
@@ -92,7 +90,7 @@ Page pageOf(const InfoAnswer& answer) {
                     {"LINKED", kRight},
                     {"LOGS", kRight},
                     {"METRIC POINTS", kRight}});
-    for (const auto& each : answer.coverage)
+    for (const auto& each : info.coverage)
         services.add({each.service.empty() ? "(none)" : each.service, formatCount(each.spans),
                       formatCount(each.samples), formatShare(each.weight.linked, each.weight.all),
                       formatCount(each.logRecords), formatCount(each.metricPoints)});

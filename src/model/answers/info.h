@@ -9,7 +9,6 @@ struct InfoQuestion {};
 
 struct InfoAnswer : Answer {
     query::Overview overview;
-    std::vector<query::Coverage> coverage;
     store::Dropped dropped;
 };
 

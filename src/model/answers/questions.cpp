@@ -15,6 +15,7 @@
 #include "model/answers/sql.h"
 #include "model/answers/top.h"
 #include "model/base/suggestion.h"
+#include "model/query/extents.h"
 
 #include <memory>
 
@@ -111,6 +112,20 @@ Result<Reply> askAndWrite(const query::Dataset& data, const Question& question,
 }
 
 template <class Question>
+store::Extent extentOf(const Question& question) {
+    if constexpr (std::is_same_v<Question, InfoQuestion>)
+        return store::Extent::least();
+    else if constexpr (std::is_same_v<Question, SpansQuestion>)
+        return query::extentOfSpans(question.selection);
+    else if constexpr (std::is_same_v<Question, TopQuestion>)
+        return query::extentOfSamples(question.selection);
+    else if constexpr (std::is_same_v<Question, CallsQuestion>)
+        return query::extentOfSamples(question.selection).withAllProfiles(); // To find its label.
+    else
+        return {};
+}
+
+template <class Question>
 Request makeRequest() {
     const auto question = std::make_shared<Question>();
     Request request{parametersOf(*question)};
@@ -122,14 +137,7 @@ Request makeRequest() {
     request.ask = [question](const query::Dataset& data, const Context& context, Format format) {
         return askAndWrite(data, boundedBy(context, *question), context, format);
     };
-    if constexpr (requires(query::Dataset& data) { ask(data, *question)->holdsForExcerpt; })
-        request.askExcerpt = [question](const query::Dataset& data, const Context& context,
-                                        Format format) {
-            const auto answer = ask(data, boundedBy(context, *question), context);
-            return answer && answer->holdsForExcerpt
-                       ? std::optional(replyOf<Question>(*answer, format))
-                       : std::nullopt;
-        };
+    request.extent = [question] { return extentOf(*question); };
     return request;
 }
 

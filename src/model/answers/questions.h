@@ -19,9 +19,8 @@ struct Request {
     Parameters parameters;
     const query::Selection* selection = nullptr; ///< Null if the question takes none.
     std::function<Result<Reply>(const query::Dataset&, const Context&, Format)> ask;
-    /// Null unless an excerpt of a workspace can answer the question. It gives nothing if this
-    /// excerpt cannot.
-    std::function<std::optional<Reply>(const query::Dataset&, const Context&, Format)> askExcerpt;
+    /// What to read of a workspace for it, once its parameters are set.
+    std::function<store::Extent()> extent;
 };
 
 /// A command of the command line, and a tool of the MCP server.

@@ -55,8 +55,8 @@ Page pageOf(const SpansAnswer& answer) {
     const auto& data = *answer.data;
     const auto* type = answer.type;
     if (answer.rows.empty())
-        return {Paragraph{{data.spans().size() == 0 ? "There are no spans here."
-                                                    : "No span matches the selection."}}};
+        return {Paragraph{
+            {!data.hasSpans() ? "There are no spans here." : "No span matches the selection."}}};
     const auto cost = [&](const query::Cost& each) {
         return type ? formatValue(static_cast<double>(each.value), type->type.unit) : "-";
     };

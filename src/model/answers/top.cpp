@@ -1,7 +1,5 @@
 #include "model/answers/top.h"
 
-#include "model/query/selection/excerpt.h"
-
 namespace spanfire::answers {
 
 Parameters parametersOf(TopQuestion& question) {
@@ -23,8 +21,7 @@ Result<TopAnswer> ask(const query::Dataset& data, const TopQuestion& question,
     SPANFIRE_TRY(samples);
     const auto summary = summarize(data, question.selection, *samples, context.stop);
     SPANFIRE_TRY(summary);
-    TopAnswer answer{.summary = *summary,
-                     .holdsForExcerpt = query::standsForWhole(data, question.selection, *samples)};
+    TopAnswer answer{.summary = *summary};
     if (!summary->isEmpty && samples->functions.empty() && samples->kind == query::Kind::Cumulative)
         answer.summary.addNote("Nothing changed between the first reading and the last.");
     answer.limitRows(samples->functions, question.limit, "function");

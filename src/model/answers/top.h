@@ -20,8 +20,6 @@ struct TopAnswer : Answer {
 
     SampleSummary summary;
     std::vector<Row> rows;
-    /// True if this answer, computed from an excerpt of a workspace, is also that of the whole.
-    bool holdsForExcerpt = false;
 };
 
 Parameters parametersOf(TopQuestion& question);

@@ -7,6 +7,14 @@
 
 namespace spanfire {
 
+/// An error on its way out of code that gives no `Result`, such as a loop over a cursor.
+struct Failure : std::exception {
+    explicit Failure(Error cause) : error(std::move(cause)) {}
+    const char* what() const noexcept override { return error.message.c_str(); }
+
+    Error error;
+};
+
 /// Runs work that gives a `Result`, and turns a failed allocation, or a thread that cannot start,
 /// into its error. The code is `Errc::Busy`, since the input is not at fault and a sender should
 /// try again.
@@ -14,6 +22,8 @@ template <class Work>
 auto catchOutOfMemory(Work&& work) -> decltype(work()) {
     try {
         return work();
+    } catch (const Failure& failure) {
+        return fail(failure.error);
     } catch (const std::bad_alloc&) {
         return fail(Error{Errc::Busy, "out of memory"}); // Short enough not to allocate.
     } catch (const std::system_error& error) {

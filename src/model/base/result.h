@@ -18,6 +18,7 @@ enum class Errc {
     Io,   ///< The system failed, a full disk included. Trying again may work.
     Busy, ///< A lock is held or a queue is full. Trying again may work.
     Cancelled,
+    Outdated, ///< A snapshot's data has left its workspace. A new snapshot will do.
 };
 
 struct Error {

@@ -48,6 +48,8 @@ struct Batch {
 
     /// An OTLP Profiles message as it arrived, inflated, so that it can be decoded again.
     std::string original;
+    /// Its revision is certain, and the decoder knew every field and took every record.
+    bool originalIsUnderstood = false;
 
     /// Records of a sound message that were invalid by themselves and left out, such as a span
     /// with no id. `warnings` says why.

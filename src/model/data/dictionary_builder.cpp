@@ -135,4 +135,9 @@ StackId DictionaryBuilder::stack(std::span<const LocationId> leafFirst) {
     return node;
 }
 
+void DictionaryBuilder::setStacks(Table<StackId, StackNode> stacks) {
+    std::get<Dictionary::tableOf<StackId>()>(dictionary_.tables) = std::move(stacks);
+    indexes_[Dictionary::tableOf<StackId>()].reset();
+}
+
 } // namespace spanfire::data

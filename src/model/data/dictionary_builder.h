@@ -38,6 +38,8 @@ public:
     /// A location that has a function's name and nothing more than its file and line.
     LocationId frame(std::string_view name, std::string_view file = {}, std::int64_t line = 0);
     StackId stack(std::span<const LocationId> leafFirst);
+    /// For a dictionary that has only the empty stack.
+    void setStacks(Table<StackId, StackNode> stacks);
 
 private:
     template <class Id>

@@ -1,5 +1,7 @@
 #include "model/data/translator.h"
 
+#include <boost/container/small_vector.hpp>
+
 #include <ranges>
 
 namespace spanfire::data {
@@ -7,7 +9,6 @@ namespace spanfire::data {
 template <class Id>
 Id Translator::copy(Id id) {
     auto& known = known_[Dictionary::tableOf<Id>()];
-    known.resize(from_->count<Id>());
     const auto entry = (*from_)[id];
     Id copied{};
     if constexpr (std::is_same_v<Id, StringId>) {
@@ -15,9 +16,9 @@ Id Translator::copy(Id id) {
     } else if constexpr (std::is_same_v<Id, StackId>) {
         path_.clear();
         auto node = id;
-        for (; node != StackId{} && known[raw(node)] == 0; node = (*from_)[node].parent)
+        for (; !knows(node); node = (*from_)[node].parent)
             path_.push_back(node);
-        copied = StackId{known[raw(node)]};
+        copied = (*this)(node);
         for (const auto step : std::views::reverse(path_)) {
             copied = to_->intern(StackNode{copied, (*this)((*from_)[step].location)});
             known[raw(step)] = raw(copied);
@@ -27,12 +28,38 @@ Id Translator::copy(Id id) {
         apply(record);
         copied = to_->intern(record);
     } else {
-        std::vector list(entry.begin(), entry.end());
-        apply(list);
-        copied = to_->intern(decltype(entry)(list));
+        boost::container::small_vector<typename decltype(entry)::value_type, 16> list(entry.begin(),
+                                                                                      entry.end());
+        for (auto& item : list)
+            apply(item);
+        copied = to_->intern(decltype(entry)(list.data(), list.size()));
     }
     known[raw(id)] = raw(copied);
     return copied;
+}
+
+void Translator::keepPresentIds() {
+    sameBelow_ = std::apply(
+        [](const auto&... table) {
+            return std::array{static_cast<std::uint32_t>(table.size())...};
+        },
+        from_->tables);
+}
+
+void Translator::copyAllStacks() {
+    auto stacks = from_->table<StackId>();
+    bool isSame = true;
+    for (std::uint32_t at = 0; at < from_->count<LocationId>(); ++at)
+        isSame &= (*this)(LocationId{at}) == LocationId{at};
+    if (!isSame) {
+        std::vector nodes(stacks.items.begin(), stacks.items.end());
+        for (auto& node : nodes)
+            node.location = (*this)(node.location);
+        stacks.items = {};
+        stacks.items.append(std::move(nodes));
+    }
+    to_->setStacks(stacks);
+    sameBelow_[Dictionary::tableOf<StackId>()] = static_cast<std::uint32_t>(stacks.size());
 }
 
 void Translator::apply(Profile& profile) {

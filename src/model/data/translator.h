@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/memo.h"
 #include "model/data/dictionary_builder.h"
 #include "model/data/profile.h"
 
@@ -12,28 +13,41 @@ namespace spanfire::data {
 /// Both must outlive it; the first may grow meanwhile.
 class Translator {
 public:
-    Translator(const Dictionary& from, DictionaryBuilder& to) : from_(&from), to_(&to) {}
+    Translator(const Dictionary& from, DictionaryBuilder& to) : from_(&from), to_(&to) {
+        sameBelow_.fill(1);
+    }
+
+    DictionaryBuilder& target() const { return *to_; }
+
+    /// For a target that began as a copy of the source as it is now, whose ids therefore stay.
+    void keepPresentIds();
+    /// For a target that has no stacks yet. It takes all of the source's under the same ids, which
+    /// spares looking each one up.
+    void copyAllStacks();
+    /// The ids below this stay as they are.
+    template <DictionaryId Id>
+    std::uint32_t sameBelow() const {
+        return sameBelow_[Dictionary::tableOf<Id>()];
+    }
 
     template <DictionaryId Id>
     Id operator()(Id id) {
-        if (raw(id) == 0)
+        if (raw(id) < sameBelow<Id>())
             return id;
-        return knows(id) ? Id{known_[Dictionary::tableOf<Id>()][raw(id)]} : copy(id);
+        const Id known{known_[Dictionary::tableOf<Id>()].peek(raw(id))};
+        return known != Id{} ? known : copy(id);
     }
 
     /// Whether the id has been translated already.
     template <DictionaryId Id>
     bool knows(Id id) const {
-        const auto& known = known_[Dictionary::tableOf<Id>()];
-        return raw(id) < known.size() && known[raw(id)] != 0;
+        return raw(id) < sameBelow<Id>() || known_[Dictionary::tableOf<Id>()].peek(raw(id)) != 0;
     }
 
     /// For a caller that has a quicker way to tell what an id translates to.
     template <DictionaryId Id>
     void learn(Id id, Id translated) {
-        auto& known = known_[Dictionary::tableOf<Id>()];
-        known.resize(from_->count<Id>());
-        known[raw(id)] = raw(translated);
+        known_[Dictionary::tableOf<Id>()][raw(id)] = raw(translated);
     }
 
     /// Replaces every id in a record, or in a vector of records or ids.
@@ -53,7 +67,8 @@ private:
 
     const Dictionary* from_;
     DictionaryBuilder* to_;
-    std::array<std::vector<std::uint32_t>, Dictionary::kTableCount> known_; ///< 0: not yet.
+    std::array<Memo<std::uint32_t>, Dictionary::kTableCount> known_; ///< 0: not yet.
+    std::array<std::uint32_t, Dictionary::kTableCount> sameBelow_{};
     std::vector<StackId> path_;
 };
 

@@ -1,11 +1,11 @@
 #include "model/exports/extract.h"
 
+#include "model/base/memo.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "model/data/dictionary_builder.h"
 #include "model/exports/link_completion.h"
 #include "model/query/logs/logs.h"
-#include "model/query/memo.h"
 #include "model/query/records.h"
 #include "model/query/samples/caveats.h"
 #include "model/query/samples/code_origin.h"
@@ -192,7 +192,7 @@ private:
     std::vector<query::Pattern> patterns_;
     std::optional<query::OwnCode> isOwn_;
     data::DictionaryBuilder builder_;
-    query::Memo<std::optional<data::StackId>> stacks_;
+    Memo<std::optional<data::StackId>> stacks_;
     std::map<std::pair<query::FrameId, data::FunctionId>, std::optional<bool>> hidden_;
 };
 

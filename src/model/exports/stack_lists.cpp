@@ -30,12 +30,14 @@ std::vector<query::Node> weightedNodes(const query::SampleSet& samples, Document
 
 /// The names that several of the tree's functions have.
 std::set<std::string_view> sharedNames(const query::Frames& frames, const query::CallTree& tree) {
-    std::map<std::string_view, query::FrameId> firsts;
+    std::vector<bool> seen(frames.size());
+    std::set<std::string_view> names;
     std::set<std::string_view> shared;
-    for (const auto id : tree.frame)
-        if (frames[id].inferredFromPaths &&
-            firsts.try_emplace(frames.name(id), id).first->second != id)
+    for (const auto id : tree.frame) {
+        if (!seen[raw(id)] && !names.insert(frames.name(id)).second)
             shared.insert(frames.name(id));
+        seen[raw(id)] = true;
+    }
     return shared;
 }
 

@@ -5,6 +5,7 @@
 #include "model/data/dictionary_builder.h"
 #include "model/formats/read.h"
 #include "model/ingest/input_files.h"
+#include "model/ingest/prepare.h"
 #include "model/ingest/workspace_source.h"
 #include "model/symbols/symbolize.h"
 
@@ -48,10 +49,20 @@ struct FileOutcome {
     std::vector<std::string> warnings;
 };
 
+/// Whether the batch as it is gives the answers that it would give from a workspace, which leaves
+/// out what no sample refers to and adds the system's symbols.
+bool needsNoWorkspace(const data::Batch& batch) {
+    return batch.profiles.size() == 1 && batch.spans.empty() && batch.logs.empty() &&
+           batch.metrics.empty() && batch.symbols.empty() && batch.coverage.empty() &&
+           batch.usesAllLocations && !symbols::canGainSymbols(batch.dictionary);
+}
+
 class FileImport {
 public:
-    FileImport(Ingest& ingest, const ImportOptions& options, FileOutcome& outcome)
-        : ingest_(&ingest), options_(&options), outcome_(&outcome) {}
+    FileImport(Ingest& ingest, const ImportOptions& options, FileOutcome& outcome, bool isAlone)
+        : ingest_(&ingest), options_(&options), outcome_(&outcome),
+          mayHold_(isAlone && options.mayStayInMemory && options.resource.empty() &&
+                   options.symbolFolders.empty()) {}
 
     void run(const Input& input, std::function<void(std::uint64_t)> progress) {
         const formats::ReadOptions reading{options_->revision, options_->stop, std::move(progress)};
@@ -59,7 +70,7 @@ public:
         const auto sink = [&](data::Batch batch) {
             if (isWorkspace && options_->keepsInputsApart)
                 batch.source.name = input.name + "/" + batch.source.name;
-            return take(std::move(batch));
+            return holdOrTake(std::move(batch));
         };
         const auto report = input.bytes
                                 ? formats::readBytes(input.name, *input.bytes, reading, sink)
@@ -79,12 +90,32 @@ public:
         }
     }
 
+    /// Null unless the file was one profile that stayed in memory.
+    std::shared_ptr<const store::Snapshot> finish() {
+        if (!held_)
+            return nullptr;
+        auto batch = prepare(*std::move(held_), store::Arrival::Imported).batch;
+        outcome_->stored.added = {.profiles = 1, .samples = std::ssize(batch.profiles[0].samples)};
+        return store::snapshotOfProfile(batch.dictionary, std::move(batch.profiles[0]),
+                                        {batch.source});
+    }
+
 private:
+    Result<void> holdOrTake(data::Batch batch) {
+        for (const auto& warning : batch.warnings)
+            warn(warning);
+        if (std::exchange(mayHold_, false) && needsNoWorkspace(batch)) {
+            held_ = std::move(batch);
+            return {};
+        }
+        if (auto first = std::exchange(held_, std::nullopt))
+            SPANFIRE_TRY(take(*std::move(first)));
+        return take(std::move(batch));
+    }
+
     Result<void> take(data::Batch batch) {
         if (const std::scoped_lock lock(outcome_->mutex); outcome_->commitError)
             return fail(*outcome_->commitError);
-        for (const auto& warning : batch.warnings)
-            warn(warning);
         outcome_->lacksSymbols |= symbols::canGainSymbols(batch.dictionary);
         const auto given = options_->resource.empty() ? data::ResourceId{}
                                                       : giveResource(batch, options_->resource);
@@ -111,6 +142,8 @@ private:
     Ingest* ingest_;
     const ImportOptions* options_;
     FileOutcome* outcome_;
+    bool mayHold_;
+    std::optional<data::Batch> held_; ///< The first batch, until a second one comes.
 };
 
 void addOutcome(ImportReport& report, const std::string& name, const FileOutcome& outcome) {
@@ -132,7 +165,7 @@ void addOutcome(ImportReport& report, const std::string& name, const FileOutcome
 }
 
 void addSymbols(Ingest& ingest, const ImportOptions& options, ImportReport& report) {
-    const auto snapshot = ingest.workspace().snapshot();
+    const auto snapshot = ingest.workspace().snapshot(store::Extent::least());
     if (!snapshot)
         return report.errors.push_back(snapshot.error());
     auto found =
@@ -168,7 +201,9 @@ ImportReport importInputs(Ingest& ingest, std::span<const Input> inputs,
         };
         tell(0);
         const auto imported = catchOutOfMemory([&] {
-            FileImport(ingest, options, outcomes[at]).run(file.input, tell);
+            FileImport reading(ingest, options, outcomes[at], files.size() == 1);
+            reading.run(file.input, tell);
+            report.unstored = reading.finish();
             return Result<void>();
         });
         if (!imported)

@@ -38,6 +38,9 @@ struct ImportOptions {
     /// A workspace's sources are named as files in it, "old.spanfire/cpu.pprof", so that `source`
     /// can select one workspace among several.
     bool keepsInputsApart = false;
+    /// For a single look at a file. If the inputs are just one profile, it is not stored, and is
+    /// `ImportReport::unstored` instead.
+    bool mayStayInMemory = false;
     std::stop_token stop;
     std::function<void(const ImportProgress&)> progress; ///< Called on the importing thread.
 };
@@ -49,6 +52,7 @@ struct ImportReport {
     std::vector<Error> errors; ///< One for each file that failed, starting with its name.
     std::vector<std::string> warnings;
     bool cancelled = false; ///< What was committed until then stays.
+    std::shared_ptr<const store::Snapshot> unstored;
 };
 
 /// Reads the inputs and returns once all that they hold is committed. A bad file does not stop

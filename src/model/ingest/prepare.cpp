@@ -105,9 +105,14 @@ store::Entry prepare(data::Batch batch, store::Arrival arrival) {
         entry.symbolKeys = contentKeys(batch.symbols, KeySalt::Symbol, fingerprints);
         entry.stackKeys = fingerprints.take<data::StackId>();
         entry.locationKeys = fingerprints.take<data::LocationId>();
+        for (const auto& profile : batch.profiles)
+            entry.profileSummaries.push_back(
+                data::summarize(batch.dictionary, profile, entry.stackKeys));
     }
-    auto packed = store::pack(batch.original);
-    batch.original.swap(packed);
+    if (!batch.originalIsUnderstood) {
+        auto packed = store::pack(batch.original);
+        batch.original.swap(packed);
+    }
     entry.batch = std::move(batch);
     return entry;
 }

@@ -1,9 +1,9 @@
 #include "model/layout/palette.h"
 
+#include "model/base/memo.h"
 #include "model/data/attributes.h"
 #include "model/layout/frame_names.h"
 #include "model/query/entities/entity_peers.h"
-#include "model/query/memo.h"
 
 #include <algorithm>
 #include <array>
@@ -99,8 +99,8 @@ Palette::Neighbours Palette::Neighbours::ofServices(const query::Dataset& data) 
 Palette::Neighbours Palette::Neighbours::ofPackages(const query::Dataset& data) {
     const auto& dictionary = data.dictionary();
     Neighbours found;
-    query::Memo<std::optional<std::size_t>> byFrame;
-    query::Memo<std::optional<std::size_t>> lastCallee;
+    Memo<std::optional<std::size_t>> byFrame;
+    Memo<std::optional<std::size_t>> lastCallee;
     const auto idOfFrame = [&](query::FrameId frame) {
         auto& id = byFrame[raw(frame)];
         if (!id)

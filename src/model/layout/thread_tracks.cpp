@@ -1,7 +1,7 @@
 #include "model/layout/thread_tracks.h"
 
+#include "model/base/memo.h"
 #include "model/layout/thread_identity.h"
-#include "model/query/memo.h"
 #include "model/query/selection/time_windows.h"
 
 #include <algorithm>
@@ -90,7 +90,7 @@ private:
     std::map<std::string, Process> processes_;
     std::map<std::pair<data::ResourceId, std::uint32_t>, const Process*> processOf_;
     const Process* process_ = nullptr;
-    query::Memo<std::pair<const Process*, std::size_t>> latest_; ///< By labels.
+    Memo<std::pair<const Process*, std::size_t>> latest_; ///< By labels.
     std::map<std::string, std::size_t> positions_;
     std::vector<CollectedThread> threads_;
 };

@@ -11,6 +11,7 @@
 #include "model/store/snapshot.h"
 #include "model/store/span_cursor.h"
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -25,6 +26,9 @@ namespace spanfire::query {
 
 /// A snapshot with the indexes that queries share. Each is built on first use, in time linear in
 /// the data; after that, any thread may read it at no cost.
+///
+/// Where the snapshot is only an extent of its workspace, whatever needs more throws
+/// `store::WiderExtentNeeded`. Only `askOf` makes such datasets.
 class Dataset {
 public:
     explicit Dataset(std::shared_ptr<const store::Snapshot> snapshot)
@@ -42,25 +46,25 @@ public:
     std::uint32_t profileCount() const {
         return static_cast<std::uint32_t>(snapshot_->profiles.size());
     }
-    const data::ProfileHeader& profile(std::uint32_t at) const {
+    const store::ProfileOutline& profile(std::uint32_t at) const {
         return *snapshot_->profiles[at].profile;
     }
     /// The empty link, and then each that the profile's samples carry.
     std::span<const data::Link> linksOf(std::uint32_t profile) const {
-        return snapshot_->profiles[profile].profile->links;
+        snapshot_->require(&store::Extent::spans);
+        return snapshot_->profiles[profile].links;
     }
     std::span<const store::SourceId> sourcesOf(std::uint32_t profile) const {
         return snapshot_->profiles[profile].sources;
     }
-    store::SampleCursor rowsOf(std::uint32_t profile) const {
-        return store::SampleCursor(snapshot_->profiles[profile]);
-    }
-    store::SampleCursor rowsOf(Run run) const {
-        return {snapshot_->profiles[run.profile], run.link};
-    }
+    store::SampleCursor rowsOf(std::uint32_t profile) const { return {*snapshot_, profile}; }
+    store::SampleCursor rowsOf(Run run) const { return {*snapshot_, run.profile, run.link}; }
     store::SpanCursor storedSpans() const { return store::SpanCursor(*snapshot_); }
 
-    const SpanTree& spans() const { return spans_.get(*snapshot_); }
+    const SpanTree& spans() const {
+        snapshot_->require(&store::Extent::spans);
+        return spans_.get(*snapshot_);
+    }
     const Links& links() const { return links_.get(*snapshot_, spans()); }
     const Frames& frames() const { return frames_.get(*snapshot_); }
     const SampleTypes& types() const { return types_.get(*snapshot_); }
@@ -70,8 +74,16 @@ public:
     const SpanMatches& spanMatches() const { return spanMatches_; }
     const SharedSamples& sharedSamples() const { return sharedSamples_; }
 
-    /// Builds the first four indexes now, so that a UI thread can be handed the dataset.
-    void warm() const;
+    /// Builds the first four indexes now, so that a UI thread can be handed the dataset. Those of
+    /// an earlier dataset of the workspace are extended where they can be.
+    void warm(const Dataset* earlier = nullptr) const;
+
+    /// Whether the workspace has any, whatever the extent.
+    bool hasSpans() const { return snapshot_->hasSpans; }
+    /// For an answer that depends on what is nowhere in the workspace.
+    void requireWholeWorkspace() const;
+    /// For a query that reads the selection's spans or samples.
+    void requireBoundsOf(const Selection& selection) const;
 
     /// From the first to the last span or profile that has a date.
     TimeRange timeRange() const;
@@ -82,12 +94,19 @@ private:
     public:
         template <class... Args>
         const Index& get(const Args&... args) const {
-            std::call_once(once_, [&] { index_.emplace(args...); });
+            // Not `std::call_once`, which some platforms cannot leave by an exception.
+            if (!isBuilt_.load(std::memory_order_acquire)) [[unlikely]] {
+                const std::scoped_lock lock(mutex_);
+                if (!index_)
+                    index_.emplace(args...);
+                isBuilt_.store(true, std::memory_order_release);
+            }
             return *index_;
         }
 
     private:
-        mutable std::once_flag once_;
+        mutable std::atomic<bool> isBuilt_ = false;
+        mutable std::mutex mutex_;
         mutable std::optional<Index> index_;
     };
 

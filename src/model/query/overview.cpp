@@ -1,8 +1,9 @@
 #include "model/query/overview.h"
 
+#include "model/base/memo.h"
 #include "model/data/attributes.h"
-#include "model/query/memo.h"
 #include "model/query/samples/samples.h"
+#include "model/query/stored_overview.h"
 
 #include <algorithm>
 #include <map>
@@ -24,18 +25,17 @@ TypeTotal totalOf(const Dataset& data, const TypeEntry& entry) {
     return total;
 }
 
-} // namespace
-
-Overview overview(const Dataset& data) {
+Overview countEverything(const Dataset& data) {
     const auto& snapshot = data.snapshot();
-    Overview result{.profiles = std::ssize(snapshot.profiles),
-                    .spans = std::ssize(snapshot.spans),
-                    .traces = static_cast<std::int64_t>(data.spans().traceCount()),
-                    .logRecords = std::ssize(snapshot.logs),
-                    .metricPoints = std::ssize(snapshot.metrics),
-                    .time = data.timeRange(),
-                    .sources = snapshot.sources};
-    std::ranges::sort(result.sources);
+    if (!snapshot.extent.hasAllSpans() || !snapshot.extent.logsAndMetrics)
+        throw store::WiderExtentNeeded{{.stacks = false, .labels = false}};
+    Overview result{{.profiles = std::ssize(snapshot.profiles),
+                     .spans = std::ssize(snapshot.spans),
+                     .traces = static_cast<std::int64_t>(data.spans().traceCount()),
+                     .logRecords = std::ssize(snapshot.logs),
+                     .metricPoints = std::ssize(snapshot.metrics),
+                     .time = data.timeRange(),
+                     .coverage = coverage(data)}};
 
     std::vector<SpanId> carried;
     for (std::uint32_t profile = 0; profile < data.profileCount(); ++profile) {
@@ -47,13 +47,23 @@ Overview overview(const Dataset& data) {
     std::ranges::sort(carried);
     result.linkedSpans = std::unique(carried.begin(), carried.end()) - carried.begin();
 
-    for (const auto& service : coverage(data)) {
+    for (const auto& service : result.coverage) {
         result.samplesTaken = saturatingAdd(result.samplesTaken, service.samples);
         if (!service.service.empty())
             result.services.push_back(service.service);
     }
     for (const auto* entry : data.types().uncombined())
         result.types.push_back(totalOf(data, *entry));
+    return result;
+}
+
+} // namespace
+
+Overview overview(const Dataset& data) {
+    auto stored = storedOverview(data);
+    auto result = stored ? *std::move(stored) : countEverything(data);
+    result.sources = data.snapshot().sources;
+    std::ranges::sort(result.sources);
     return result;
 }
 

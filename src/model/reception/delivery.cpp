@@ -35,9 +35,9 @@ std::map<std::string, std::string> lossesOf(const Deliveries& deliveries) {
             lines[note] = note;
     }
     if (const auto dropped = listRecords(deliveries, &Delivery::dropped); !dropped.empty())
-        lines["dropped"] = fmt::format(
-            "the workspace's size limit has dropped data that was never forwarded: {} so far",
-            dropped);
+        lines["dropped"] = fmt::format("the workspace's limit of size or age has dropped data that "
+                                       "was never forwarded: {} so far",
+                                       dropped);
     return lines;
 }
 

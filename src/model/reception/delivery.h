@@ -22,7 +22,7 @@ struct Delivery {
     std::int64_t rejected = 0;
     std::int64_t refused = 0; ///< Records of requests that were refused for good.
     std::int64_t waiting = 0;
-    /// All records that the workspace's size limit has ever dropped while they waited.
+    /// All records that retention has ever dropped while they waited.
     std::int64_t dropped = 0;
 
     std::string rejection;       ///< The latest partial success; a warning if nothing is rejected.

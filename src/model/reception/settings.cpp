@@ -65,6 +65,15 @@ Result<void> setMaxConnections(Settings& settings, std::string_view text) {
     return {};
 }
 
+Result<void> setMaxAge(Settings& settings, std::string_view text) {
+    const auto ageNs = parseDuration(text);
+    SPANFIRE_TRY(ageNs);
+    if (*ageNs < kSecondNs)
+        return fail(Errc::Usage, "'{}' is less than a second", text);
+    settings.maxAgeNs = *ageNs;
+    return {};
+}
+
 std::vector<Option> receivingOptions() {
     return {
         addressOption({"--grpc", "HOST:PORT", "gRPC address",
@@ -98,6 +107,17 @@ std::vector<Option> receivingOptions() {
         sizeOption({"--max-size", "SIZE", "Largest workspace",
                     "Keep the workspace under this size by dropping the oldest received data"},
                    &Settings::maxWorkspaceBytes),
+        {"--max-age", "TIME", "Oldest data",
+         "Drop what was received longer ago than this (24h, 7d)", setMaxAge,
+         [](const Settings& settings) {
+             return settings.maxAgeNs == 0 ? "" : formatExactDuration(settings.maxAgeNs);
+         }},
+        {"--originals", "some|all", "Originals", kOriginalsHelp,
+         [](Settings& settings, std::string_view text) {
+             return parseKeepsAllOriginals(text).map(
+                 [&](bool all) { settings.keepsAllOriginals = all; });
+         },
+         [](const Settings& settings) { return settings.keepsAllOriginals ? "all" : "some"; }},
         {"--max-connections", "N", "Most connections",
          "Close further connections while a transport has this many", setMaxConnections,
          [](const Settings& settings) { return std::to_string(settings.maxConnections); }},
@@ -160,6 +180,12 @@ Option forwardingOption(const DestinationOption& option) {
 }
 
 } // namespace
+
+Result<bool> parseKeepsAllOriginals(std::string_view text) {
+    if (text != "some" && text != "all")
+        return fail(Errc::Usage, "'{}' is not some or all", text);
+    return text == "all";
+}
 
 std::span<const Option> options() {
     static const auto all = [] {

@@ -27,8 +27,10 @@ struct Settings {
     std::vector<std::string> corsOrigins;
     std::uint64_t maxRequestBytes = std::uint64_t{64} << 20; ///< As sent, and once inflated.
     std::uint64_t maxWorkspaceBytes = 0;                     ///< Zero keeps everything.
-    std::size_t maxConnections = 256;                        ///< For each transport.
-    Destination forward; ///< Without a URL, nothing is forwarded.
+    std::int64_t maxAgeNs = 0;                               ///< Likewise.
+    bool keepsAllOriginals = false;
+    std::size_t maxConnections = 256; ///< For each transport.
+    Destination forward;              ///< Without a URL, nothing is forwarded.
     std::vector<ScrapeTarget> scrape;
     std::chrono::seconds scrapeInterval{10};
     /// Binaries and debug files for native frames, besides the system's build-id tree.
@@ -60,6 +62,11 @@ struct Option {
 };
 
 std::span<const Option> options();
+
+/// `--originals`, which `import` has too.
+inline constexpr std::string_view kOriginalsHelp =
+    "Which OTLP Profiles messages to keep for `rebuild`; all take several times the room";
+Result<bool> parseKeepsAllOriginals(std::string_view text);
 
 /// Refuses settings that contradict each other, as `Errc::Usage`.
 Result<void> validate(const Settings& settings);

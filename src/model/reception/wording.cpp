@@ -34,9 +34,19 @@ std::string describe(const store::Dropped& dropped) {
     if (dropped.segments == 0)
         return {};
     return fmt::format("dropped what was received until {} ({} so far) to keep the workspace "
-                       "under its size limit",
+                       "within its limit of size or age",
                        formatTime(dropped.untilNs / kSecondNs * kSecondNs),
                        formatBytes(static_cast<double>(dropped.bytes)));
+}
+
+std::string warnOfLowDisk(const std::filesystem::path& workspace, std::uintmax_t leastFreeBytes) {
+    std::error_code unknown;
+    const auto free = std::filesystem::space(workspace, unknown).available;
+    if (unknown || free >= leastFreeBytes)
+        return {};
+    return fmt::format("The disk that holds {} has only {} free. When it is full, new data will "
+                       "be refused. Free some space, or set a size limit for the receiver.",
+                       workspace.filename().string(), formatBytes(static_cast<double>(free)));
 }
 
 Advice adviceOn(const Status& status) {

@@ -3,6 +3,7 @@
 #include "model/reception/status.h"
 #include "model/store/snapshot.h"
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,9 @@ std::string describeObstacle(const ScrapeStatus& target);
 
 /// Empty if nothing was dropped.
 std::string describe(const store::Dropped& dropped);
+/// Empty while the disk that holds the file has room.
+std::string warnOfLowDisk(const std::filesystem::path& workspace,
+                          std::uintmax_t leastFreeBytes = 1 << 30);
 
 struct Advice {
     std::string headline; ///< "Traces arriving, no profiles yet".

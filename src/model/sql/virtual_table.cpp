@@ -1,4 +1,5 @@
 #include "model/sql/virtual_table.h"
+#include "model/base/out_of_memory.h"
 
 #include <sqlite3.h>
 
@@ -61,14 +62,10 @@ struct Cursor : sqlite3_vtab_cursor {
 /// SQLite is C, so nothing may be thrown through it.
 template <class Work>
 int resultCodeOf(LentTable& lent, const Work& work) {
-    try {
-        const Result<void> done = work();
-        if (!done)
-            lent.failure = done.error();
-        return done ? SQLITE_OK : SQLITE_ERROR;
-    } catch (const std::bad_alloc&) {
-        return SQLITE_NOMEM;
-    }
+    const Result<void> done = catchOutOfMemory(work);
+    if (!done)
+        lent.failure = done.error();
+    return done ? SQLITE_OK : SQLITE_ERROR;
 }
 
 int connectTable(sqlite3* connection, void* lent, int /*count*/, const char* const* /*arguments*/,

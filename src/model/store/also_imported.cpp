@@ -1,5 +1,6 @@
 #include "model/store/also_imported.h"
 
+#include "model/data/fingerprints.h"
 #include "model/store/dictionary_blocks.h"
 #include "model/store/packing.h"
 #include "model/store/profile_rows.h"
@@ -17,13 +18,12 @@ class ImportedRecordMover {
 public:
     ImportedRecordMover(Database& database, std::int64_t segment, data::Dictionary dictionary,
                         SegmentWriter& to)
-        : database_(database), segment_(segment), dictionary_(std::move(dictionary)), to_(to),
-          translate_(dictionary_, to.dictionary()) {}
+        : database_(database), segment_(segment), dictionary_(std::move(dictionary)), to_(to) {}
 
     Result<std::vector<Key>> run() {
-        SPANFIRE_TRY(moveBlocks<data::Span>(BlockKind::Spans));
-        SPANFIRE_TRY(moveBlocks<data::LogRecord>(BlockKind::Logs));
-        SPANFIRE_TRY(moveBlocks<data::MetricPoint>(BlockKind::Metrics));
+        SPANFIRE_TRY(moveBlocks<data::Span>());
+        SPANFIRE_TRY(moveBlocks<data::LogRecord>());
+        SPANFIRE_TRY(moveBlocks<data::MetricPoint>());
         for (const auto profile : database_.integers(
                  "SELECT id FROM profile JOIN also_imported USING (key) WHERE segment = ? "
                  "ORDER BY id",
@@ -44,10 +44,10 @@ private:
     }
 
     template <class Record>
-    Result<void> moveBlocks(BlockKind kind) {
+    Result<void> moveBlocks() {
         for (const auto block :
              database_.integers("SELECT id FROM block WHERE segment = ? AND kind = ? ORDER BY id",
-                                {segment_, raw(kind)})) {
+                                {segment_, raw(kKindOf<Record>)})) {
             const auto keys = decodeKeys(
                 database_.bytes("SELECT keys FROM block WHERE id = ?", {block}), kFormatVersion);
             SPANFIRE_TRY(keys);
@@ -64,57 +64,65 @@ private:
                 bySource[source].push_back(at);
         if (bySource.empty())
             return {};
-        auto records = decodeRecords<Record>(
-            database_.bytes("SELECT data FROM block WHERE id = ?", {block}), dictionary_);
-        SPANFIRE_TRY(records);
-        if (records->size() != keys.size())
-            return damaged("a block's records and keys differ in number");
+        auto decoded = decodeBlock<Record>(readBlock(database_, block), dictionary_);
+        SPANFIRE_TRY(decoded);
+        data::DictionaryBuilder own;
+        data::Translator toOwn(dictionary_, own);
+        auto records = std::move(*decoded).renumbered(toOwn);
         for (const auto& [source, positions] : bySource) {
+            to_.readFrom(own.dictionary(), source);
             for (const auto at : positions) {
-                translate_.apply((*records)[at]);
-                to_.add(std::move((*records)[at]), keys[at]);
+                to_.add(std::move(records[at]), keys[at]);
                 moved_.push_back(keys[at]);
             }
-            to_.flush(source);
+            SPANFIRE_TRY(to_.flush());
         }
         return {};
     }
 
+    Result<Entry> entryOfProfile(std::int64_t id) {
+        auto decoded = decodeProfile(readProfileRows(database_, id), dictionary_);
+        SPANFIRE_TRY(decoded);
+        data::DictionaryBuilder own;
+        data::Translator toOwn(dictionary_, own);
+        Entry entry;
+        const auto& profile =
+            entry.batch.profiles.emplace_back(std::move(*decoded).renumbered(toOwn));
+        entry.batch.dictionary = own.dictionary();
+        entry.profileKeys = {
+            static_cast<Key>(database_.integer("SELECT key FROM profile WHERE id = ?", {id}))};
+        data::Fingerprints fingerprints(entry.batch.dictionary);
+        entry.stackKeys = fingerprints.take<data::StackId>();
+        entry.locationKeys = fingerprints.take<data::LocationId>();
+        entry.profileSummaries = {
+            data::summarize(entry.batch.dictionary, profile, entry.stackKeys)};
+        return entry;
+    }
+
     Result<void> moveProfile(std::int64_t id) {
-        NewRows::Profile stored{.id = id};
-        Key key = 0;
-        database_.run("SELECT key, header, links FROM profile WHERE id = ?", {id},
-                      [&](const Row& row) {
-                          key = static_cast<Key>(row.integer(0));
-                          stored.header = row.copy(1);
-                          stored.links = row.copy(2);
-                      });
-        readChunks(database_, stored);
-        auto profile = decodeProfile(stored, dictionary_);
-        SPANFIRE_TRY(profile);
-        translate_.apply(*profile);
+        auto entry = entryOfProfile(id);
+        SPANFIRE_TRY(entry);
 
         // A delivery is dropped together with its original message, or `rebuild` could never
         // replace the profile.
-        const auto importer = takeMark(key);
+        const auto importer = takeMark(entry->profileKeys[0]);
         std::map<std::int64_t, std::int64_t> originalBySource{{importer, 0}};
         database_.run("SELECT source, original FROM profile_source WHERE profile = ? AND (original "
                       "IS NULL OR original IN (SELECT id FROM original WHERE segment != ?))",
                       {id, segment_},
                       [&](const Row& row) { originalBySource[row.integer(0)] = row.integer(1); });
         database_.run("DELETE FROM profile WHERE id = ?", {id});
-        const auto moved = to_.writeProfile(*profile, key, originalBySource[importer]);
+        to_.readFrom(entry->batch.dictionary, importer);
+        const auto moved = to_.writeProfile(*entry, 0, originalBySource[importer]);
         for (const auto& [source, original] : originalBySource)
             addDelivery(database_, moved, source, original);
-        to_.flush(importer);
-        return {};
+        return to_.flush();
     }
 
     Database& database_;
     std::int64_t segment_;
     data::Dictionary dictionary_;
     SegmentWriter& to_;
-    data::Translator translate_;
     std::vector<Key> moved_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/base/ids.h"
+#include "model/base/time.h"
 #include "model/data/fields.h"
 #include "model/store/varint.h"
 
@@ -40,6 +41,9 @@ ByteWriter* writeItem(ByteWriter* column, const T& item) {
             writeItem(column + 1, element);
     } else if constexpr (std::is_same_v<T, std::string>) {
         column->text(item);
+    } else if constexpr (std::is_same_v<T, TimeRange>) {
+        column->delta(static_cast<std::uint64_t>(item.firstNs));
+        column->delta(static_cast<std::uint64_t>(item.lastNs));
     } else if constexpr (std::is_same_v<T, TraceId>) {
         column->fixed(item.high);
         column->fixed(item.low);
@@ -71,6 +75,9 @@ ByteReader* readItem(ByteReader* column, T& item) {
             readItem(column + 1, element);
     } else if constexpr (std::is_same_v<T, std::string>) {
         item = column->text();
+    } else if constexpr (std::is_same_v<T, TimeRange>) {
+        item.firstNs = static_cast<std::int64_t>(column->delta());
+        item.lastNs = static_cast<std::int64_t>(column->delta());
     } else if constexpr (std::is_same_v<T, TraceId>) {
         item.high = column->fixed();
         item.low = column->fixed();

@@ -4,6 +4,7 @@
 #include "model/store/migration.h"
 #include "model/store/open_file.h"
 #include "model/store/schema.h"
+#include "model/store/shared_connection.h"
 #include "model/store/writer_lock.h"
 
 #include <fcntl.h>
@@ -184,11 +185,15 @@ private:
 
 class WritingConnection final : public Connection {
 public:
-    explicit WritingConnection(fs::path path) : path_(std::move(path)) {}
+    WritingConnection(fs::path path, std::shared_ptr<SharedConnection> readers)
+        : path_(std::move(path)), readers_(std::move(readers)) {}
     ~WritingConnection() override {
+        // If the file has moved, its readers could not find it again.
+        const bool isInPlace = database_ && forWriting();
+        const auto paused = isInPlace ? disconnectReaders() : std::unique_lock<std::mutex>();
         // At rest a workspace is one plain file. If a reader is in the way it stays in WAL mode,
         // with everything in the main file.
-        if (database_ && forWriting() && database_->checkpoint(Database::Checkpoint::Truncate)) {
+        if (isInPlace && database_->checkpoint(Database::Checkpoint::Truncate)) {
             database_->stopWaiting();
             database_->script("PRAGMA journal_mode = DELETE");
         }
@@ -244,7 +249,12 @@ private:
     }
     bool ownsWal() const { return walIds() == walIds_; }
 
+    std::unique_lock<std::mutex> disconnectReaders() {
+        return readers_ ? readers_->disconnect() : std::unique_lock<std::mutex>();
+    }
+
     Result<void> reconnect() {
+        const auto paused = disconnectReaders();
         database_.reset();
         SPANFIRE_TRY(connect(path_, Mode::Write));
         // The first read creates the log and its index.
@@ -258,6 +268,7 @@ private:
     }
 
     fs::path path_;
+    std::shared_ptr<SharedConnection> readers_;
     std::unique_ptr<WriterLock> lock_;
     std::unique_ptr<OpenFile> file_;
     std::pair<std::optional<FileId>, std::optional<FileId>> walIds_;
@@ -272,8 +283,9 @@ Result<std::unique_ptr<Connection>> Connection::toRead(const fs::path& path) {
     return connection;
 }
 
-Result<std::unique_ptr<Connection>> Connection::toWrite(const fs::path& path) {
-    auto connection = std::make_unique<WritingConnection>(path);
+Result<std::unique_ptr<Connection>> Connection::toWrite(const fs::path& path,
+                                                        std::shared_ptr<SharedConnection> readers) {
+    auto connection = std::make_unique<WritingConnection>(path, std::move(readers));
     SPANFIRE_TRY(connection->open());
     return connection;
 }

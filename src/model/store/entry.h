@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/data/batch.h"
+#include "model/data/profile_summary.h"
 #include "model/store/keys.h"
 
 #include <cstdint>
@@ -12,7 +13,7 @@ namespace spanfire::store {
 enum class Arrival { Imported, Received };
 
 /// A batch that is ready to be stored: each profile's rows are sorted by link and time, each link
-/// is listed once, and the original is compressed.
+/// is listed once, and the original is compressed unless it is likely to be left out.
 struct Entry {
     data::Batch batch;
     Arrival arrival = Arrival::Imported;
@@ -21,6 +22,7 @@ struct Entry {
     std::vector<Key> logKeys;
     std::vector<Key> metricKeys;
     std::vector<Key> symbolKeys;
+    std::vector<data::ProfileSummary> profileSummaries;
     std::vector<Key> stackKeys;    ///< By stack id, if the batch has profiles.
     std::vector<Key> locationKeys; ///< By location id, if the batch has profiles.
     /// What the user gave to records that state no resource, since the original lacks it.

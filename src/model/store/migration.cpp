@@ -1,8 +1,11 @@
 #include "model/store/migration.h"
 
+#include "model/data/fingerprints.h"
+#include "model/store/bounds_search.h"
 #include "model/store/dictionary_blocks.h"
 #include "model/store/keys.h"
 #include "model/store/packing.h"
+#include "model/store/profile_rows.h"
 #include "model/store/record_blocks.h"
 #include "model/store/schema.h"
 #include "model/store/sqlite.h"
@@ -10,22 +13,28 @@
 namespace spanfire::store {
 namespace {
 
+/// Before format 4, the dictionary blocks hold the stacks too.
+Result<data::Dictionary> readEarlyDictionary(Database& database, std::int64_t segment) {
+    SegmentDictionary whole(segment);
+    whole.fetchEntries(database);
+    return whole.decode().map([&] { return whole.dictionary(); });
+}
+
 /// Keys gain a checksum, and a span's key takes in more than its ids.
 Result<void> rekeyFormat1(Database& database, std::int64_t segment) {
-    const auto dictionary = readDictionary(database, segment);
+    const auto dictionary = readEarlyDictionary(database, segment);
     SPANFIRE_TRY(dictionary);
     for (const auto block :
          database.integers("SELECT id FROM block WHERE segment = ? AND kind != ?",
                            {segment, raw(BlockKind::Dictionary)})) {
-        Result<std::vector<Key>> keys;
-        database.run(
-            "SELECT kind, keys, data FROM block WHERE id = ?", {block}, [&](const Row& row) {
-                keys =
-                    BlockKind{row.integer(0)} != BlockKind::Spans
-                        ? decodeKeys(row.bytes(1), 1)
-                        : decodeRecords<data::Span>(row.bytes(2), *dictionary)
-                              .map([&](const auto& spans) { return spanKeys(*dictionary, spans); });
-            });
+        const auto stored = readBlock(database, block, 1);
+        const auto keys =
+            BlockKind{database.integer("SELECT kind FROM block WHERE id = ?", {block})} !=
+                    BlockKind::Spans
+                ? decodeKeys(stored.keys, 1)
+                : decodeBlock<data::Span>(stored, *dictionary, 1).map([&](const auto& spans) {
+                      return spanKeys(*dictionary, spans.records);
+                  });
         SPANFIRE_TRY(keys);
         database.run("UPDATE block SET keys = ? WHERE id = ?", {Blob{encodeKeys(*keys)}, block});
     }
@@ -69,14 +78,41 @@ PRAGMA user_version = 3;
 )sql");
 }
 
-void fromFormat3(Database& database) {
+Result<void> indexFormat3(Database& database, std::int64_t segment) {
+    const auto dictionary = readEarlyDictionary(database, segment);
+    SPANFIRE_TRY(dictionary);
+    const auto stacks = data::Fingerprints(*dictionary).take<data::StackId>();
+    for (const auto id : database.integers("SELECT id FROM profile WHERE segment = ?", {segment})) {
+        const auto decoded = decodeProfile(readProfileRows(database, id), *dictionary);
+        SPANFIRE_TRY(decoded);
+        writeSummary(database, id, *dictionary, decoded->profile,
+                     data::summarize(*dictionary, decoded->profile, stacks));
+    }
+    for (const auto id : database.integers("SELECT id FROM block WHERE segment = ? AND kind = ?",
+                                           {segment, raw(BlockKind::Spans)})) {
+        const auto spans = decodeBlock<data::Span>(readBlock(database, id), *dictionary);
+        SPANFIRE_TRY(spans);
+        writeBlockTime(database, id, spans->records);
+    }
+    return indexIds(database, segment);
+}
+
+/// The records stay as they are, with their strings and attributes in the segment's dictionary.
+Result<void> fromFormat3(Database& database) {
     database.script(R"sql(
-CREATE TABLE coverage (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    text TEXT NOT NULL UNIQUE
-) STRICT;
+ALTER TABLE segment ADD COLUMN indexed_block INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE segment ADD COLUMN indexed_profile INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE segment ADD COLUMN unindexed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE segment ADD COLUMN original_bytes INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE segment ADD COLUMN started_ns INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE block ADD COLUMN dictionary BLOB;
+ALTER TABLE profile ADD COLUMN labels BLOB;
 PRAGMA user_version = 4;
 )sql");
+    createIndexedTables(database);
+    for (const auto segment : database.integers("SELECT id FROM segment"))
+        SPANFIRE_TRY(indexFormat3(database, segment));
+    return {};
 }
 
 } // namespace
@@ -90,7 +126,7 @@ Result<void> migrate(Database& database) {
         if (format <= 2)
             fromFormat2(database);
         if (format <= 3)
-            fromFormat3(database);
+            SPANFIRE_TRY(fromFormat3(database));
         return {};
     });
 }

@@ -1,87 +1,151 @@
 #include "model/store/new_rows.h"
 
-#include "model/store/entry.h"
 #include "model/store/packing.h"
-#include "model/store/profile_rows.h"
 
 namespace spanfire::store {
 namespace {
 
-Result<void> readTables(Database& database, std::int64_t format, NewRows& rows) {
-    auto& end = rows.end;
-    Result<void> keysAreSound;
-    database.run("SELECT id, name, format, revision FROM source WHERE id > ? ORDER BY id",
-                 {end.source}, [&](const Row& row) {
-                     end.source = row.integer(0);
-                     rows.sources.push_back({end.source, {row.copy(1), row.copy(2), row.copy(3)}});
-                 });
-    database.run("SELECT id, segment, kind, source, data, keys FROM block "
-                 "WHERE id > ? ORDER BY id",
-                 {end.block}, [&](const Row& row) {
-                     end.block = row.integer(0);
-                     auto& block = rows.blocks.emplace_back(NewRows::Block{
-                         row.integer(1), BlockKind{row.integer(2)}, row.integer(3), row.copy(4)});
-                     if (block.kind != BlockKind::Dictionary && keysAreSound)
-                         keysAreSound = decodeKeys(row.bytes(5), format).map([&](const auto& keys) {
-                             block.records = keys.size();
-                         });
-                 });
-    database.run("SELECT id, segment, header, links FROM profile WHERE id > ? ORDER BY id",
-                 {end.profile}, [&](const Row& row) {
-                     end.profile = row.integer(0);
-                     rows.profiles.push_back(
-                         {end.profile, row.integer(1), row.copy(2), row.copy(3)});
-                 });
-    database.run("SELECT id, profile, source FROM profile_source WHERE id > ? ORDER BY id",
-                 {end.profileSource}, [&](const Row& row) {
-                     end.profileSource = row.integer(0);
-                     rows.profileSources.emplace_back(row.integer(1), row.integer(2));
-                 });
-    if (format >= 4)
-        database.run("SELECT text FROM coverage ORDER BY id", {},
-                     [&](const Row& row) { rows.coverage.push_back(row.copy(0)); });
-    return keysAreSound;
+class RowLister {
+public:
+    RowLister(Database& database, std::int64_t format, NewRows& rows)
+        : database_(database), format_(format), rows_(rows) {}
+
+    void listSources() {
+        database_.run("SELECT id, name, format, revision FROM source WHERE id > ? ORDER BY id",
+                      {rows_.end.source}, [&](const Row& row) {
+                          rows_.end.source = row.integer(0);
+                          rows_.sources.push_back(
+                              {row.integer(0), {row.copy(1), row.copy(2), row.copy(3)}});
+                      });
+    }
+
+    Result<void> listBlocks() {
+        if (rows_.extent.hasAllSpans() || rows_.extent.logsAndMetrics) {
+            addBlocks("id > ? AND kind != 0 ORDER BY id", rows_.end.block);
+        } else {
+            for (const auto block : within().blocks)
+                addBlocks("id = ?", block);
+            addBlocks("segment IN (SELECT id FROM segment) AND kind = ? ORDER BY id",
+                      raw(BlockKind::Symbols));
+        }
+        for (const auto& block : rows_.blocks)
+            if (block.kind < BlockKind::Spans || block.kind > BlockKind::Symbols)
+                return damaged("a block is of no known kind");
+        std::erase_if(rows_.blocks, [&](const NewRows::Block& block) { return !takes(block); });
+        return {};
+    }
+
+    void listProfiles() {
+        if (rows_.extent.allProfiles) {
+            addProfiles("profile.id > ? ORDER BY profile.id", rows_.end.profile);
+            addDeliveries("id > ?", rows_.end.profileSource);
+            return;
+        }
+        auto wanted = within().profiles;
+        for (const auto profile : profilesOfEachShape(database_))
+            wanted.insert(profile);
+        for (const auto profile : wanted) {
+            addProfiles("profile.id = ?", profile);
+            addDeliveries("profile = ?", profile);
+        }
+    }
+
+private:
+    const IdHolders& within() const {
+        static const IdHolders kNone;
+        return rows_.bounded ? rows_.bounded->rows : kNone;
+    }
+
+    bool takes(const NewRows::Block& block) const {
+        if (block.kind == BlockKind::Spans)
+            return rows_.extent.hasAllSpans() || within().blocks.contains(block.id);
+        return block.kind == BlockKind::Symbols || rows_.extent.logsAndMetrics;
+    }
+
+    void addBlocks(std::string_view condition, std::int64_t parameter) {
+        const std::int64_t checksums = format_ == 1 ? 0 : 1;
+        database_.run(
+            fmt::format("SELECT id, segment, kind, source, length(keys) / 8 FROM block WHERE {}",
+                        condition),
+            {parameter}, [&](const Row& row) {
+                rows_.end.block = row.integer(0);
+                rows_.blocks.push_back(
+                    {row.integer(0), row.integer(1), BlockKind{row.integer(2)}, row.integer(3),
+                     static_cast<std::size_t>(std::max(row.integer(4), checksums) - checksums)});
+            });
+    }
+
+    void addProfiles(std::string_view condition, std::int64_t parameter) {
+        const bool takesAll = rows_.extent.allProfiles && !rows_.bounded;
+        database_.run(fmt::format("SELECT id, segment, key, header, {} FROM profile WHERE {}",
+                                  format_ >= kFirstIndexedFormat
+                                      ? "(SELECT data FROM profile_summary WHERE id = profile.id)"
+                                      : "NULL",
+                                  condition),
+                      {parameter}, [&](const Row& row) {
+                          const auto id = rows_.end.profile = row.integer(0);
+                          rows_.profiles.push_back(
+                              {id, row.integer(1), static_cast<Key>(row.integer(2)), row.copy(3),
+                               row.copy(4), takesAll || within().profiles.contains(id)});
+                      });
+    }
+
+    void addDeliveries(std::string_view condition, std::int64_t parameter) {
+        database_.run(
+            fmt::format("SELECT id, profile, source FROM profile_source WHERE {} ORDER BY id",
+                        condition),
+            {parameter}, [&](const Row& row) {
+                rows_.end.profileSource = row.integer(0);
+                rows_.profileSources.emplace_back(row.integer(1), row.integer(2));
+            });
+    }
+
+    Database& database_;
+    std::int64_t format_;
+    NewRows& rows_;
+};
+
+/// An earlier format has no index to find a part by, and its profiles' summaries are made from
+/// their stacks and labels.
+Extent withoutIndexes(const Extent& extent) {
+    return {.spans = extent.spans, .logsAndMetrics = extent.logsAndMetrics};
 }
 
 } // namespace
 
-Result<NewRows> readNewRows(Database& database, Position after,
-                            const std::function<Result<void>(NewRows&)>& thin) {
-    NewRows rows{.end = after};
-    const auto read = database.transaction(Database::Mode::Read, [&]() -> Result<void> {
-        const auto format = database.integer("PRAGMA user_version");
-        SPANFIRE_TRY(checkVersion(format));
-        Position now;
-        database.run(
-            "SELECT commit_number, epoch, (SELECT count(*) FROM segment) FROM state", {},
-            [&](const Row& row) { now = {row.integer(0), row.integer(1), row.integer(2)}; });
-        if (now.commit < 0)
-            return damaged("it has no commit number");
-        if (now.commit == after.commit)
-            return {};
-        rows.fromStart = now.epoch != after.epoch || (now.segments > 1 && after.segments <= 1);
-        if (rows.fromStart)
-            rows.end = now;
-        rows.end.commit = now.commit;
-        rows.dropped = readDropped(database);
-        SPANFIRE_TRY(readTables(database, format, rows));
-        if (thin)
-            SPANFIRE_TRY(database.status().and_then([&] { return thin(rows); }));
-        for (auto& profile : rows.profiles)
-            if (!profile.skipsSamples)
-                readChunks(database, profile);
-        return {};
-    });
-    SPANFIRE_TRY(read);
-    return rows;
+Result<CommitState> readCommitState(Database& database) {
+    CommitState state{.format = database.integer("PRAGMA user_version")};
+    SPANFIRE_TRY(checkVersion(state.format));
+    database.run(
+        "SELECT commit_number, epoch, dropped_segments, dropped_bytes, dropped_until_ns FROM state",
+        {}, [&](const Row& row) {
+            state = {state.format,
+                     row.integer(0),
+                     row.integer(1),
+                     {row.integer(2), row.integer(3), row.integer(4)}};
+        });
+    if (state.commit < 0)
+        return damaged("it has no commit number");
+    return state;
 }
 
-Dropped readDropped(Database& database) {
-    Dropped dropped;
-    database.run(
-        "SELECT dropped_segments, dropped_bytes, dropped_until_ns FROM state", {},
-        [&](const Row& row) { dropped = {row.integer(0), row.integer(1), row.integer(2)}; });
-    return dropped;
+Result<NewRows> listNewRows(Database& database, std::int64_t format, const Extent& extent,
+                            Position after) {
+    NewRows rows{.extent = format >= kFirstIndexedFormat ? extent : withoutIndexes(extent),
+                 .end = after,
+                 .segments = database.integers("SELECT id FROM segment ORDER BY id")};
+    if (rows.extent.isBounded()) {
+        auto found = findWithinBounds(database, rows.extent);
+        SPANFIRE_TRY(found);
+        rows.bounded = *std::move(found);
+    }
+    if (rows.extent.spans && !rows.bounded)
+        rows.extent = rows.extent.unbounded();
+    RowLister lister(database, format, rows);
+    lister.listSources();
+    lister.listProfiles();
+    SPANFIRE_TRY(lister.listBlocks());
+    return rows;
 }
 
 } // namespace spanfire::store

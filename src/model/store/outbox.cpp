@@ -41,16 +41,21 @@ public:
         }
     }
 
-    /// The batch must have its dictionary.
-    Result<void> decodeInto(data::Batch& batch, RecordKind kind) const {
+    /// The batch gets a dictionary with the entries that its records use.
+    Result<void> decodeInto(data::Batch& batch, RecordKind kind,
+                            const data::Dictionary& segment) const {
+        data::DictionaryBuilder own;
+        data::Translator toOwn(segment, own);
         for (const auto& stored : profiles_) {
-            auto profile = decodeProfile(stored, batch.dictionary);
+            auto profile = decodeProfile(stored, segment);
             SPANFIRE_TRY(profile);
-            batch.profiles.push_back(*std::move(profile));
+            batch.profiles.push_back(std::move(*profile).renumbered(toOwn));
         }
-        return kind == RecordKind::Spans  ? decodeBlocks(batch.spans, batch.dictionary)
-               : kind == RecordKind::Logs ? decodeBlocks(batch.logs, batch.dictionary)
-                                          : decodeBlocks(batch.metrics, batch.dictionary);
+        SPANFIRE_TRY(kind == RecordKind::Spans  ? decodeBlocks(batch.spans, segment, toOwn)
+                     : kind == RecordKind::Logs ? decodeBlocks(batch.logs, segment, toOwn)
+                                                : decodeBlocks(batch.metrics, segment, toOwn));
+        batch.dictionary = own.dictionary();
+        return {};
     }
 
 private:
@@ -71,41 +76,37 @@ private:
     }
 
     void copyBlock(Database& database, ForwardBatch& pending) {
-        database.run(fmt::format("SELECT {}, data FROM block WHERE id = ?", kRecordsInBlock),
-                     {pending.lastId}, [&](const Row& row) {
-                         pending.records += row.integer(0);
-                         bytes_ += std::ssize(blocks_.emplace_back(row.copy(1)));
-                     });
+        pending.records += database.integer(
+            fmt::format("SELECT {} FROM block WHERE id = ?", kRecordsInBlock), {pending.lastId});
+        const auto& block = blocks_.emplace_back(readBlock(database, pending.lastId));
+        bytes_ += std::ssize(block.data) + std::ssize(block.dictionary);
     }
 
     void copyProfile(Database& database, ForwardBatch& pending) {
-        database.run("SELECT samples, after_block, header, links FROM profile WHERE id = ?",
-                     {pending.lastId}, [&](const Row& row) {
+        database.run("SELECT samples, after_block FROM profile WHERE id = ?", {pending.lastId},
+                     [&](const Row& row) {
                          pending.records += row.integer(0);
                          pending.lastBlock = row.integer(1);
-                         if (profiles_.empty())
-                             pending.firstBlock = pending.lastBlock;
-                         profiles_.push_back(
-                             {pending.lastId, pending.segment, row.copy(2), row.copy(3)});
-                         bytes_ += std::ssize(row.bytes(2)) + std::ssize(row.bytes(3));
                      });
-        if (!profiles_.empty())
-            readChunks(database, profiles_.back());
+        if (profiles_.empty())
+            pending.firstBlock = pending.lastBlock;
+        const auto& rows = profiles_.emplace_back(readProfileRows(database, pending.lastId));
+        bytes_ += std::ssize(rows.header) + std::ssize(rows.links) + std::ssize(rows.labels);
     }
 
     template <class Record>
-    Result<void> decodeBlocks(std::vector<Record>& all, const data::Dictionary& dictionary) const {
+    Result<void> decodeBlocks(std::vector<Record>& all, const data::Dictionary& segment,
+                              data::Translator& fromSegment) const {
         for (const auto& block : blocks_) {
-            auto records = decodeRecords<Record>(block, dictionary);
-            SPANFIRE_TRY(records);
-
-            std::ranges::move(*records, std::back_inserter(all));
+            auto decoded = decodeBlock<Record>(block, segment);
+            SPANFIRE_TRY(decoded);
+            std::ranges::move(std::move(*decoded).renumbered(fromSegment), std::back_inserter(all));
         }
         return {};
     }
 
-    std::vector<std::string> blocks_;
-    std::vector<NewRows::Profile> profiles_;
+    std::vector<StoredBlock> blocks_;
+    std::vector<ProfileRows> profiles_;
     std::int64_t bytes_ = 0;
 };
 
@@ -144,9 +145,10 @@ public:
         const std::scoped_lock lock(mutex_);
         inUse_[raw(user)] = segment;
         std::erase_if(read_, [&](const auto& each) { return !isInUse(each.first); });
-        const auto current = catchUp(segment, read_[segment]);
+        auto& stored = read_.try_emplace(segment, segment).first->second;
+        const auto current = catchUp(segment, stored);
         if (current && *current)
-            return read_[segment].reader.dictionary();
+            return stored.dictionary();
         read_.erase(segment);
         return current.map([](bool) { return std::optional<data::Dictionary>(); });
     }
@@ -160,51 +162,23 @@ public:
     }
 
 private:
-    struct Progress {
-        DictionaryReader reader;
-        std::int64_t lastBlock = 0;
-    };
-
     bool isInUse(std::int64_t segment) const { return std::ranges::count(inUse_, segment) > 0; }
 
     /// False if the segment is gone.
-    Result<bool> catchUp(std::int64_t segment, Progress& progress) {
-        for (;;) {
-            bool exists = false;
-            std::vector<std::string> blocks;
-            const auto copied = workspace_.transact(Purpose::Read, [&](Database& database) {
-                exists = database.integer("SELECT 1 FROM segment WHERE id = ?", {segment}) != 0;
-                blocks = copyGrowth(database, segment, progress.lastBlock);
-                return Result<void>();
-            });
-            SPANFIRE_TRY(copied);
-            if (blocks.empty())
-                return exists;
-            for (const auto& block : blocks)
-                SPANFIRE_TRY(progress.reader.append(block));
-        }
-    }
-
-    static std::vector<std::string> copyGrowth(Database& database, std::int64_t segment,
-                                               std::int64_t& lastBlock) {
-        std::vector<std::string> blocks;
-        for (std::int64_t bytes = 0; bytes < kCopyBytes && std::ssize(blocks) < kCopyRows;) {
-            const auto before = lastBlock;
-            database.run("SELECT id, data FROM block WHERE segment = ? AND kind = ? AND id > ? "
-                         "ORDER BY id LIMIT 1",
-                         {segment, raw(BlockKind::Dictionary), before}, [&](const Row& row) {
-                             lastBlock = row.integer(0);
-                             bytes += std::ssize(blocks.emplace_back(row.copy(1)));
-                         });
-            if (lastBlock == before)
-                break;
-        }
-        return blocks;
+    Result<bool> catchUp(std::int64_t segment, SegmentDictionary& stored) {
+        bool exists = false;
+        SPANFIRE_TRY(workspace_.transact(Purpose::Read, [&](Database& database) {
+            exists = database.integer("SELECT 1 FROM segment WHERE id = ?", {segment}) != 0;
+            stored.fetchEntries(database);
+            stored.fetchStacks(database);
+            return Result<void>();
+        }));
+        return stored.decode().map([&] { return exists; });
     }
 
     Workspace& workspace_;
     std::mutex mutex_;
-    std::map<std::int64_t, Progress> read_;
+    std::map<std::int64_t, SegmentDictionary> read_;
     std::array<std::int64_t, std::tuple_size_v<Backlogs>> inUse_{};
 };
 
@@ -238,8 +212,7 @@ Result<std::optional<ForwardBatch>> Outbox::next(RecordKind kind) {
         SPANFIRE_TRY(dictionary);
         if (!*dictionary)
             continue;
-        pending.batch.dictionary = **dictionary;
-        SPANFIRE_TRY(rows->decodeInto(pending.batch, kind));
+        SPANFIRE_TRY(rows->decodeInto(pending.batch, kind, **dictionary));
         return pending;
     }
 }
@@ -270,8 +243,9 @@ Result<std::vector<data::Span>> Outbox::spansAround(ForwardBatch& pending,
     SPANFIRE_TRY(listed);
     const auto dictionary = dictionaries_->of(pending.segment, pending.kind);
     SPANFIRE_TRY(dictionary);
-    if (*dictionary)
-        pending.batch.dictionary = **dictionary;
+    const auto home = dictionary->value_or(data::Dictionary());
+    data::DictionaryBuilder extended(pending.batch.dictionary);
+    data::Translator fromHome(home, extended);
 
     std::vector<data::Span> found;
     for (const auto id : ids) {
@@ -292,12 +266,13 @@ Result<std::vector<data::Span>> Outbox::spansAround(ForwardBatch& pending,
         for (const auto& span : *spans) {
             if (!wanted(span.id))
                 continue;
-            const bool known = isHome && idsExist(pending.batch.dictionary, span.resource);
+            const bool known = isHome && idsExist(home, span.resource);
             found.push_back({.trace = span.trace,
                              .id = span.id,
-                             .resource = known ? span.resource : data::ResourceId{}});
+                             .resource = known ? fromHome(span.resource) : data::ResourceId{}});
         }
     }
+    pending.batch.dictionary = extended.dictionary();
     return found;
 }
 

@@ -1,21 +1,47 @@
 #pragma once
 
-#include "model/store/new_rows.h"
+#include "model/data/profile_summary.h"
+#include "model/data/translator.h"
+#include "model/store/sample_chunks.h"
+#include "model/store/schema.h"
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-/// Decodes a profile from the rows that store it.
+/// A whole profile from the rows that store it, and its row of `profile_summary`.
 namespace spanfire::store {
 
-void readChunks(Database& database, NewRows::Profile& stored);
+struct ProfileRows {
+    std::string header;
+    std::string links;
+    std::string labels; ///< Their dictionary; no bytes if they are in the segment's.
+    std::vector<Chunk> chunks;
+};
 
-/// Everything but the chunks, whose columns get their size. Its ids are not checked yet.
-Result<void> decodeOutline(const NewRows::Profile& stored, data::Profile& profile,
-                           std::vector<std::uint32_t>& linkRows);
+/// `format` is the workspace's.
+ProfileRows readProfileRows(Database& database, std::int64_t id,
+                            std::int64_t format = kFormatVersion);
 
-/// Decodes the whole profile on this thread, and checks it against its segment's dictionary.
-Result<data::Profile> decodeProfile(const NewRows::Profile& stored,
-                                    const data::Dictionary& dictionary);
+Result<data::ProfileHeader> decodeHeader(std::string_view stored, const data::Dictionary& segment);
+
+struct DecodedProfile {
+    data::Profile profile;
+    std::optional<data::Dictionary> labels;
+
+    /// Changes all ids to those of the dictionary that the segment's are translated to.
+    data::Profile renumbered(data::Translator& fromSegment) &&;
+};
+
+/// Every id is checked.
+Result<DecodedProfile> decodeProfile(const ProfileRows& stored, const data::Dictionary& segment);
+
+/// Profiles have one shape if they agree in all that decides a workspace's list of sample types. A
+/// snapshot with two profiles of each shape therefore offers the same types as one with all.
+std::uint64_t shapeOf(const data::Dictionary& dictionary, const data::ProfileHeader& header,
+                      const data::ProfileSummary& summary);
+
+void writeSummary(Database& database, std::int64_t profile, const data::Dictionary& dictionary,
+                  const data::ProfileHeader& header, const data::ProfileSummary& summary);
 
 } // namespace spanfire::store

@@ -3,6 +3,7 @@
 #include "model/store/also_imported.h"
 #include "model/store/backlog.h"
 #include "model/store/packing.h"
+#include "model/store/profile_rows.h"
 #include "model/store/provenance.h"
 #include "model/store/record_blocks.h"
 #include "model/store/segment_writer.h"
@@ -40,12 +41,16 @@ public:
             recountBacklog(database_);
             database_.run("UPDATE state SET commit_number = commit_number + 1, epoch = epoch + 1");
         }
-        return Replayed{std::ssize(replayed_), std::ssize(yielded_) - added_, added_, removed_};
+        return Replayed{
+            std::ssize(replayed_), std::ssize(yielded_) - added_, added_, removed_,
+            database_.integer("SELECT count(*) FROM (SELECT 1 FROM profile_source JOIN source ON "
+                              "source.id = source WHERE revision != '' GROUP BY profile HAVING "
+                              "count(original) = 0)")};
     }
 
 private:
     Result<void> replay(std::int64_t id, SegmentWriter& segment) {
-        Original original{.dictionary = segment.dictionary().dictionary()};
+        Original original{.dictionary = segment.dictionary()};
         Result<std::string> bytes = damaged("a message belongs to a source that does not exist");
         std::int64_t formerSource = 0;
         std::uint64_t given = 0;
@@ -73,36 +78,40 @@ private:
             database_.run("UPDATE original SET source = ? WHERE id = ?", {source, id});
             formerSources_.insert(formerSource);
         }
-        write(**decoded, id, source, segment);
-        return {};
+        return write(**decoded, id, source, segment);
     }
 
-    void write(Entry& entry, std::int64_t original, std::int64_t source, SegmentWriter& segment) {
-        data::Translator translate(entry.batch.dictionary, segment.dictionary());
+    Result<void> write(Entry& entry, std::int64_t original, std::int64_t source,
+                       SegmentWriter& segment) {
+        segment.readFrom(entry.batch.dictionary, source);
         const bool isImported =
             database_.integer("SELECT received FROM segment WHERE id = ?", {segment.id()}) == 0;
         for (std::size_t at = 0; at < entry.batch.profiles.size(); ++at) {
-            auto& profile = entry.batch.profiles[at];
             auto id = profileWithKey(database_, entry.profileKeys[at]);
             if (id == 0) {
-                translate.apply(profile);
-                id = segment.writeProfile(profile, entry.profileKeys[at], original);
+                id = segment.writeProfile(entry, at, original);
                 ++added_;
             } else if (!yielded_.contains(id) &&
                        database_.integer("SELECT original FROM profile WHERE id = ?", {id}) ==
                            original) {
-                // An equal key means equal samples, but it leaves out a part of the header.
-                data::ProfileHeader& header = profile;
-                translate.apply(header);
-                database_.run("UPDATE profile SET header = ?1 WHERE id = ?2 AND header != ?1",
-                              {Blob{encodeRecords<data::ProfileHeader>({&header, 1})}, id});
+                replaceHeader(id, entry.batch.profiles[at], entry.profileSummaries[at], segment);
             }
             if (isImported)
                 imported_.emplace_back(id, source);
             yielded_.insert(id);
             confirm(id, source, original);
         }
-        segment.flush(source);
+        return segment.flush();
+    }
+
+    /// An equal key means equal samples, but it leaves out a part of the header.
+    void replaceHeader(std::int64_t id, data::ProfileHeader& header,
+                       const data::ProfileSummary& summary, SegmentWriter& segment) {
+        segment.translator().apply(header);
+        if (database_.integer(
+                "UPDATE profile SET header = ?1 WHERE id = ?2 AND header != ?1 RETURNING 1",
+                {Blob{encodeRecords<data::ProfileHeader>({&header, 1})}, id}) != 0)
+            writeSummary(database_, id, segment.dictionary(), header, summary);
     }
 
     void confirm(std::int64_t profile, std::int64_t source, std::int64_t original) {

@@ -25,6 +25,7 @@ struct Replayed {
     std::int64_t unchanged = 0;
     std::int64_t added = 0;
     std::int64_t removed = 0;
+    std::int64_t withoutOriginal = 0; ///< OTLP profiles whose message was not kept.
 };
 
 /// Decodes the originals again, one at a time and in one commit. A profile stays as long as any

@@ -4,9 +4,7 @@
 #include "model/base/time.h"
 #include "model/data/profile.h"
 
-#include <algorithm>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,11 +19,9 @@ constexpr std::size_t chunkCount(std::size_t rows) {
     return (rows + kChunkRows - 1) / kChunkRows;
 }
 
-template <class T>
-std::span<T> rowsOf(std::span<T> column, std::size_t chunk) {
-    const auto first = std::min(chunk * kChunkRows, column.size());
-    return column.subspan(first, std::min(kChunkRows, column.size() - first));
-}
+/// A chunk stores each by itself, so that a query decodes only those that it reads.
+enum class SampleColumn : std::uint8_t { Stacks, Labels, Times, Values };
+inline constexpr std::size_t kSampleColumns = 4;
 
 struct Chunk {
     TimeRange time; ///< Of its timed rows.
@@ -35,12 +31,29 @@ struct Chunk {
     std::string values;
 };
 
-Chunk encodeChunk(const data::Samples& samples, std::size_t chunk);
-/// Fills the chunk's rows of columns that already have their size.
-Result<void> decodeChunk(const Chunk& stored, std::size_t chunk, data::Samples& samples);
+/// One column of one chunk.
+struct DecodedColumn {
+    std::size_t rows = 0;
+    std::vector<std::uint32_t> ids;    ///< Stacks or labels.
+    std::vector<std::int64_t> numbers; ///< Times; or the values of one type after another.
+};
 
+Chunk encodeChunk(const data::Samples& samples, std::size_t chunk);
+Result<DecodedColumn> decodeColumn(std::string_view stored, SampleColumn column, std::size_t rows,
+                                   std::size_t types);
+/// What `decodeColumn` would give for these samples.
+DecodedColumn columnOf(const data::Samples& samples, SampleColumn column, std::size_t chunk);
+/// Adds the chunk's rows to all columns but the links.
+Result<void> appendChunk(const Chunk& stored, std::size_t rows, data::Samples& samples);
+
+struct DecodedLinks {
+    std::vector<data::Link> links;
+    std::vector<std::uint32_t> rows; ///< Where the rows of each link start, and then their end.
+};
+
+/// As `DecodedLinks::rows`.
+std::vector<std::uint32_t> linkRowsOf(const data::Profile& profile);
 std::string encodeLinks(const data::Profile& profile);
-/// Sets the profile's links and returns where the rows of each start, and then their end.
-Result<std::vector<std::uint32_t>> decodeLinks(std::string_view block, data::Profile& profile);
+Result<DecodedLinks> decodeLinks(std::string_view block);
 
 } // namespace spanfire::store

@@ -29,7 +29,12 @@ CREATE TABLE segment (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     received INTEGER NOT NULL,
     bytes INTEGER NOT NULL,
-    written_ns INTEGER NOT NULL
+    written_ns INTEGER NOT NULL,
+    indexed_block INTEGER NOT NULL DEFAULT 0, -- The ids in rows up to these two are in id_run.
+    indexed_profile INTEGER NOT NULL DEFAULT 0,
+    unindexed INTEGER NOT NULL DEFAULT 0, -- About how many ids the later rows hold.
+    original_bytes INTEGER NOT NULL DEFAULT 0,
+    started_ns INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE TABLE block (
@@ -38,7 +43,8 @@ CREATE TABLE block (
     kind INTEGER NOT NULL,
     source INTEGER REFERENCES source,
     keys BLOB NOT NULL,
-    data BLOB NOT NULL
+    data BLOB NOT NULL,
+    dictionary BLOB -- Of its strings and attributes, unless they are in the segment's.
 ) STRICT;
 CREATE INDEX block_by_segment ON block (segment, kind);
 
@@ -59,7 +65,8 @@ CREATE TABLE profile (
     samples INTEGER NOT NULL,
     after_block INTEGER NOT NULL, -- The newest block when it was written.
     header BLOB NOT NULL,
-    links BLOB NOT NULL
+    links BLOB NOT NULL,
+    labels BLOB -- The dictionary of its rows' labels, unless they are in the segment's.
 ) STRICT;
 CREATE INDEX profile_by_segment ON profile (segment);
 
@@ -97,11 +104,6 @@ CREATE TABLE forwarding (
     dropped INTEGER NOT NULL -- By retention, while they waited.
 ) STRICT;
 
-CREATE TABLE coverage (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    text TEXT NOT NULL UNIQUE
-) STRICT;
-
 CREATE TABLE note (
     id INTEGER PRIMARY KEY, -- Random.
     written_ns INTEGER NOT NULL,
@@ -115,13 +117,70 @@ CREATE TABLE last_view (
 ) STRICT;
 )sql";
 
+constexpr const char* kIndexedTables = R"sql(
+-- The nodes that follow those of the segment's dictionary blocks.
+CREATE TABLE stack_block (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    segment INTEGER NOT NULL REFERENCES segment ON DELETE CASCADE,
+    nodes INTEGER NOT NULL,
+    data BLOB NOT NULL
+) STRICT;
+CREATE INDEX stack_block_by_segment ON stack_block (segment);
+
+CREATE TABLE span_block_time (
+    block INTEGER PRIMARY KEY REFERENCES block ON DELETE CASCADE,
+    first_ns INTEGER NOT NULL,
+    last_ns INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE profile_summary (
+    id INTEGER PRIMARY KEY REFERENCES profile ON DELETE CASCADE,
+    shape INTEGER NOT NULL,
+    first_ns INTEGER NOT NULL, -- Of its window and its rows.
+    last_ns INTEGER NOT NULL,
+    data BLOB NOT NULL
+) STRICT;
+CREATE INDEX profile_by_shape ON profile_summary (shape);
+CREATE INDEX profile_by_time ON profile_summary (last_ns, first_ns);
+
+-- Hashes of span and trace ids in order, each with a block or a profile that holds the id.
+CREATE TABLE id_run (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    segment INTEGER NOT NULL REFERENCES segment ON DELETE CASCADE,
+    entries INTEGER NOT NULL
+) STRICT;
+CREATE TABLE id_page (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL REFERENCES id_run ON DELETE CASCADE,
+    last_hash INTEGER NOT NULL,
+    data BLOB NOT NULL,
+    UNIQUE (run, last_hash)
+) STRICT;
+
+CREATE TABLE overview (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    commit_number INTEGER NOT NULL,
+    data BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE coverage (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    text TEXT NOT NULL UNIQUE
+) STRICT;
+)sql";
+
 } // namespace
+
+void createIndexedTables(Database& database) {
+    database.script(kIndexedTables);
+}
 
 Result<void> createSchema(Database& database) {
     database.script("PRAGMA auto_vacuum = INCREMENTAL");
     return database.transaction(Database::Mode::Write, [&] {
         database.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
                                     kApplicationId, kFormatVersion, kTables));
+        createIndexedTables(database);
         return Result<void>();
     });
 }

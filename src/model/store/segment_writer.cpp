@@ -1,7 +1,10 @@
 #include "model/store/segment_writer.h"
 
 #include "model/base/parallel.h"
+#include "model/store/bounds_search.h"
 #include "model/store/dictionary_blocks.h"
+#include "model/store/id_index.h"
+#include "model/store/profile_rows.h"
 #include "model/store/record_blocks.h"
 #include "model/store/sample_chunks.h"
 
@@ -9,8 +12,10 @@ namespace spanfire::store {
 namespace {
 
 constexpr std::string_view kInsertBlock =
-    "INSERT INTO block (segment, kind, source, keys, data) VALUES (?, ?, ?, ?, ?)";
-constexpr std::size_t kBlockRecords = 8192;
+    "INSERT INTO block (segment, kind, source, keys, data, dictionary) VALUES (?, ?, ?, ?, ?, ?) "
+    "RETURNING id";
+/// A question about one trace decodes a block or two.
+constexpr std::size_t kBlockRecords = 2048;
 
 Database::Parameter orNull(bool present, std::int64_t value) {
     return present ? Database::Parameter(value) : nullptr;
@@ -25,33 +30,58 @@ Result<std::unique_ptr<SegmentWriter>> SegmentWriter::open(Database& database,
     });
 }
 
-void SegmentWriter::renumber(data::Profile& profile, const Entry& entry,
-                             data::Translator& translate) {
-    if (entry.batch.usesAllLocations &&
-        builder_.dictionary().memoryBytes() == data::Dictionary().memoryBytes()) {
-        builder_ = data::DictionaryBuilder(entry.batch.dictionary);
-        return;
-    }
-    translate.apply(static_cast<data::ProfileHeader&>(profile));
-    translate.apply(profile.samples.attributes);
+void SegmentWriter::readFrom(const data::Dictionary& dictionary, std::int64_t source) {
+    from_ = &dictionary;
+    source_ = source;
+    toSegment_.emplace(dictionary, builder_);
+    std::apply([](auto&... each) { (each.toOwn.reset(), ...); }, gathered_);
+}
+
+template <class Record>
+void SegmentWriter::add(Record record, Key key) {
+    auto& gathered = std::get<Gathered<Record>>(gathered_);
+    // A metric's series come again with every export.
+    if constexpr (kKindOf<Record> == BlockKind::Spans || kKindOf<Record> == BlockKind::Logs)
+        renumberApart(
+            record, gathered.toOwn ? *gathered.toOwn : gathered.toOwn.emplace(*from_, gathered.own),
+            translator());
+    else
+        translator().apply(record);
+    gathered.records.push_back(std::move(record));
+    gathered.keys.push_back(key);
+    if (gathered.keys.size() == kBlockRecords)
+        writeBlock(gathered);
+}
+
+template void SegmentWriter::add(data::Span, Key);
+template void SegmentWriter::add(data::LogRecord, Key);
+template void SegmentWriter::add(data::MetricPoint, Key);
+template void SegmentWriter::add(data::Symbol, Key);
+
+void SegmentWriter::renumberStacks(std::vector<data::StackId>& stacks, const Entry& entry) {
+    auto& translate = translator();
+    if (entry.batch.usesAllLocations && dictionary().count<data::StackId>() == 1)
+        translate.copyAllStacks();
     // A profiler sends the same stacks again and again. One lookup spares one for each of their
     // frames, functions and names.
-    for (auto& stack : profile.samples.stack) {
-        const auto [known, isNew] = stacks_.try_emplace(entry.stackKeys[raw(stack)]);
-        if (isNew) {
-            recallLocations(stack, entry, translate);
-            known->second = translate(stack);
+    for (auto& stack : stacks) {
+        if (!translate.knows(stack)) {
+            const auto [known, isNew] = stacks_.try_emplace(entry.stackKeys[raw(stack)]);
+            if (isNew) {
+                recallLocations(stack, entry);
+                known->second = translate(stack);
+            }
+            translate.learn(stack, known->second);
         }
-        stack = known->second;
+        stack = translate(stack);
     }
 }
 
 /// A new stack is mostly made of locations that others have had.
-void SegmentWriter::recallLocations(data::StackId stack, const Entry& entry,
-                                    data::Translator& translate) {
-    const auto& from = entry.batch.dictionary;
-    for (; stack != data::StackId{} && !translate.knows(stack); stack = from[stack].parent) {
-        const auto location = from[stack].location;
+void SegmentWriter::recallLocations(data::StackId stack, const Entry& entry) {
+    auto& translate = translator();
+    for (; !translate.knows(stack); stack = (*from_)[stack].parent) {
+        const auto location = (*from_)[stack].location;
         if (translate.knows(location))
             continue;
         const auto [known, isNew] = locations_.try_emplace(entry.locationKeys[raw(location)]);
@@ -61,28 +91,38 @@ void SegmentWriter::recallLocations(data::StackId stack, const Entry& entry,
     }
 }
 
-std::size_t SegmentWriter::gathered() const {
-    return spans_.keys.size() + logs_.keys.size() + metrics_.keys.size() + symbols_.keys.size();
+std::int64_t SegmentWriter::writeOriginal(std::string_view packed, data::ResourceId givenResource) {
+    database_->run("UPDATE segment SET original_bytes = original_bytes + ? WHERE id = ?",
+                   {std::ssize(packed), id_});
+    return database_->integer(
+        "INSERT INTO original VALUES (NULL, ?, ?, ?, ?) RETURNING id",
+        {id_, source_, std::int64_t{raw(translator()(givenResource))}, Blob{packed}});
 }
 
-std::int64_t SegmentWriter::writeOriginal(std::int64_t source, std::string_view packed,
-                                          data::ResourceId givenResource) {
-    database_->run("INSERT INTO original VALUES (NULL, ?, ?, ?, ?)",
-                   {id_, source, std::int64_t{raw(givenResource)}, Blob{packed}});
-    return database_->integer("SELECT last_insert_rowid()");
-}
-
-std::int64_t SegmentWriter::writeProfile(const data::Profile& profile, Key key,
-                                         std::int64_t original) {
-    const data::ProfileHeader& header = profile;
+std::int64_t SegmentWriter::writeProfile(Entry& entry, std::size_t at, std::int64_t original) {
+    auto profile = std::move(entry.batch.profiles[at]);
+    data::ProfileHeader& header = profile;
+    std::string labels;
+    inParallel({[&] {
+                    translator().apply(header);
+                    renumberStacks(profile.samples.stack, entry);
+                },
+                [&] {
+                    data::DictionaryBuilder own;
+                    data::Translator(*from_, own).apply(profile.samples.attributes);
+                    labels = encodeGrowth({}, own.dictionary());
+                }});
     const auto id = database_->integer(
-        "INSERT INTO profile (segment, key, original, samples, after_block, header, links) "
-        "VALUES (?, ?, ?, ?, (SELECT coalesce(max(id), 0) FROM block), ?, ?) RETURNING id",
-        {id_, static_cast<std::int64_t>(key), orNull(original != 0, original),
-         std::ssize(profile.samples), Blob{encodeRecords(std::span(&header, 1))},
-         Blob{encodeLinks(profile)}});
+        "INSERT INTO profile (segment, key, original, samples, after_block, header, links, labels) "
+        "VALUES (?, ?, ?, ?, (SELECT coalesce(max(id), 0) FROM block), ?, ?, ?) RETURNING id",
+        {id_, static_cast<std::int64_t>(entry.profileKeys[at]), orNull(original != 0, original),
+         std::ssize(profile.samples), Blob{encodeRecords<data::ProfileHeader>({&header, 1})},
+         Blob{encodeLinks(profile)}, Blob{labels}});
+    writeSummary(*database_, id, dictionary(), header, entry.profileSummaries[at]);
+    countUnindexed(*database_, id_, profile.links.size());
     std::vector<Chunk> chunks(chunkCount(profile.samples.size()));
-    parallelFor(chunks.size(), [&](auto at) { chunks[at] = encodeChunk(profile.samples, at); });
+    parallelFor(chunks.size(),
+                [&](auto chunk) { chunks[chunk] = encodeChunk(profile.samples, chunk); });
     for (const auto& chunk : chunks)
         database_->run("INSERT INTO chunk VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
                        {id, orNull(!chunk.time.empty(), chunk.time.firstNs),
@@ -92,26 +132,31 @@ std::int64_t SegmentWriter::writeProfile(const data::Profile& profile, Key key,
 }
 
 template <class Record>
-void SegmentWriter::flush(Gathered<Record>& gathered, BlockKind kind, std::int64_t source) {
+void SegmentWriter::writeBlock(Gathered<Record>& gathered) {
     const std::span<const Record> records = gathered.records;
-    for (std::size_t first = 0; first < records.size(); first += kBlockRecords) {
-        const auto count = std::min(kBlockRecords, records.size() - first);
-        const auto keys = encodeKeys(std::span(gathered.keys).subspan(first, count));
-        database_->run(kInsertBlock, {id_, raw(kind), source, Blob{keys},
-                                      Blob{encodeRecords(records.subspan(first, count))}});
+    if (records.empty())
+        return;
+    const auto id = database_->integer(
+        kInsertBlock,
+        {id_, raw(kKindOf<Record>), source_, Blob{encodeKeys(gathered.keys)},
+         Blob{encodeRecords(records)}, Blob{encodeGrowth({}, gathered.own.dictionary())}});
+    if constexpr (kKindOf<Record> == BlockKind::Spans) {
+        writeBlockTime(*database_, id, records);
+        countUnindexed(*database_, id_, records.size());
     }
     gathered = {};
 }
 
-void SegmentWriter::flush(std::int64_t source) {
-    if (const auto growth = encodeGrowth(stored_, builder_.dictionary()); !growth.empty())
+Result<void> SegmentWriter::flush() {
+    if (const auto growth = encodeGrowth(stored_, dictionary()); !growth.empty())
         database_->run(kInsertBlock,
-                       {id_, raw(BlockKind::Dictionary), nullptr, Blob{}, Blob{growth}});
-    stored_ = builder_.dictionary();
-    flush(spans_, BlockKind::Spans, source);
-    flush(logs_, BlockKind::Logs, source);
-    flush(metrics_, BlockKind::Metrics, source);
-    flush(symbols_, BlockKind::Symbols, source);
+                       {id_, raw(BlockKind::Dictionary), nullptr, Blob{}, Blob{growth}, nullptr});
+    for (const auto& block : encodeStackGrowth(stored_, dictionary()))
+        database_->run("INSERT INTO stack_block VALUES (NULL, ?, ?, ?)",
+                       {id_, block.nodes, Blob{block.data}});
+    stored_ = dictionary();
+    std::apply([this](auto&... each) { (writeBlock(each), ...); }, gathered_);
+    return indexIdsIfDue(*database_, id_);
 }
 
 } // namespace spanfire::store

@@ -10,6 +10,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace spanfire::store {
@@ -21,45 +22,42 @@ public:
     static Result<std::unique_ptr<SegmentWriter>> open(Database& database, std::int64_t segment);
 
     std::int64_t id() const { return id_; }
-    data::DictionaryBuilder& dictionary() { return builder_; }
+    const data::Dictionary& dictionary() const { return builder_.dictionary(); }
 
-    /// Changes the profile's ids to those of `dictionary()`. `translate` maps from the entry's
-    /// dictionary to that one.
-    void renumber(data::Profile& profile, const Entry& entry, data::Translator& translate);
+    /// Says whose ids the next records have, and which source they come from. The dictionary must
+    /// last until the next call. Between two flushes the source must stay the same.
+    void readFrom(const data::Dictionary& dictionary, std::int64_t source);
+    /// From that dictionary to the segment's.
+    data::Translator& translator() { return toSegment_.value(); }
 
-    /// The records' ids must belong to `dictionary()`, and all records between two flushes must
-    /// share a source.
-    void add(data::Span span, Key key) { spans_.add(std::move(span), key); }
-    void add(data::LogRecord log, Key key) { logs_.add(log, key); }
-    void add(data::MetricPoint point, Key key) { metrics_.add(std::move(point), key); }
-    void add(data::Symbol symbol, Key key) { symbols_.add(symbol, key); }
-    std::size_t gathered() const;
+    /// For a span, a log record, a metric point or a symbol.
+    template <class Record>
+    void add(Record record, Key key);
 
     /// These return the new row's id. An `original` of zero is none.
-    std::int64_t writeOriginal(std::int64_t source, std::string_view packed,
-                               data::ResourceId givenResource);
-    std::int64_t writeProfile(const data::Profile& profile, Key key, std::int64_t original);
+    std::int64_t writeOriginal(std::string_view packed, data::ResourceId givenResource);
+    /// Takes the profile at this position out of the entry, whose dictionary is being read from.
+    std::int64_t writeProfile(Entry& entry, std::size_t at, std::int64_t original);
 
-    /// Writes the gathered records and the dictionary's new entries.
-    void flush(std::int64_t source);
+    /// Writes the gathered records, the dictionary's new entries and, when it is due, the index.
+    Result<void> flush();
 
 private:
     template <class Record>
     struct Gathered {
-        void add(Record record, Key key) {
-            records.push_back(std::move(record));
-            keys.push_back(key);
-        }
         std::vector<Record> records;
         std::vector<Key> keys;
+        data::DictionaryBuilder own; ///< Stays empty for metric points and symbols.
+        std::optional<data::Translator> toOwn;
     };
 
     SegmentWriter(Database& database, std::int64_t id, const data::Dictionary& stored)
         : database_(&database), id_(id), stored_(stored), builder_(stored) {}
 
-    void recallLocations(data::StackId stack, const Entry& entry, data::Translator& translate);
+    void renumberStacks(std::vector<data::StackId>& stacks, const Entry& entry);
+    void recallLocations(data::StackId stack, const Entry& entry);
     template <class Record>
-    void flush(Gathered<Record>& gathered, BlockKind kind, std::int64_t source);
+    void writeBlock(Gathered<Record>& gathered);
 
     Database* database_;
     std::int64_t id_;
@@ -68,10 +66,13 @@ private:
     /// The stacks of the samples written since the segment was opened.
     absl::flat_hash_map<Key, data::StackId> stacks_;
     absl::flat_hash_map<Key, data::LocationId> locations_; ///< The locations of those stacks.
-    Gathered<data::Span> spans_;
-    Gathered<data::LogRecord> logs_;
-    Gathered<data::MetricPoint> metrics_;
-    Gathered<data::Symbol> symbols_;
+
+    const data::Dictionary* from_ = nullptr;
+    std::optional<data::Translator> toSegment_;
+    std::int64_t source_ = 0;
+    std::tuple<Gathered<data::Span>, Gathered<data::LogRecord>, Gathered<data::MetricPoint>,
+               Gathered<data::Symbol>>
+        gathered_;
 };
 
 } // namespace spanfire::store

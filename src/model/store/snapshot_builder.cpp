@@ -2,37 +2,17 @@
 
 #include "model/base/parallel.h"
 #include "model/store/packing.h"
-#include "model/store/profile_rows.h"
+#include "model/store/profile_loader.h"
 #include "model/store/record_blocks.h"
+
+#include <atomic>
 
 namespace spanfire::store {
 namespace {
 
-using Task = std::function<Result<void>()>;
-
-Result<void> runAll(const std::vector<Task>& tasks) {
-    return tryInParallel(tasks.size(), [&](std::size_t at) { return tasks[at](); });
-}
-
-void addChunkDecoding(std::vector<Task>& tasks, const NewRows::Profile& stored,
-                      const data::Dictionary& dictionary, data::Profile& profile) {
-    const auto check = [](bool exist) {
-        return exist ? Result<void>()
-                     : damaged("a profile names entries that its dictionary lacks");
-    };
-    tasks.emplace_back(
-        [&, check] { return check(idsExist<data::ProfileHeader>(dictionary, profile)); });
-    for (std::size_t chunk = 0; chunk < stored.chunks.size(); ++chunk)
-        tasks.emplace_back([&, check, chunk] {
-            auto& samples = profile.samples;
-            const auto exist = [&]<class Id>(const std::vector<Id>& column) {
-                return raw(std::ranges::max(rowsOf(std::span(column), chunk))) <
-                       dictionary.count<Id>();
-            };
-            return decodeChunk(stored.chunks[chunk], chunk, samples).and_then([&] {
-                return check(exist(samples.stack) && exist(samples.attributes));
-            });
-        });
+std::uint64_t newLineage() {
+    static std::atomic<std::uint64_t> last = 0;
+    return ++last;
 }
 
 /// Of two symbols for one location, the later holds.
@@ -48,160 +28,240 @@ data::Dictionary withSymbols(data::Dictionary dictionary, std::span<const data::
     return dictionary;
 }
 
+std::set<std::int64_t> segmentsWithWantedStacks(const NewRows& rows, std::int64_t format) {
+    std::set<std::int64_t> segments;
+    if (!rows.extent.stacks || format < kFirstIndexedFormat)
+        return segments;
+    if (rows.extent.allProfiles)
+        segments.insert(rows.segments.begin(), rows.segments.end());
+    for (const auto& profile : rows.profiles)
+        if (profile.isWithinBounds)
+            segments.insert(profile.segment);
+    return segments;
+}
+
+/// The leading blocks that are decoded together.
+std::span<const NewRows::Block> firstGroupOf(std::span<const NewRows::Block> blocks) {
+    constexpr std::size_t kMostRecords = 1 << 15;
+    constexpr std::size_t kMostBlocks = 1024;
+    std::size_t count = 0;
+    for (std::size_t records = 0;
+         count < std::min(blocks.size(), kMostBlocks) && records < kMostRecords;)
+        records += blocks[count++].records;
+    return blocks.first(count);
+}
+
 } // namespace
 
-/// Room for the new records of one kind, which their blocks then fill in any order.
-template <class Record>
-class SnapshotBuilder::Arrivals {
+/// Counts a profile as a hundred records.
+class SnapshotBuilder::Progress {
 public:
-    Arrivals(BlockKind kind, StoredRecords<Record>& stored) : kind_(kind), stored_(&stored) {}
+    static constexpr std::size_t kRecordsPerProfile = 100;
 
-    Result<void> makeRoom(const NewRows& rows, const SnapshotBuilder& builder) {
-        std::size_t count = 0;
+    Progress(const ReadControl& control, const NewRows& rows)
+        : control_(control), total_(kRecordsPerProfile * rows.profiles.size()) {
         for (const auto& block : rows.blocks)
-            count += block.kind == kind_ ? block.records : 0;
-        auto records = stored_->records.extend(count);
-        for (const auto& block : rows.blocks) {
-            if (block.kind != kind_)
-                continue;
-            const auto source = builder.sourceOf(block.source);
-            SPANFIRE_TRY(source);
-            std::ranges::fill(stored_->sources.extend(block.records), *source);
-            places_.emplace_back(&block, records.first(block.records));
-            records = records.subspan(block.records);
-        }
-        return {};
+            total_ += block.records;
     }
 
-    void addDecoding(std::vector<Task>& tasks, SnapshotBuilder& builder) const {
-        for (const auto& place : places_)
-            tasks.emplace_back([&place, &home = builder.segment(place.first->segment)] {
-                return decode(place.first->data, home.reader.dictionary(), place.second);
-            });
-    }
-
-    void translate(SnapshotBuilder& builder) const {
-        for (const auto& [block, records] : places_)
-            if (auto& translator = builder.segment(block->segment).toMerged)
-                for (auto& record : records)
-                    translator->apply(record);
+    Result<void> add(std::size_t records) {
+        done_ += records;
+        if (control_.progress)
+            control_.progress(done_, total_);
+        return control_.stop.stop_requested() ? Result<void>(cancelled()) : Result<void>();
     }
 
 private:
-    static Result<void> decode(std::string_view block, const data::Dictionary& dictionary,
-                               std::span<Record> place) {
-        auto records = decodeRecords<Record>(block, dictionary);
-        SPANFIRE_TRY(records);
-        if (records->size() != place.size())
-            return damaged("a block's records and keys differ in number");
-
-        std::ranges::move(*records, place.begin());
-        return {};
-    }
-
-    BlockKind kind_;
-    StoredRecords<Record>* stored_;
-    std::vector<std::pair<const NewRows::Block*, std::span<Record>>> places_;
+    const ReadControl& control_;
+    std::size_t done_ = 0;
+    std::size_t total_;
 };
 
-SnapshotBuilder::SnapshotBuilder(bool mergeSegments) {
-    if (mergeSegments)
-        merged_.emplace();
+SnapshotBuilder::SnapshotBuilder(std::shared_ptr<SharedConnection> connection, const Extent& extent)
+    : snapshot_{.extent = extent,
+                .lineage = newLineage(),
+                .chunks = std::make_shared<ChunkCache>(std::move(connection))} {}
+
+bool SnapshotBuilder::canAdvanceTo(const CommitState& state) const {
+    const auto dropped = state.dropped.segments - state_.dropped.segments;
+    return state.format == state_.format && state.epoch - state_.epoch == dropped &&
+           (dropped == 0 || forgottenSegments_ + dropped < dictionary_.segmentIds().size());
 }
 
-Result<std::shared_ptr<const Snapshot>> SnapshotBuilder::extend(const NewRows& rows) {
-    for (const auto& [id, source] : rows.sources) {
+Result<std::shared_ptr<const Snapshot>> SnapshotBuilder::advanceTo(Database& database,
+                                                                   const CommitState& state,
+                                                                   const ReadControl& control) {
+    if (std::exchange(state_, state).commit == state.commit)
+        return latest_;
+    const auto rows = listNewRows(database, state.format, snapshot_.extent, position_);
+    SPANFIRE_TRY(rows);
+    position_ = rows->end;
+    snapshot_.extent = rows->extent;
+    forgetSegmentsOtherThan(rows->segments);
+    for (const auto& [id, source] : rows->sources) {
         sources_[id] = SourceId{static_cast<std::uint32_t>(snapshot_.sources.size())};
         snapshot_.sources.push_back(source);
     }
-    SPANFIRE_TRY(decode(rows));
+
+    dictionary_.fetch(database, rows->segments, segmentsWithWantedStacks(*rows, state.format));
+    SPANFIRE_TRY(dictionary_.merge());
+    Progress progress(control, *rows);
+    SPANFIRE_TRY(addRecords(database, *rows, snapshot_.spans, progress));
+    SPANFIRE_TRY(addRecords(database, *rows, snapshot_.logs, progress));
+    SPANFIRE_TRY(addRecords(database, *rows, snapshot_.metrics, progress));
+    SPANFIRE_TRY(addRecords(database, *rows, snapshot_.symbols, progress));
+    SPANFIRE_TRY(addProfiles(database, *rows, progress));
+    SPANFIRE_TRY(readSmallTables(database));
+
+    snapshot_.storedDictionary = dictionary_.builder().dictionary();
+    snapshot_.dictionary =
+        withSymbols(snapshot_.storedDictionary, snapshot_.symbols.records.span());
+    snapshot_.commit = state.commit;
+    snapshot_.dropped = state.dropped;
+    return latest_ = std::make_shared<const Snapshot>(snapshot_);
+}
+
+void SnapshotBuilder::forgetSegmentsOtherThan(std::span<const std::int64_t> kept) {
+    const auto before = forgottenSegments_;
+    for (const auto segment : dictionary_.segmentIds())
+        if (!std::ranges::binary_search(kept, segment)) {
+            dictionary_.forget(segment);
+            ++forgottenSegments_;
+        }
+    if (forgottenSegments_ == before)
+        return;
+    snapshot_.lineage = newLineage();
+    forgetRecords(snapshot_.spans, kept);
+    forgetRecords(snapshot_.logs, kept);
+    forgetRecords(snapshot_.metrics, kept);
+    forgetRecords(snapshot_.symbols, kept);
+    auto profiles = std::exchange(snapshot_.profiles, {});
+    for (std::size_t at = 0; const auto& place : std::exchange(profiles_, {})) {
+        if (std::ranges::binary_search(kept, place.segment)) {
+            profiles_.push_back(place);
+            snapshot_.profiles.push_back(std::move(profiles[at]));
+        }
+        ++at;
+    }
+}
+
+template <class Record>
+void SnapshotBuilder::forgetRecords(StoredRecords<Record>& stored,
+                                    std::span<const std::int64_t> kept) {
+    const auto all = std::exchange(stored, {});
+    stored.records.makeRoom(all.size());
+    auto& stretches = stretches_[kKindOf<Record>];
+    for (std::size_t first = 0; const auto& stretch : std::exchange(stretches, {})) {
+        if (std::ranges::binary_search(kept, stretch.segment)) {
+            stretches.push_back(stretch);
+            stored.records.append(all.records.span().subspan(first, stretch.records));
+            stored.sources.append(all.sources.span().subspan(first, stretch.records));
+        }
+        first += stretch.records;
+    }
+}
+
+Result<void> SnapshotBuilder::addProfiles(Database& database, const NewRows& rows,
+                                          Progress& progress) {
+    auto loaded = loadProfiles(
+        database, state_.format, rows, dictionary_, *snapshot_.chunks,
+        [&](std::size_t count) { return progress.add(count * Progress::kRecordsPerProfile); });
+    SPANFIRE_TRY(loaded);
+    std::ranges::move(*loaded, std::back_inserter(snapshot_.profiles));
+    for (const auto& profile : rows.profiles)
+        profiles_.push_back({profile.id, profile.segment});
     for (const auto& [profile, sourceRow] : rows.profileSources) {
         const auto source = sourceOf(sourceRow);
         SPANFIRE_TRY(source);
-        if (const auto found = profiles_.find(profile); found != profiles_.end())
-            snapshot_.profiles[found->second].sources.push_back(*source);
+        if (const auto found = std::ranges::lower_bound(profiles_, profile, {}, &ProfilePlace::id);
+            found != profiles_.end() && found->id == profile)
+            snapshot_.profiles[found - profiles_.begin()].sources.push_back(*source);
     }
-    if (merged_)
-        snapshot_.storedDictionary = merged_->dictionary();
-    else if (segments_.size() > 1)
-        return damaged("rows belong to a segment that does not exist");
-    else if (!segments_.empty())
-        snapshot_.storedDictionary = segments_.begin()->second.reader.dictionary();
-    snapshot_.dictionary =
-        withSymbols(snapshot_.storedDictionary, snapshot_.symbols.records.span());
-    snapshot_.commit = rows.end.commit;
-    snapshot_.coverage = rows.coverage;
-    snapshot_.dropped = rows.dropped;
-    return std::make_shared<const Snapshot>(snapshot_);
+    return {};
 }
 
-SnapshotBuilder::Segment& SnapshotBuilder::segment(std::int64_t id) {
-    auto& found = segments_[id];
-    if (merged_ && !found.toMerged)
-        found.toMerged.emplace(found.reader.dictionary(), *merged_);
-    return found;
-}
+/// Only one core can add to the dictionary. The others decode the next blocks meanwhile.
+template <class Record>
+Result<void> SnapshotBuilder::addRecords(Database& database, const NewRows& rows,
+                                         StoredRecords<Record>& stored, Progress& progress) {
+    struct Arrival {
+        const NewRows::Block* listed = nullptr;
+        MergedDictionary::Segment* segment = nullptr;
+        SourceId source{};
+        StoredBlock block;
+        DecodedBlock<Record> decoded;
+    };
+    const auto decode = [&](Arrival& arrival) {
+        return decodeBlock<Record>(std::exchange(arrival.block, {}),
+                                   arrival.segment->stored.dictionary(), state_.format)
+            .map([&](auto decoded) { arrival.decoded = std::move(decoded); });
+    };
+    const auto append = [&](Arrival& arrival) {
+        if constexpr (std::is_same_v<Record, data::Span>)
+            if (rows.bounded)
+                std::erase_if(arrival.decoded.records,
+                              [&](auto& span) { return !rows.bounded->spans.contains(span.id); });
+        auto records = std::move(arrival.decoded).renumbered(arrival.segment->toMerged.value());
+        auto& stretches = stretches_[kKindOf<Record>];
+        if (stretches.empty() || stretches.back().segment != arrival.listed->segment)
+            stretches.push_back({arrival.listed->segment});
+        stretches.back().records += records.size();
+        std::ranges::fill(stored.sources.extend(records.size()), arrival.source);
+        stored.records.append(std::move(records));
+    };
 
-void SnapshotBuilder::addDictionaryDecoding(std::vector<Task>& tasks, const NewRows& rows) {
-    std::map<std::int64_t, std::vector<std::string_view>> bySegment;
+    std::vector<NewRows::Block> blocks;
+    std::size_t total = 0;
     for (const auto& block : rows.blocks)
-        if (block.kind == BlockKind::Dictionary)
-            bySegment[block.segment].push_back(block.data);
-    for (const auto& [id, blocks] : bySegment)
-        tasks.emplace_back([&reader = segment(id).reader, blocks = blocks]() -> Result<void> {
-            for (const auto block : blocks)
-                SPANFIRE_TRY(reader.append(block));
+        if (block.kind == kKindOf<Record>)
+            total += blocks.emplace_back(block).records;
+    if (!rows.bounded && total > 0)
+        stored.records.makeRoom(total);
+
+    std::vector<Arrival> ready;
+    for (std::span<const NewRows::Block> rest = blocks; !rest.empty() || !ready.empty();) {
+        std::vector<Arrival> next;
+        std::size_t records = 0;
+        for (const auto& block : firstGroupOf(rest)) {
+            const auto segment = dictionary_.segment(block.segment);
+            SPANFIRE_TRY(segment);
+            const auto source = sourceOf(block.source);
+            SPANFIRE_TRY(source);
+            next.push_back(
+                {&block, *segment, *source, readBlock(database, block.id, state_.format)});
+            records += block.records;
+        }
+        rest = rest.subspan(next.size());
+        SPANFIRE_TRY(tryInParallel(1 + next.size(), [&](std::size_t job) -> Result<void> {
+            if (job > 0)
+                return decode(next[job - 1]);
+            std::ranges::for_each(ready, append);
             return {};
-        });
+        }));
+        ready = std::move(next);
+        SPANFIRE_TRY(progress.add(records));
+    }
+    return {};
+}
+
+Result<void> SnapshotBuilder::readSmallTables(Database& database) {
+    snapshot_.hasSpans = database.integer("SELECT EXISTS (SELECT 1 FROM block WHERE segment IN "
+                                          "(SELECT id FROM segment) AND kind = ?)",
+                                          {raw(BlockKind::Spans)}) != 0;
+    if (state_.format < kFirstIndexedFormat)
+        return {};
+    database.run("SELECT text FROM coverage ORDER BY id LIMIT -1 OFFSET ?",
+                 {std::ssize(snapshot_.coverage)},
+                 [&](const Row& row) { snapshot_.coverage.push_back(row.copy(0)); });
+    return unpack(
+               database.bytes("SELECT data FROM overview WHERE commit_number = ?", {state_.commit}))
+        .map([&](std::string bytes) { snapshot_.overview = std::move(bytes); });
 }
 
 Result<SourceId> SnapshotBuilder::sourceOf(std::int64_t id) const {
     const auto found = sources_.find(id);
     return found != sources_.end() ? Result<SourceId>(found->second)
                                    : damaged("rows belong to a source that does not exist");
-}
-
-/// Runs in two rounds on all cores. The first decodes the dictionaries and allocates room for the
-/// records; the second decodes the rest.
-Result<void> SnapshotBuilder::decode(const NewRows& rows) {
-    for (const auto& block : rows.blocks)
-        if (block.kind < BlockKind::Dictionary || block.kind > BlockKind::Symbols)
-            return damaged("a block is of no known kind");
-    std::tuple arrivals{Arrivals(BlockKind::Spans, snapshot_.spans),
-                        Arrivals(BlockKind::Logs, snapshot_.logs),
-                        Arrivals(BlockKind::Metrics, snapshot_.metrics),
-                        Arrivals(BlockKind::Symbols, snapshot_.symbols)};
-    const auto forEachKind = [&](const auto& visit) {
-        std::apply([&](auto&... each) { (visit(each), ...); }, arrivals);
-    };
-    std::vector<data::Profile> profiles(rows.profiles.size());
-    std::vector<std::vector<std::uint32_t>> linkRows(rows.profiles.size());
-
-    std::vector<Task> tasks;
-    addDictionaryDecoding(tasks, rows);
-    forEachKind(
-        [&](auto& each) { tasks.emplace_back([&] { return each.makeRoom(rows, *this); }); });
-    for (std::size_t at = 0; at < profiles.size(); ++at)
-        tasks.emplace_back(
-            [&, at] { return decodeOutline(rows.profiles[at], profiles[at], linkRows[at]); });
-    SPANFIRE_TRY(runAll(std::exchange(tasks, {})));
-
-    forEachKind([&](auto& each) { each.addDecoding(tasks, *this); });
-    for (std::size_t at = 0; at < profiles.size(); ++at)
-        addChunkDecoding(tasks, rows.profiles[at],
-                         segment(rows.profiles[at].segment).reader.dictionary(), profiles[at]);
-    SPANFIRE_TRY(runAll(tasks));
-
-    forEachKind([&](auto& each) { each.translate(*this); });
-    for (std::size_t at = 0; at < profiles.size(); ++at) {
-        if (auto& translator = segment(rows.profiles[at].segment).toMerged)
-            translator->apply(profiles[at]);
-        profiles_[rows.profiles[at].id] = snapshot_.profiles.size();
-        snapshot_.profiles.push_back(
-            {std::make_shared<const data::Profile>(std::move(profiles[at])),
-             std::make_shared<const std::vector<std::uint32_t>>(std::move(linkRows[at]))});
-    }
-    return {};
 }
 
 } // namespace spanfire::store

@@ -1,46 +1,61 @@
 #pragma once
 
-#include "model/data/translator.h"
-#include "model/store/dictionary_blocks.h"
+#include "model/store/merged_dictionary.h"
 #include "model/store/new_rows.h"
 #include "model/store/snapshot.h"
+#include "model/store/workspace.h"
 
-#include <functional>
-#include <map>
+#include <absl/container/flat_hash_map.h>
+
 #include <memory>
-#include <optional>
-#include <unordered_map>
 
 namespace spanfire::store {
 
 /// Decodes new rows onto the end of what it decoded before. It trusts nothing in them.
 class SnapshotBuilder {
 public:
-    /// A lone segment's dictionary serves as it is; several are merged into one.
-    explicit SnapshotBuilder(bool mergeSegments);
+    /// Its snapshots read their samples through the connection.
+    SnapshotBuilder(std::shared_ptr<SharedConnection> connection, const Extent& extent);
 
-    /// After a failure the builder is unusable.
-    Result<std::shared_ptr<const Snapshot>> extend(const NewRows& rows);
+    /// Whether `advanceTo` can get there from the last commit: nothing has left the workspace but
+    /// what retention dropped. A builder that has seen more dropped than is left declines, since
+    /// the dictionary's entries of dropped data go only with it.
+    bool canAdvanceTo(const CommitState& state) const;
+    /// Within the transaction that read the state. After a failure the builder is unusable.
+    Result<std::shared_ptr<const Snapshot>> advanceTo(Database& database, const CommitState& state,
+                                                      const ReadControl& control);
 
 private:
-    struct Segment {
-        DictionaryReader reader;
-        std::optional<data::Translator> toMerged;
+    /// Records of one segment that lie side by side in the snapshot.
+    struct Stretch {
+        std::int64_t segment = 0;
+        std::size_t records = 0;
     };
+    struct ProfilePlace {
+        std::int64_t id = 0;
+        std::int64_t segment = 0;
+    };
+    class Progress;
+
+    void forgetSegmentsOtherThan(std::span<const std::int64_t> kept);
     template <class Record>
-    class Arrivals;
-
-    Segment& segment(std::int64_t id);
-    void addDictionaryDecoding(std::vector<std::function<Result<void>()>>& tasks,
-                               const NewRows& rows);
+    void forgetRecords(StoredRecords<Record>& stored, std::span<const std::int64_t> kept);
+    Result<void> addProfiles(Database& database, const NewRows& rows, Progress& progress);
+    template <class Record>
+    Result<void> addRecords(Database& database, const NewRows& rows, StoredRecords<Record>& stored,
+                            Progress& progress);
+    Result<void> readSmallTables(Database& database);
     Result<SourceId> sourceOf(std::int64_t id) const;
-    Result<void> decode(const NewRows& rows);
 
-    std::optional<data::DictionaryBuilder> merged_;
-    std::map<std::int64_t, Segment> segments_;
-    std::unordered_map<std::int64_t, SourceId> sources_;
-    std::unordered_map<std::int64_t, std::size_t> profiles_;
+    CommitState state_;
+    Position position_;
+    MergedDictionary dictionary_;
+    absl::flat_hash_map<std::int64_t, SourceId> sources_;
+    std::vector<ProfilePlace> profiles_; ///< Parallel to the snapshot's, so in order of id.
+    std::map<BlockKind, std::vector<Stretch>> stretches_;
+    std::size_t forgottenSegments_ = 0;
     Snapshot snapshot_;
+    std::shared_ptr<const Snapshot> latest_;
 };
 
 } // namespace spanfire::store

@@ -171,6 +171,11 @@ Result<void> Database::status() {
     return std::exchange(status_, {});
 }
 
+std::int64_t Database::usedBytes() {
+    return (integer("PRAGMA page_count") - integer("PRAGMA freelist_count")) *
+           integer("PRAGMA page_size");
+}
+
 Result<std::string> Database::fileBytes() {
     sqlite3_int64 size = 0;
     const std::unique_ptr<unsigned char, decltype(&sqlite3_free)> bytes(

@@ -72,6 +72,8 @@ public:
     /// Reports and forgets the first failure.
     Result<void> status();
 
+    /// Without the free pages.
+    std::int64_t usedBytes();
     /// What a file that held the database would hold.
     Result<std::string> fileBytes();
 

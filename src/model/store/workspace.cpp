@@ -3,9 +3,10 @@
 #include "model/base/out_of_memory.h"
 #include "model/base/staged_file.h"
 #include "model/store/connection.h"
-#include "model/store/excerpt.h"
 #include "model/store/migration.h"
 #include "model/store/open_file.h"
+#include "model/store/packing.h"
+#include "model/store/shared_connection.h"
 #include "model/store/snapshot_builder.h"
 #include "model/store/write_health.h"
 #include "model/store/writer.h"
@@ -22,26 +23,21 @@ namespace fs = std::filesystem;
 struct Workspace::State {
     using Clock = std::chrono::steady_clock;
 
-    Error named(const Error& error) const {
-        return within(path.empty() ? "temporary workspace" : path.string(), error);
-    }
+    Error named(const Error& error) const { return readers->named(error); }
+    Connection& connection() const { return own->connection(); }
 
-    /// Gives `work` the database, and names the workspace in its error.
-    template <class Work>
-    auto read(const Work& work) {
-        const std::scoped_lock lock(connectionMutex);
-        return catchOutOfMemory([&] {
-                   return connection->forReading().and_then(
-                       [&](Database* database) { return work(*database); });
-               })
-            .map_error([&](const Error& error) { return named(error); });
+    /// Gives `work` the database within one transaction.
+    static Result<void> read(SharedConnection& through, const SharedConnection::Work& work) {
+        return through.use([&](Database& database) {
+            return database.transaction(Database::Mode::Read, [&] { return work(database); });
+        });
     }
 
     /// One transaction. It counts as done only if the file still has its name afterwards.
     Result<void> write(Purpose purpose, const std::function<Result<void>(Database&)>& work) {
-        const std::scoped_lock lock(connectionMutex);
+        const std::scoped_lock lock(own->mutex());
         if (purpose == Purpose::Notes && !writable)
-            return connection->writeWithoutLock(work).map_error(
+            return connection().writeWithoutLock(work).map_error(
                 [&](const Error& error) { return named(error); });
         const auto commit = [&](Database* database) -> Result<void> {
             if (purpose == Purpose::Append)
@@ -67,11 +63,11 @@ struct Workspace::State {
     }
 
     Result<Database*> forWriting() {
-        auto database = connection->forWriting();
+        auto database = connection().forWriting();
         if (!database && writable)
             health.recordUnwritable(database.error());
-        if (database &&
-            std::exchange(writerGeneration, connection->generation()) != connection->generation()) {
+        if (database && std::exchange(writerGeneration, connection().generation()) !=
+                            connection().generation()) {
             writer.reset();
             limitWal(**database);
         }
@@ -84,26 +80,44 @@ struct Workspace::State {
         return Writer::open(database).map([&](auto opened) { writer = std::move(opened); });
     }
 
+    Result<std::vector<Receipt>> append(std::span<Entry> entries) {
+        std::vector<Receipt> receipts;
+        Dropped droppedNow;
+        const auto committed = write(Purpose::Append, [&](Database& database) -> Result<void> {
+            SPANFIRE_TRY(makeWriter(database));
+            SPANFIRE_TRY(writer->append(entries, retention).map([&](auto all) {
+                receipts = std::move(all);
+            }));
+            return readCommitState(database).map([&](auto state) { droppedNow = state.dropped; });
+        });
+        SPANFIRE_TRY(committed);
+        setDropped(droppedNow);
+        return receipts;
+    }
+
     /// Under a size limit, the log takes a twentieth of it. The next commit reports a failure.
     void limitWal(Database& database) const {
         constexpr std::uint64_t kPageBytes = 4096;
         constexpr std::uint64_t kDefaultPages = 1000;
         const auto pages =
-            maxBytes == 0 ? kDefaultPages
-                          : std::clamp<std::uint64_t>(maxBytes / 20 / kPageBytes, 1, kDefaultPages);
+            retention.maxBytes == 0
+                ? kDefaultPages
+                : std::clamp<std::uint64_t>(retention.maxBytes / 20 / kPageBytes, 1, kDefaultPages);
         database.script(
             fmt::format("PRAGMA wal_autocheckpoint = {}; PRAGMA journal_size_limit = {}", pages,
                         pages * kPageBytes));
     }
 
     /// Keeps the main file whole, since that alone is what people copy, and notices when it moves.
+    /// Data also expires while nothing arrives.
     void maintainUntil(const std::stop_token& stop) {
         constexpr auto kTick = std::chrono::milliseconds(200);
         constexpr auto kMergeEvery = std::chrono::seconds(1);
         std::condition_variable_any never;
         auto mergedAt = Clock::now();
-        std::unique_lock lock(connectionMutex);
+        std::unique_lock lock(own->mutex());
         while (!never.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); })) {
+            bool hasExpiredData = false;
             // A failure here comes again at the next tick, and at the next commit.
             [[maybe_unused]] const auto maintained = catchOutOfMemory([&] {
                 return forWriting().map([&](Database* database) {
@@ -116,8 +130,15 @@ struct Workspace::State {
                             committedAt.reset();
                     }
                     health.recheck(*database);
+                    hasExpiredData = Writer::hasExpiredData(*database, retention);
+                    hasExpiredData &= database->status().has_value() && !health.failure();
                 });
             });
+            if (hasExpiredData) {
+                lock.unlock();
+                [[maybe_unused]] const auto expired = catchOutOfMemory([&] { return append({}); });
+                lock.lock();
+            }
         }
     }
 
@@ -129,17 +150,18 @@ struct Workspace::State {
     fs::path path;
     bool writable = false;
 
-    std::mutex readerMutex; ///< Taken before `connectionMutex`.
-    int readerGeneration = 0;
-    Position position;
-    std::unique_ptr<SnapshotBuilder> builder;
-    std::shared_ptr<const Snapshot> latest;
+    /// A file's writer has a connection to itself. Otherwise these two are one.
+    std::shared_ptr<SharedConnection> own;
+    std::shared_ptr<SharedConnection> readers;
 
-    std::mutex connectionMutex;
-    std::unique_ptr<Connection> connection;
+    // These two are used within `readers->use`.
+    int readerGeneration = 0;
+    std::unique_ptr<SnapshotBuilder> builder;
+
+    // These need the mutex of `own`.
     int writerGeneration = 0;
     std::unique_ptr<Writer> writer; ///< Made again after a rollback.
-    std::uint64_t maxBytes = 0;
+    Retention retention;
     /// When the last commit was; unset once the log is empty. It starts as set, since a crashed
     /// writer may have left commits in the log.
     std::optional<Clock::time_point> committedAt = Clock::now();
@@ -155,20 +177,19 @@ Workspace::Workspace(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Workspace::~Workspace() = default;
 
-Result<std::shared_ptr<Workspace>>
-Workspace::start(std::unique_ptr<State> state, Result<std::unique_ptr<Connection>> connection) {
-    if (!connection)
-        return fail(state->named(connection.error()));
-    state->connection = *std::move(connection);
-    SPANFIRE_TRY(state->read([&](Database& database) {
-        return database.transaction(Database::Mode::Read, [&]() -> Result<void> {
-            state->dropped = readDropped(database);
-            state->writerGeneration = state->connection->generation();
-            // The writer is made now, so that a receiver does not start on a workspace whose keys
-            // are damaged.
-            return state->writable ? state->makeWriter(database) : Result<void>();
-        });
+Result<std::shared_ptr<Workspace>> Workspace::start(std::unique_ptr<State> state) {
+    SPANFIRE_TRY(State::read(*state->readers, [&](Database& database) {
+        // A damaged state is reported by whatever reads or writes data.
+        state->dropped = readCommitState(database).value_or(CommitState{}).dropped;
+        return Result<void>();
     }));
+    // The writer is made now, so that a receiver does not start on a workspace whose keys are
+    // damaged.
+    if (state->writable)
+        SPANFIRE_TRY(State::read(*state->own, [&](Database& database) {
+            state->writerGeneration = state->connection().generation();
+            return state->makeWriter(database);
+        }));
     if (state->writable && !state->path.empty())
         state->maintenance = std::jthread(std::bind_front(&State::maintainUntil, state.get()));
     return std::shared_ptr<Workspace>(new Workspace(std::move(state)));
@@ -180,14 +201,29 @@ Result<std::shared_ptr<Workspace>> Workspace::open(const fs::path& path, Access 
     auto state = std::make_unique<State>();
     state->path = path;
     state->writable = access == Access::Write;
-    const auto connect = state->writable ? Connection::toWrite : Connection::toRead;
-    return start(std::move(state), connect(resolvedPath(path)));
+    state->own = state->readers = std::make_shared<SharedConnection>(resolvedPath(path), path);
+    if (state->writable) {
+        auto connection = Connection::toWrite(resolvedPath(path), state->readers);
+        if (!connection)
+            return fail(state->named(connection.error()));
+        state->own = std::make_shared<SharedConnection>(*std::move(connection), path);
+    }
+    return start(std::move(state));
+}
+
+Result<std::shared_ptr<Workspace>>
+Workspace::startTemporary(std::unique_ptr<Connection> connection) {
+    auto state = std::make_unique<State>();
+    state->writable = true;
+    state->own = state->readers =
+        std::make_shared<SharedConnection>(std::move(connection), fs::path());
+    return start(std::move(state));
 }
 
 Result<std::shared_ptr<Workspace>> Workspace::temporary() {
-    auto state = std::make_unique<State>();
-    state->writable = true;
-    return start(std::move(state), Connection::temporary());
+    return Connection::temporary()
+        .map_error([](const Error& error) { return within("temporary workspace", error); })
+        .and_then(startTemporary);
 }
 
 Result<std::shared_ptr<Workspace>> Workspace::temporaryCopy(std::stop_token stop) {
@@ -195,12 +231,10 @@ Result<std::shared_ptr<Workspace>> Workspace::temporaryCopy(std::stop_token stop
     SPANFIRE_TRY(copy);
     const auto to = (*copy)->forWriting();
     SPANFIRE_TRY(to);
-    SPANFIRE_TRY(state_->read([&](Database& from) {
+    SPANFIRE_TRY(state_->readers->use([&](Database& from) {
         return from.copyTo(**to, stop).and_then([&] { return migrate(**to); });
     }));
-    auto state = std::make_unique<State>();
-    state->writable = true;
-    return start(std::move(state), std::move(copy));
+    return startTemporary(*std::move(copy));
 }
 
 bool Workspace::isWorkspace(const fs::path& path) {
@@ -216,65 +250,69 @@ bool Workspace::writable() const {
     return state_->writable;
 }
 
-Result<std::shared_ptr<const Snapshot>> Workspace::snapshot() {
+Result<std::shared_ptr<const Snapshot>> Workspace::snapshot(const Extent& extent,
+                                                            const ReadControl& control) {
     auto& state = *state_;
-    const std::scoped_lock reading(state.readerMutex);
-    const auto rows = state.read([&](Database& database) {
-        if (const auto now = state.connection->generation();
-            std::exchange(state.readerGeneration, now) != now)
-            state.position = {};
-        return readNewRows(database, state.position);
+    std::shared_ptr<const Snapshot> snapshot;
+    const auto read = State::read(*state.readers, [&](Database& database) -> Result<void> {
+        const auto now = readCommitState(database);
+        SPANFIRE_TRY(now);
+        if (const auto generation = state.readers->generation();
+            std::exchange(state.readerGeneration, generation) != generation)
+            state.builder.reset();
+        // Taken out, so that the next call starts over should this one fail.
+        auto builder = extent == Extent{} ? std::move(state.builder) : nullptr;
+        if (!builder || !builder->canAdvanceTo(*now)) {
+            builder.reset();
+            builder = std::make_unique<SnapshotBuilder>(state.readers, extent);
+        }
+        SPANFIRE_TRY(builder->advanceTo(database, *now, control).map([&](auto built) {
+            snapshot = std::move(built);
+        }));
+        SPANFIRE_TRY(database.status());
+        if (extent == Extent{})
+            state.builder = std::move(builder);
+        return {};
     });
-    SPANFIRE_TRY(rows);
-    if (rows->end.commit == state.position.commit)
-        return state.latest;
-    state.position = {}; // Should decoding fail, the next call starts over.
-    auto extended = catchOutOfMemory([&] {
-        if (rows->fromStart || !state.builder)
-            state.builder = std::make_unique<SnapshotBuilder>(rows->end.segments > 1);
-        return state.builder->extend(*rows);
-    });
-    if (!extended) {
-        state.builder.reset();
-        return fail(state.named(extended.error()));
-    }
-    state.position = rows->end;
-    state.latest = *extended;
+    SPANFIRE_TRY(read);
     if (!state.writable)
-        state.setDropped(rows->dropped);
-    return extended;
+        state.setDropped(snapshot->dropped);
+    return snapshot;
 }
 
-Result<std::shared_ptr<const Snapshot>> Workspace::excerpt(SpanId span, TraceId trace) {
-    return state_->read([&](Database& database) { return readExcerpt(database, span, trace); });
+Result<void> Workspace::storeOverview(std::int64_t commit, std::string_view bytes) {
+    return state_->write(Purpose::Bookkeeping, [&](Database& database) {
+        database.run("INSERT OR REPLACE INTO overview VALUES (1, ?, ?)",
+                     {commit, Blob{pack(bytes)}});
+        return Result<void>();
+    });
 }
 
 Result<std::int64_t> Workspace::lastCommit() {
-    return state_->read([](Database& database) {
-        const auto commit = database.integer("SELECT commit_number FROM state");
-        return database.status().map([&] { return commit; });
+    std::int64_t commit = 0;
+    const auto read = State::read(*state_->readers, [&](Database& database) {
+        commit = database.integer("SELECT commit_number FROM state");
+        return Result<void>();
     });
+    return read.map([&] { return commit; });
+}
+
+Result<std::int64_t> Workspace::storedBytes() {
+    std::int64_t bytes = 0;
+    const auto read = State::read(*state_->readers, [&](Database& database) {
+        bytes = database.usedBytes();
+        return Result<void>();
+    });
+    return read.map([&] { return bytes; });
 }
 
 Result<std::vector<Receipt>> Workspace::append(std::span<Entry> entries) {
-    auto& state = *state_;
-    std::vector<Receipt> receipts;
-    Dropped dropped;
-    const auto committed = state.write(Purpose::Append, [&](Database& database) -> Result<void> {
-        SPANFIRE_TRY(state.makeWriter(database));
-        return state.writer->append(entries, state.maxBytes).map([&](auto all) {
-            receipts = std::move(all);
-            dropped = readDropped(database);
-        });
-    });
-    SPANFIRE_TRY(committed);
-    state.setDropped(dropped);
-    return receipts;
+    return state_->append(entries);
 }
 
-void Workspace::setMaxSize(std::uint64_t bytes) {
-    const std::scoped_lock lock(state_->connectionMutex);
-    state_->maxBytes = bytes;
+void Workspace::setRetention(const Retention& retention) {
+    const std::scoped_lock lock(state_->own->mutex());
+    state_->retention = retention;
     if (const auto database = state_->forWriting())
         state_->limitWal(**database);
 }
@@ -291,28 +329,31 @@ std::optional<Error> Workspace::writeFailure() const {
 
 Result<void> Workspace::transact(Purpose purpose,
                                  const std::function<Result<void>(Database&)>& work) {
-    if (purpose == Purpose::Read)
-        return state_->read([&](Database& database) {
-            return database.transaction(Database::Mode::Read, [&] { return work(database); });
-        });
-    return state_->write(purpose, work);
+    return purpose == Purpose::Read ? State::read(*state_->own, work)
+                                    : state_->write(purpose, work);
 }
 
 Result<std::string> Workspace::fileBytes() {
-    return state_->read([](Database& database) { return database.fileBytes(); });
+    std::string bytes;
+    const auto read = state_->readers->use([&](Database& database) {
+        return database.fileBytes().map([&](std::string all) { bytes = std::move(all); });
+    });
+    return read.map([&] { return std::move(bytes); });
 }
 
 Result<void> Workspace::saveAs(const fs::path& path) {
     const auto destination = resolvedPath(path);
-    const std::scoped_lock lock(state_->connectionMutex);
-    if (state_->connection->isAt(destination))
+    if (const std::scoped_lock lock(state_->own->mutex()); state_->connection().isAt(destination))
         return {}; // Every commit is there already.
     if (state_->writable && !state_->path.empty() && destination == resolvedPath(state_->path))
         return fail(state_->named({Errc::NotFound, "it was moved or deleted while it was being "
                                                    "written; save it under another name"}));
-    return state_->connection->forReading()
-        .and_then([&](Database* database) { return saveCopy(*database, destination); })
-        .map_error([&](const Error& error) { return within(path.string(), error); });
+    Result<void> saved;
+    SPANFIRE_TRY(state_->readers->useSameFile([&](Database& database) {
+        saved = saveCopy(database, destination);
+        return Result<void>();
+    }));
+    return saved.map_error([&](const Error& error) { return within(path.string(), error); });
 }
 
 } // namespace spanfire::store

@@ -2,6 +2,7 @@
 
 #include "model/base/result.h"
 #include "model/store/entry.h"
+#include "model/store/retention.h"
 #include "model/store/snapshot.h"
 
 #include <cstdint>
@@ -32,6 +33,12 @@ enum class Purpose {
     Notes,       ///< What `notes.h` keeps, which a reader may write too.
 };
 
+/// For a read that may take long.
+struct ReadControl {
+    std::stop_token stop;
+    std::function<void(std::size_t done, std::size_t total)> progress; ///< On the reading thread.
+};
+
 /// One SQLite file. Any thread may call it; no call belongs on a UI thread.
 class Workspace {
 public:
@@ -51,25 +58,25 @@ public:
     const std::filesystem::path& path() const;
     bool writable() const;
 
-    /// The latest commit. Reads only what is new, and returns the same object if nothing is.
-    Result<std::shared_ptr<const Snapshot>> snapshot();
-
-    /// The latest commit as far as it bears on a span or a trace; either id may be zero. It has the
-    /// spans of their traces and every profile's header, but only the samples of profiles that link
-    /// to those spans, and neither logs nor metrics. That is a fraction of a snapshot's work. If
-    /// both ids are zero, it has all samples and no spans.
-    Result<std::shared_ptr<const Snapshot>> excerpt(SpanId span, TraceId trace);
+    /// The latest commit. For the whole extent it reads only what is new since the last call, and
+    /// returns the same object if nothing is. It never holds up a commit to a file.
+    Result<std::shared_ptr<const Snapshot>> snapshot(const Extent& extent = {},
+                                                     const ReadControl& control = {});
+    /// Keeps the bytes as the `overview` of snapshots of this commit.
+    Result<void> storeOverview(std::int64_t commit, std::string_view bytes);
 
     /// The number of the latest commit, without reading its data.
     Result<std::int64_t> lastCommit();
+
+    /// How much of the file is in use.
+    Result<std::int64_t> storedBytes();
 
     /// Stores all of the entries in one durable commit, or none. It consumes their records.
     /// `ingest::Ingest` is its one caller.
     Result<std::vector<Receipt>> append(std::span<Entry> entries);
 
-    /// As more is received, the oldest received segments are dropped to keep the file under
-    /// this size. Zero, the default, keeps everything.
-    void setMaxSize(std::uint64_t bytes);
+    /// The default keeps everything.
+    void setRetention(const Retention& retention);
     Dropped dropped() const;
     /// Why nothing can be stored at present: the disk is full, or the file is gone or damaged. It
     /// never waits.
@@ -86,8 +93,9 @@ public:
 private:
     struct State;
     explicit Workspace(std::unique_ptr<State> state);
-    static Result<std::shared_ptr<Workspace>> start(std::unique_ptr<State> state,
-                                                    Result<std::unique_ptr<Connection>> connection);
+    static Result<std::shared_ptr<Workspace>> start(std::unique_ptr<State> state);
+    static Result<std::shared_ptr<Workspace>>
+    startTemporary(std::unique_ptr<Connection> connection);
 
     std::unique_ptr<State> state_;
 };

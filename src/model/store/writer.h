@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/store/entry.h"
+#include "model/store/retention.h"
 #include "model/store/segment_writer.h"
 
 #include <absl/container/flat_hash_set.h>
@@ -18,8 +19,9 @@ public:
     /// Reads the key of every stored record.
     static Result<std::unique_ptr<Writer>> open(Database& database);
 
-    /// A `maxBytes` of zero keeps everything.
-    Result<std::vector<Receipt>> append(std::span<Entry> entries, std::uint64_t maxBytes);
+    Result<std::vector<Receipt>> append(std::span<Entry> entries, const Retention& retention);
+    /// Whether `append` would drop something for its age, even if it were given nothing.
+    static bool hasExpiredData(Database& database, const Retention& retention);
 
     /// Unlike retention, it leaves no note of dropped data.
     Result<void> dropAllReceived();
@@ -27,15 +29,17 @@ public:
 private:
     explicit Writer(Database& database) : database_(&database) {}
 
-    Result<SegmentWriter*> segmentFor(Arrival arrival, std::int64_t segmentBytes);
-    Receipt add(Entry& entry, SegmentWriter& segment, std::int64_t source);
-    void addProfiles(Entry& entry, SegmentWriter& segment, std::int64_t source,
-                     data::Translator& translate, Receipt& receipt);
+    Result<SegmentWriter*> segmentFor(Arrival arrival, const Retention& retention);
+    Receipt add(Entry& entry, SegmentWriter& segment, std::int64_t source,
+                const Retention& retention);
+    void addProfiles(Entry& entry, SegmentWriter& segment, std::int64_t source, Receipt& receipt);
+    bool keepsOriginal(const SegmentWriter& segment, const Retention& retention);
+    Result<void> dropExpired(const Retention& retention);
     Result<void> dropOldest(std::int64_t maxBytes);
+    Result<void> dropAndNote(std::int64_t segment);
     Result<void> drop(std::int64_t segment);
     bool isNew(Key key, Arrival arrival, std::int64_t source);
     Result<void> forEachKey(std::int64_t segment, const std::function<void(Key)>& visit);
-    std::int64_t usedBytes();
 
     Database* database_;
     /// The keys of all records but profiles, which SQLite indexes, by the kind of their segment.

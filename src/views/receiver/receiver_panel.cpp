@@ -131,7 +131,7 @@ std::vector<TableColumn> forwardingColumns() {
             {"Waiting", 11, true, "In the workspace; they are sent after a restart too"},
             {"Rejected", 10, true, "Left out of requests that the backend took, by its own count"},
             {"Refused", 10, true, "In requests that the backend will never take"},
-            {"Dropped", 10, true, "By the workspace's size limit, before they were sent"},
+            {"Dropped", 10, true, "By the workspace's limit of size or age, before they were sent"},
             {"State"}};
 }
 

@@ -68,12 +68,16 @@ void QueryRunner::runIfDue() {
     if (!answered_ && !dimDelay_.isActive())
         dimDelay_.start();
     const auto stop = stop_.get_token();
-    const auto job = [question = question_, data = state_.data(), stop] {
-        return stop.stop_requested() ? Delivery() : question(data, stop);
+    const auto job = [question = question_, data = state_.data(), stop, isRepeat = answered_] {
+        return stop.stop_requested() ? Delivery() : question(data, stop, isRepeat);
     };
     state_.workers().run(this, job, [this, stop](const Delivery& deliver) {
         if (stop.stop_requested())
             return;
+        if (!deliver) {
+            running_ = false;
+            return runIfDue();
+        }
         setDimmed(false);
         deliver();
         if (stop.stop_requested()) // The answer led to another question.

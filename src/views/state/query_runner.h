@@ -13,7 +13,8 @@ namespace spanfire::views {
 
 /// Runs one query for a view, on a worker. A new query cancels the old one, and a query waits while
 /// the view is off screen. New data repeats the query, but only after the current run ends:
-/// cancelling that would starve the view under live traffic.
+/// cancelling that would starve the view under live traffic. A repeat that comes to data which
+/// retention has dropped leaves the last answer, until the next dataset.
 class QueryRunner : public QObject {
     Q_OBJECT
 public:
@@ -29,10 +30,12 @@ public:
     /// its indexes and ids belong to; never that of a run which was replaced.
     template <class Job, class Done>
     void start(Job job, Done done) {
-        restart([job = std::move(job), done = std::move(done)](const DatasetPtr& data,
-                                                               std::stop_token stop) {
+        restart([job = std::move(job), done = std::move(done)](
+                    const DatasetPtr& data, std::stop_token stop, bool isRepeat) {
             auto result = makeSharedFreedOffUiThread<decltype(job(*data, stop))>(
                 catchOutOfMemory([&] { return job(*data, stop); }));
+            if (isRepeat && !*result && result->error().code == Errc::Outdated)
+                return Delivery();
             return Delivery([result, data, done] { done(std::move(*result), data); });
         });
     }
@@ -44,7 +47,7 @@ public:
 
 private:
     using Delivery = std::function<void()>;
-    using Question = std::function<Delivery(const DatasetPtr&, std::stop_token)>;
+    using Question = std::function<Delivery(const DatasetPtr&, std::stop_token, bool isRepeat)>;
 
     void restart(Question question);
     void runIfDue();

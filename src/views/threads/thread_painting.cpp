@@ -1,9 +1,9 @@
 #include "views/threads/thread_canvas.h"
 
+#include "model/base/memo.h"
 #include "model/base/units.h"
 #include "model/data/attributes.h"
 #include "model/layout/frame_names.h"
-#include "model/query/memo.h"
 #include "views/flame/frame_label.h"
 #include "views/time_strip/strip_ticks.h"
 #include "views/widgets/labels.h"
@@ -239,8 +239,8 @@ private:
     double pixelsPerNs_;
     std::optional<query::FrameId> selected_;
     bool hasSeveralProcesses_;
-    query::Memo<QColor> frameFills_;
-    query::Memo<QColor> serviceFills_; ///< By resource.
+    Memo<QColor> frameFills_;
+    Memo<QColor> serviceFills_; ///< By resource.
 };
 
 void ThreadCanvas::paintEvent(QPaintEvent*) {

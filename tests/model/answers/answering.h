@@ -8,11 +8,9 @@
 
 namespace spanfire::test {
 
-/// Asks as the command line does: the first word names the question.
-inline Result<answers::Reply> replyTo(const query::Dataset& data, const Words& words,
-                                      answers::Format format = answers::Format::Json,
-                                      const answers::Context& context = {}) {
-    const auto request =
+/// As on the command line: the first word names the question.
+inline answers::Request requestOf(const Words& words) {
+    auto request =
         std::ranges::find(answers::questionTypes(), words[0], &answers::QuestionType::name)->make();
     for (std::size_t at = 1; at < words.size(); ++at) {
         const auto parameter =
@@ -21,7 +19,13 @@ inline Result<answers::Reply> replyTo(const query::Dataset& data, const Words& w
             throw std::runtime_error("no parameter " + words[at]);
         must(parameter->apply(parameter->valueName.empty() ? "" : words.at(++at)));
     }
-    return request.ask(data, context, format);
+    return request;
+}
+
+inline Result<answers::Reply> replyTo(const query::Dataset& data, const Words& words,
+                                      answers::Format format = answers::Format::Json,
+                                      const answers::Context& context = {}) {
+    return requestOf(words).ask(data, context, format);
 }
 
 /// The part of the JSON answer that a pointer such as "/rows/0" names.

@@ -88,7 +88,7 @@ private:
 std::pair<std::uint64_t, std::uint64_t> headerAndRows(const query::Dataset& data) {
     const data::Fingerprints hash(data.dictionary());
     return {hash.of<data::ProfileHeader>(data.profile(0)),
-            hash.ofProfile(*data.snapshot().profiles[0].profile)};
+            hash.ofProfile(store::readProfile(data.snapshot(), 0))};
 }
 
 TEST(RoundTrip, PprofThroughOtlpLosesNothing) {

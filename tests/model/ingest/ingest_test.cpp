@@ -93,8 +93,22 @@ TEST_F(IngestPath, RowsAreSortedBySpanAndThenTime) {
                    {.value = 4, .span = 2, .timeNs = 8}});
     store(story);
     const auto stored = snapshot()->profiles[0];
-    EXPECT_THAT(stored.profile->samples.values[0], ElementsAre(2, 4, 3, 1));
-    EXPECT_THAT(*stored.linkRows, ElementsAre(0, 1, 2, 4));
+    EXPECT_THAT(store::readProfile(*snapshot(), 0).samples.values[0], ElementsAre(2, 4, 3, 1));
+    EXPECT_THAT(stored.linkRows, ElementsAre(0, 1, 2, 4));
+}
+
+TEST(LoneProfile, StaysInMemoryOnlyWhenItIsAllThatIsRead) {
+    const auto storedOf = [](const std::vector<ingest::Input>& inputs) {
+        ingest::Ingest queue(must(store::Workspace::temporary()));
+        const auto report = ingest::importInputs(queue, inputs, {.mayStayInMemory = true});
+        const auto stored = must(queue.workspace().snapshot())->profiles.size();
+        EXPECT_EQ(report.added.profiles, std::ssize(inputs));
+        EXPECT_EQ(report.unstored != nullptr, stored == 0);
+        return stored;
+    };
+    const ingest::Input first{demoDir() / "checkout-4.2.0.cpu.1.pprof"};
+    EXPECT_EQ(storedOf({first}), 0U);
+    EXPECT_EQ(storedOf({first, {demoDir() / "checkout-4.2.0.cpu.2.pprof"}}), 2U);
 }
 
 TEST(IngestQueue, WhenFullItRefusesSendersAndStillCommitsWhatItTook) {

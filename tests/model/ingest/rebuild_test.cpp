@@ -63,8 +63,8 @@ protected:
     std::vector<std::string> profiles() const {
         const auto snapshot = must(workspace->snapshot());
         std::vector<std::string> all;
-        for (const auto& stored : snapshot->profiles) {
-            const auto& profile = *stored.profile;
+        for (std::uint32_t at = 0; const auto& stored : snapshot->profiles) {
+            const auto profile = store::readProfile(*snapshot, at++);
             auto line = fmt::format("{}={}{}", snapshot->dictionary[profile.types.at(0).type],
                                     profile.samples.values.at(0).at(0),
                                     profile.links.size() > 1 ? " linked" : "");

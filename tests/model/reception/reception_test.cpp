@@ -41,6 +41,8 @@ TEST(Settings, EveryOptionReadsBackWhatItWrites) {
                    .corsOrigins = {"http://a", "*"},
                    .maxRequestBytes = 1234,
                    .maxWorkspaceBytes = std::uint64_t{3} << 30,
+                   .maxAgeNs = 90 * 60 * kSecondNs,
+                   .keepsAllOriginals = true,
                    .maxConnections = 7,
                    .forward = {"https://b",
                                Protocol::HttpJson,
@@ -137,6 +139,15 @@ TEST(SenderSetup, AWildcardAddressBecomesOneThatCanBeSentTo) {
     EXPECT_THAT(collectorConfiguration(settings), HasSubstr(R"(endpoint: "[::1]:1")"));
     EXPECT_EQ(sdkEnvironment(settings), "export OTEL_EXPORTER_OTLP_ENDPOINT='http://[::1]:1'\n"
                                         "export OTEL_EXPORTER_OTLP_PROTOCOL=grpc\n");
+}
+
+TEST(Wording, WarnsOnlyOfADiskThatIsKnownToBeNearlyFull) {
+    const test::TempDir folder;
+    const auto file = folder.write("work.spanfire", "");
+    constexpr auto kMoreThanAnyDisk = ~std::uintmax_t{0};
+    EXPECT_THAT(warnOfLowDisk(file, kMoreThanAnyDisk), HasSubstr("work.spanfire has only"));
+    EXPECT_EQ(warnOfLowDisk(file, 1), "");
+    EXPECT_EQ(warnOfLowDisk(folder / "gone", kMoreThanAnyDisk), "");
 }
 
 } // namespace

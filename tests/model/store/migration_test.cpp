@@ -46,10 +46,10 @@ TEST_F(Format1, MigratingGivesTheCurrentTablesAndKeepsEveryRecordAndKey) {
 
 TEST_F(Format1, AMigrationThatFailsHalfWayLeavesFormat1) {
     const auto before = sizesOf(*open(Access::Read));
-    alter("CREATE TABLE also_imported (x)"); // In the way of the last step.
+    alter("CREATE TABLE coverage (x)"); // In the way of the last step.
     EXPECT_FALSE(Workspace::open(path, Access::Write));
     EXPECT_EQ(sizesOf(*open(Access::Read)), before);
-    alter("DROP TABLE also_imported");
+    alter("DROP TABLE coverage");
     EXPECT_EQ(sizesOf(*open(Access::Write)), before);
 }
 
@@ -57,7 +57,7 @@ TEST_F(Format1, AProfileThatWasAlsoImportedSurvivesRetention) {
     const auto workspace = must(open(Access::Read)->temporaryCopy());
     const auto profiles = sizesOf(*workspace)[0];
     ASSERT_GT(profiles, 0U);
-    workspace->setMaxSize(1);
+    workspace->setRetention({.maxBytes = 1});
     ingest::Ingest ingest(workspace);
     receiveBatch(ingest, everySignal());
     EXPECT_THAT(sizesOf(*workspace), testing::ElementsAre(profiles + 1, 1, 1, 1));
@@ -70,6 +70,39 @@ TEST_F(Format1, AFileThatReadsDifferentlyNowIsNotCountedTwiceInSilence) {
     const std::vector<ingest::Input> inputs{{"old", "main;a 1\n"}, {"new", "main;b 1\n"}};
     EXPECT_THAT(ingest::importInputs(ingest, inputs).warnings,
                 testing::ElementsAre(testing::StartsWith("old: an earlier release")));
+}
+
+/// What each profile holds, and what a narrow read finds around one span.
+std::vector<std::uint64_t> profilesAndOneTrace(Workspace& workspace) {
+    const auto whole = must(workspace.snapshot());
+    const data::Fingerprints hash(whole->dictionary);
+    std::vector<std::uint64_t> found;
+    for (std::uint32_t at = 0; at < whole->profiles.size(); ++at)
+        found.push_back(hash.ofProfile(store::readProfile(*whole, at)));
+    const auto trace = whole->spans[0].trace;
+    const auto narrow = must(workspace.snapshot({.span = whole->spans[0].id}));
+    found.push_back(std::ranges::count(narrow->spans, trace, &data::Span::trace));
+    EXPECT_EQ(found.back(), std::ranges::count(whole->spans, trace, &data::Span::trace));
+    return found;
+}
+
+TEST_F(WorkspaceFile, EachEarlierFormatReadsTheSameOnceMigratedAndThenReadsNarrowly) {
+    for (const auto* name : {"format-1.spanfire", "format-2.spanfire", "format-3.spanfire"}) {
+        SCOPED_TRACE(name);
+        folder.write("work.spanfire", readAll(sourceDir() / "tests/data" / name));
+        const auto before = profilesAndOneTrace(*open(Access::Read));
+        const auto workspace = open(Access::Write);
+        EXPECT_EQ(profilesAndOneTrace(*workspace), before);
+        const auto whole = must(workspace->snapshot());
+        EXPECT_LT(must(workspace->snapshot({.trace = whole->spans[0].trace}))->spans.size(), 100U);
+
+        storeBatches(workspace, {everySignal()}); // Into the segment that was migrated.
+        const auto after = must(open(Access::Read)->snapshot());
+        const auto added =
+            store::readProfile(*after, static_cast<std::uint32_t>(before.size() - 1));
+        EXPECT_EQ(data::Fingerprints(after->dictionary).ofProfile(added),
+                  contentOf(everySignal()).back());
+    }
 }
 
 } // namespace

@@ -38,7 +38,7 @@ TEST_F(NotesInAFile, AReaderWritesThemWithoutReadingItsDataAgain) {
 
 TEST_F(NotesInAFile, TheyAreWrittenBesideAReceiverAndOutliveRetentionRebuildingAndCopies) {
     const auto writer = open(Access::Write);
-    writer->setMaxSize(200'000);
+    writer->setRetention({.maxBytes = 200'000});
     {
         ingest::Ingest ingest(writer);
         must(write(*open(Access::Read), first));
@@ -64,7 +64,7 @@ TEST_F(NotesInAFile, ImportingAWorkspaceBringsThemOnceAndKeepsTheTargetsOwnWords
 }
 
 TEST_F(NotesInAFile, ReadingLeavesAnEarlierFormatAloneAndWritingMigratesIt) {
-    for (const auto* name : {"format-1.spanfire", "format-2.spanfire"}) {
+    for (const auto* name : {"format-1.spanfire", "format-2.spanfire", "format-3.spanfire"}) {
         SCOPED_TRACE(name);
         const auto stored = readAll(sourceDir() / "tests/data" / name);
         folder.write("work.spanfire", stored);
@@ -79,7 +79,7 @@ TEST_F(NotesInAFile, ReadingLeavesAnEarlierFormatAloneAndWritingMigratesIt) {
 
 TEST_F(NotesInAFile, AMigrationThatFailsLeavesTheEarlierFormatAndCanBeTriedAgain) {
     fs::copy_file(sourceDir() / "tests/data/format-1.spanfire", path);
-    alter("CREATE TABLE last_view (x)"); // In the way of the last step.
+    alter("CREATE TABLE last_view (x)"); // In the way of a later step.
     const auto reader = open(Access::Read);
     EXPECT_FALSE(write(*reader, first));
     EXPECT_TRUE(must(store::readNotes(*reader)).needsMigration);

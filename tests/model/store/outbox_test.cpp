@@ -41,7 +41,7 @@ protected:
 
 TEST_F(Outbox, EachRecordIsEitherHandedOutInOrderOrCountedAsDropped) {
     constexpr std::int64_t kSpans = 100;
-    workspace->setMaxSize(600'000);
+    workspace->setRetention({.maxBytes = 600'000});
     receiveSpans(1, 2);
     const auto held = must(outbox->next(RecordKind::Spans)).value();
     receiveSpans(3, kSpans);

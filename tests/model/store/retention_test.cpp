@@ -1,6 +1,8 @@
+#include "model/base/out_of_memory.h"
 #include "model/store/clear.h"
 #include "model/store/replay.h"
 #include "model/store/workspace_file.h"
+#include "support/waiting.h"
 
 namespace spanfire::test {
 namespace {
@@ -10,7 +12,7 @@ TEST_F(WorkspaceFile, RetentionDropsTheOldestReceivedDataOnly) {
     constexpr int kRounds = 120;
     const auto workspace = open(Access::Write);
     storeBatches(workspace, {everySignal(0)});
-    workspace->setMaxSize(kLimit);
+    workspace->setRetention({.maxBytes = kLimit});
     ingest::Ingest ingest(workspace);
     for (int round = 1; round <= kRounds; ++round) {
         receiveBatch(ingest, everySignal(round, 1000));
@@ -43,7 +45,7 @@ TEST_F(WorkspaceFile, RetentionKeepsWhatWasReceivedAndThenImported) {
     both.source.name = "incident";
     storeBatches(workspace, {both});
 
-    workspace->setMaxSize(1);
+    workspace->setRetention({.maxBytes = 1});
     for (int round = 2; round < 5; ++round)
         receiveBatch(ingest, everySignal(round, 5000));
     storeBatches(workspace, {both}); // It is still known.
@@ -59,6 +61,62 @@ TEST_F(WorkspaceFile, RetentionKeepsWhatWasReceivedAndThenImported) {
         return std::optional<store::Entry>();
     }));
     EXPECT_THAT(originals, testing::ElementsAre("incident"));
+}
+
+TEST_F(WorkspaceFile, ReceivedDataExpiresEvenWhileNothingArrives) {
+    const auto workspace = open(Access::Write);
+    storeBatches(workspace, {everySignal(0)});
+    ingest::Ingest ingest(workspace);
+    workspace->setRetention({.maxAgeNs = 3600 * kSecondNs});
+    receiveBatch(ingest, everySignal(1));
+    receiveBatch(ingest, everySignal(2));
+    EXPECT_EQ(must(workspace->snapshot())->spans.size(), 3U);
+
+    workspace->setRetention({.maxAgeNs = 1});
+    waitUntil([&] { return workspace->dropped().segments > 0; });
+    const auto snapshot = must(workspace->snapshot());
+    ASSERT_EQ(snapshot->spans.size(), 1U);
+    EXPECT_EQ(contentOf(*snapshot, 0), contentOf(everySignal(0)));
+}
+
+TEST_F(WorkspaceFile, SamplesThatWereDroppedSinceASnapshotAreOutdatedAndNeverMisread) {
+    const auto workspace = open(Access::Write);
+    ingest::Ingest ingest(workspace);
+    receiveBatch(ingest, everySignal(1));
+    const auto old = must(workspace->snapshot());
+    must(store::clearReceived(*workspace));
+    receiveBatch(ingest, everySignal(2));
+    const auto read =
+        catchOutOfMemory([&] { return Result<data::Profile>(store::readProfile(*old, 0)); });
+    ASSERT_FALSE(read);
+    EXPECT_EQ(read.error().code, Errc::Outdated);
+}
+
+TEST_F(WorkspaceFile, OriginalsThatWereUnderstoodAreKeptUpToALimitAndOthersAlways) {
+    const auto keptOf = [&](const store::Retention& retention) {
+        const auto workspace = must(Workspace::temporary());
+        workspace->setRetention(retention);
+        std::mt19937_64 random(1);
+        std::vector<std::uint64_t> noise(store::kOriginalBytesPerSegment / 8);
+        std::ranges::generate(noise, random);
+        for (int round = 0; round < 3; ++round) {
+            auto batch = everySignal(round);
+            batch.original = std::to_string(round);
+            if (round == 0)
+                batch.original.append(reinterpret_cast<const char*>(noise.data()),
+                                      8 * noise.size());
+            batch.originalIsUnderstood = round != 2;
+            storeBatches(workspace, {batch});
+        }
+        std::string kept;
+        must(store::replayOriginals(*workspace, [&](const store::Original& original) {
+            kept += original.bytes.front();
+            return std::optional<store::Entry>();
+        }));
+        return kept;
+    };
+    EXPECT_EQ(keptOf({}), "02");
+    EXPECT_EQ(keptOf({.keepsAllOriginals = true}), "012");
 }
 
 TEST_F(WorkspaceFile, ClearingDeletesWhatWasOnlyReceived) {
@@ -83,7 +141,7 @@ TEST_F(WorkspaceFile, ClearingDeletesWhatWasOnlyReceived) {
 
 TEST_F(WorkspaceFile, AnImportDropsNothingEvenPastTheLimit) {
     const auto workspace = open(Access::Write);
-    workspace->setMaxSize(600'000);
+    workspace->setRetention({.maxBytes = 600'000});
     ingest::Ingest ingest(workspace);
     for (int round = 0; round < 15; ++round)
         receiveBatch(ingest, everySignal(round, 1000));

@@ -49,7 +49,7 @@ inline std::vector<std::uint64_t> contentOf(const data::Batch& batch) {
 
 inline std::vector<std::uint64_t> contentOf(const store::Snapshot& snapshot, std::size_t at) {
     return contentOf({.dictionary = snapshot.dictionary,
-                      .profiles = {*snapshot.profiles[at].profile},
+                      .profiles = {store::readProfile(snapshot, static_cast<std::uint32_t>(at))},
                       .spans = {snapshot.spans[at]},
                       .logs = {snapshot.logs[at]},
                       .metrics = {snapshot.metrics[at]}});

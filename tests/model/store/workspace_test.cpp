@@ -1,3 +1,5 @@
+#include "model/base/out_of_memory.h"
+#include "model/store/id_index.h"
 #include "model/store/notes.h"
 #include "model/store/replay.h"
 #include "model/store/workspace_file.h"
@@ -6,6 +8,18 @@
 
 namespace spanfire::test {
 namespace {
+
+/// Samples are read only when they are asked for, and the ids only for a span or a trace.
+Result<void> readRecords(Workspace& workspace) {
+    return catchOutOfMemory([&]() -> Result<void> {
+        const auto snapshot = workspace.snapshot();
+        SPANFIRE_TRY(snapshot);
+        for (std::uint32_t at = 0; at < (*snapshot)->profiles.size(); ++at)
+            store::readProfile(**snapshot, at);
+        SPANFIRE_TRY(workspace.snapshot({.span = everySignal().spans[0].id}));
+        return {};
+    });
+}
 
 TEST_F(WorkspaceFile, EveryMemberComesBackAfterReopening) {
     constexpr int kSeveralChunks = 20'000;
@@ -81,11 +95,12 @@ TEST_F(WorkspaceFile, DamageIsReportedAndNeverFollowed) {
          {"DELETE FROM block WHERE kind = 0", "DELETE FROM chunk", "UPDATE block SET kind = 9",
           "UPDATE block SET data = substr(data, 1, 20)", "UPDATE chunk SET stacks = times",
           "UPDATE profile SET links = header", "UPDATE block SET source = 77", "DELETE FROM state",
-          "UPDATE block SET kind = 4 - kind WHERE kind > 0", "UPDATE profile SET segment = 5"}) {
+          "UPDATE block SET kind = 4 - kind WHERE kind > 0", "UPDATE profile SET segment = 5",
+          "DELETE FROM stack_block", "DELETE FROM profile_summary"}) {
         fs::remove(path);
         storeBatches(open(Access::Write), {everySignal()});
         alter(damage);
-        EXPECT_THAT(errorOf(open(Access::Read)->snapshot()), HasSubstr("is damaged")) << damage;
+        EXPECT_THAT(errorOf(readRecords(*open(Access::Read))), HasSubstr("is damaged")) << damage;
     }
 }
 
@@ -112,13 +127,23 @@ TEST_F(WorkspaceFile, SavingKeepsEverythingOfATemporaryWorkspace) {
 
 TEST_F(WorkspaceFile, AFlippedBitInAnyBlobIsReported) {
     const std::pair<const char*, const char*> blobs[] = {
-        {"block", "keys"},    {"block", "data"},       {"profile", "header"},
-        {"profile", "links"}, {"chunk", "stacks"},     {"chunk", "attributes"},
-        {"chunk", "times"},   {"chunk", "\"values\""}, {"original", "data"},
-        {"note", "text"},     {"note", "view"},        {"last_view", "view"}};
+        {"block", "keys"},       {"block", "data"},
+        {"profile", "header"},   {"profile", "links"},
+        {"chunk", "stacks"},     {"chunk", "attributes"},
+        {"chunk", "times"},      {"chunk", "\"values\""},
+        {"original", "data"},    {"note", "text"},
+        {"note", "view"},        {"last_view", "view"},
+        {"block", "dictionary"}, {"profile", "labels"},
+        {"stack_block", "data"}, {"profile_summary", "data"},
+        {"id_page", "data"},     {"overview", "data"}};
     auto batch = everySignal();
     batch.original = "as it arrived";
+    batch.profiles[0].samples.attributes[0] = batch.spans[0].attributes;
     storeBatches(open(Access::Write), {batch});
+    must(open(Access::Write)->transact(store::Purpose::Rewrite, [](store::Database& file) {
+        return store::indexIds(file, 1);
+    }));
+    must(open(Access::Write)->storeOverview(must(open(Access::Read)->lastCommit()), "totals"));
     const auto note = store::newNote("words", {"--frame", "main"});
     must(store::writeNotes(*open(Access::Read), {{{note.id, note}}, note.view}));
     const auto database = must(store::Database::open(path, store::Database::Mode::Write));
@@ -127,7 +152,7 @@ TEST_F(WorkspaceFile, AFlippedBitInAnyBlobIsReported) {
               std::ssize(blobs));
     const auto readEverything = [&]() -> Result<store::Replayed> {
         SPANFIRE_TRY(store::readNotes(*open(Access::Read)));
-        return open(Access::Read)->snapshot().and_then([&](const auto& /*snapshot*/) {
+        return readRecords(*open(Access::Read)).and_then([&] {
             return store::replayOriginals(*open(Access::Write), [](const auto& /*original*/) {
                 return std::optional<store::Entry>();
             });
@@ -135,8 +160,10 @@ TEST_F(WorkspaceFile, AFlippedBitInAnyBlobIsReported) {
     };
     for (const auto& [table, column] : blobs) {
         const auto update = fmt::format("UPDATE {} SET {} = ? WHERE id = ?", table, column);
-        for (const auto id : database->integers(
-                 fmt::format("SELECT id FROM {} WHERE length({}) > 0", table, column))) {
+        const auto ids = database->integers(
+            fmt::format("SELECT id FROM {} WHERE length({}) > 0", table, column));
+        EXPECT_FALSE(ids.empty()) << table << "." << column;
+        for (const auto id : ids) {
             const auto sound =
                 database->bytes(fmt::format("SELECT {} FROM {} WHERE id = ?", column, table), {id});
             for (const auto at : {std::size_t{0}, sound.size() / 2, sound.size() - 1}) {

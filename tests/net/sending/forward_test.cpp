@@ -194,8 +194,8 @@ TEST_F(Forwarding, ProfilesTakeTraceIdsAndResourcesFromTheSpansAroundThem) {
 
     const auto arrived = datasetIn(folder / "backend.spanfire");
     std::vector<std::string> rows;
-    for (const auto& stored : arrived.snapshot().profiles) {
-        const auto& profile = *stored.profile;
+    for (std::uint32_t at = 0; at < arrived.profileCount(); ++at) {
+        const auto profile = store::readProfile(arrived.snapshot(), at);
         for (std::size_t row = 0; row < profile.samples.size(); ++row)
             rows.push_back(fmt::format("{} {} {}", profile.samples.values[0][row],
                                        data::serviceName(arrived.dictionary(), profile.resource),

@@ -68,6 +68,8 @@ TEST_F(Serve, WrongFlagsAreWrongUsage) {
         {{"--token-file", ""}, "empty"},
         {{"--oidc-issuer", "issuer", "--oidc-audience", "a"}, "not an http or https URL"},
         {{"--max-size", "lots"}, "lots"},
+        {{"--max-age", "5ms"}, "less than a second"},
+        {{"--memory", "1MiB"}, "128MiB"},
     };
     for (const auto& [flags, message] : cases) {
         const auto finished = serveWith(flags);

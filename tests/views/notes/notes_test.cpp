@@ -76,7 +76,7 @@ protected:
 };
 
 TEST_F(Handover, AWorkspaceReopensWhereItWasLeftAndBackShowsEverything) {
-    openCopyOf("format-3.spanfire");
+    openCopyOf("format-4.spanfire");
     const auto left = investigate();
     EXPECT_THAT(left.tabs, ElementsAre("operations", "functions"));
     trigger(ActionId::FileClose);
@@ -134,7 +134,7 @@ TEST_F(Handover, TheNotesAndTheViewOfFormat3KeepTheirMeaning) {
 }
 
 TEST_F(Handover, AGlanceAtAllOfTheDataDoesNotCostTheLastView) {
-    openCopyOf("format-3.spanfire");
+    openCopyOf("format-4.spanfire");
     const auto left = toArguments(investigate());
     trigger(ActionId::FileClose);
     window().session().notes().skipLastView();
@@ -191,7 +191,7 @@ TEST_F(Handover, NotesAreEditedDeletedAndBroughtBack) {
 }
 
 TEST_F(Handover, TheCopiedCommandOpensTheSameComparisonAndFrame) {
-    openCopyOf("format-3.spanfire");
+    openCopyOf("format-4.spanfire");
     auto copied = investigate();
     trigger(ActionId::EditCopyCommand);
     const auto command = QApplication::clipboard()->text().toStdString();
@@ -204,7 +204,7 @@ TEST_F(Handover, TheCopiedCommandOpensTheSameComparisonAndFrame) {
 
     flags.insert(flags.end(), {folder / "copy.spanfire", "--screenshot", folder / "view.png"});
     const auto copy =
-        folder.write("copy.spanfire", readAll(sourceDir() / "tests/data/format-3.spanfire"));
+        folder.write("copy.spanfire", readAll(sourceDir() / "tests/data/format-4.spanfire"));
     const auto before = readAll(copy);
     const auto finished = run(spanfireCommand(flags));
     EXPECT_EQ(finished.status, 0) << finished.err;

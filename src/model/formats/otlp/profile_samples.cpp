@@ -108,6 +108,8 @@ private:
                 f.appendVarints(sample_.locations);
             else if (f.is(kLabels[r], "label"))
                 sample_.attributes.push_back(label(f.message()));
+            else
+                tables_.noteUnknownField();
         }
     }
 

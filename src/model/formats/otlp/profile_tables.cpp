@@ -37,17 +37,6 @@ std::uint32_t afterId(Revision revision, std::uint32_t number) {
     return revision == Revision::V3 ? number + 1 : number;
 }
 
-Link decodeLink(const Message& message) {
-    Link link;
-    for (Fields f(message); f.next();) {
-        if (f.is(1, "traceId"))
-            link.trace = f.traceId().value_or(TraceId{});
-        else if (f.is(2, "spanId"))
-            link.span = f.spanId().value_or(SpanId{});
-    }
-    return link;
-}
-
 } // namespace
 
 ProfileTables::ProfileTables(Decoder& decoder, Revision revision, const Message& holder)
@@ -70,6 +59,8 @@ ProfileTables::ProfileTables(Decoder& decoder, Revision revision, const Message&
             mappings_.entries.push_back(f.message());
         else if (f.is(kAttributeUnits[revision], "attributeUnits"))
             units.push_back(f.message());
+        else
+            noteUnknownField();
     }
     for (const auto& unit : units)
         addUnit(unit);
@@ -136,6 +127,8 @@ Attribute ProfileTables::decodeAttribute(const Message& message) {
             attribute.value = decoder_.anyValue(f.message());
         else if (f.is(3, "unitStrindex"))
             attribute.unit = string(f.integer());
+        else
+            noteUnknownField();
     }
     return attribute;
 }
@@ -175,6 +168,8 @@ MappingId ProfileTables::decodeMapping(const Message& message) {
             result.hasLineNumbers = f.flag();
         else if (f.is(kHasInlineFrames[r], "hasInlineFrames"))
             result.hasInlineFrames = f.flag();
+        else
+            noteUnknownField();
     }
     std::vector<Attribute> attributes;
     appendAttributes(indices, attributes);
@@ -206,6 +201,8 @@ FunctionId ProfileTables::decodeFunction(const Message& message) {
             function.file = string(f.integer());
         else if (f.is(afterId(revision_, 4), "startLine"))
             function.startLine = f.integer();
+        else
+            noteUnknownField();
     }
     return decoder_.builder.intern(function);
 }
@@ -224,6 +221,8 @@ Line ProfileTables::decodeLine(const Message& message) {
             line.line = f.integer();
         else if (f.is(3, "column"))
             line.column = f.integer();
+        else
+            noteUnknownField();
     }
     line.function = function(index);
     return line;
@@ -251,6 +250,8 @@ LocationId ProfileTables::decodeLocation(const Message& message) {
         else if (f.is(kLocationFrameType[r], "typeIndex") && f.integer() != 0)
             attributes.push_back(
                 {builder.intern("profile.frame.type"), Value::ofString(string(f.integer()))});
+        else
+            noteUnknownField();
     }
     appendAttributes(indices, attributes);
     if (!attributes.empty()) {
@@ -278,12 +279,27 @@ StackId ProfileTables::stack(std::int64_t index) {
         for (Fields f(entry); f.next();)
             if (f.is(1, "locationIndices"))
                 f.appendVarints(scratch_);
+            else
+                noteUnknownField();
         return stackOf(scratch_);
     });
 }
 
+Link ProfileTables::decodeLink(const Message& message) {
+    Link link;
+    for (Fields f(message); f.next();) {
+        if (f.is(1, "traceId"))
+            link.trace = f.traceId().value_or(TraceId{});
+        else if (f.is(2, "spanId"))
+            link.span = f.spanId().value_or(SpanId{});
+        else
+            noteUnknownField();
+    }
+    return link;
+}
+
 Link ProfileTables::link(std::int64_t index) {
-    return lookUp(links_, index, decodeLink);
+    return lookUp(links_, index, [&](const auto& entry) { return decodeLink(entry); });
 }
 
 } // namespace spanfire::formats::otlp

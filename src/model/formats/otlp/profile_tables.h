@@ -36,6 +36,9 @@ public:
     void appendAttributes(std::span<const std::int64_t> indices, std::vector<data::Attribute>& to);
     /// All but the placeholder, in order.
     std::vector<data::MappingId> allMappings();
+    /// A later revision may have added a field, which only the original message still holds.
+    void noteUnknownField() { hasUnknownFields_ = true; }
+    bool hasUnknownFields() const { return hasUnknownFields_; }
     std::size_t locationCount() const { return locations_.entries.size(); }
 
 private:
@@ -55,11 +58,13 @@ private:
     data::Attribute decodeAttribute(const Message& message);
     data::MappingId decodeMapping(const Message& message);
     data::FunctionId decodeFunction(const Message& message);
+    data::Link decodeLink(const Message& message);
     data::Line decodeLine(const Message& message);
     data::LocationId decodeLocation(const Message& message);
 
     Decoder& decoder_;
     Revision revision_;
+    bool hasUnknownFields_ = false;
     Table<std::string_view, data::StringId> strings_{"string"};
     Table<Message, data::Attribute> attributes_{"attribute"};
     Table<Message, data::MappingId> mappings_{"mapping"};

@@ -124,6 +124,8 @@ private:
             containerStartNs_ = f.integer();
         else if (f.is(kContainerEnd[r], "endTimeUnixNano"))
             containerEndNs_ = f.integer();
+        else if (f.number() > kProfileAttributes[r]) // The last field, from 1.5 on.
+            tables_.noteUnknownField();
     }
 
     void completeHeader() {
@@ -235,6 +237,8 @@ void decodeProfiles(Decoder& decoder, const Message& root, std::optional<Revisio
     // A wrong revision looks like this, and must not pass for an empty message.
     if (batch.profiles.empty() && batch.rejected > 0)
         malformed("{} (read as revision {})", batch.warnings.back(), nameOf(chosen));
+    batch.originalIsUnderstood = chosen >= Revision::V9 && !revision && !root.json &&
+                                 !shared.hasUnknownFields() && batch.warnings.empty();
     // The table is the pprof file's own list only if nothing else shares it.
     if (rejoined && batch.profiles.size() == 1)
         batch.profiles[0].mappings = shared.allMappings();

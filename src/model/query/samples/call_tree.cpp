@@ -1,6 +1,6 @@
 #include "model/query/samples/call_tree.h"
 
-#include "model/query/memo.h"
+#include "model/base/memo.h"
 
 #include <algorithm>
 #include <numeric>

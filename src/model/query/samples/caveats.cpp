@@ -11,6 +11,8 @@
 namespace spanfire::query {
 namespace {
 
+using data::LockProfile;
+
 void addTimeCaveats(std::vector<Caveat>& caveats, const SampleSet& samples) {
     if (!samples.approximate)
         return;
@@ -64,6 +66,8 @@ Result<void> addLeftOutTypes(std::vector<Caveat>& caveats, const Dataset& data, 
                 profiles.insert(group.run.profile);
                 cost += group.cost;
             }
+        if (!profiles.empty()) // Its recording may be in the shown type too, outside the extent.
+            data.snapshot().require(&store::Extent::allProfiles);
         for (const auto profile : profiles)
             told.insert(recordingOf(profile));
         if (const auto count = countOf(std::ssize(profiles), "profile"); !profiles.empty())
@@ -80,7 +84,7 @@ void addLockCaveats(std::vector<Caveat>& caveats, const Dataset& data, const Sam
     const auto& name = samples.type->type.name;
     const auto lockOf = [&](std::uint32_t profile) { return data.types().facts(profile).lock; };
     std::set<std::uint32_t> undecided;
-    if (isLockType(name)) {
+    if (data::isLockType(name)) {
         std::set<LockProfile> kinds;
         for (const auto& group : samples.groups) {
             kinds.insert(lockOf(group.run.profile));
@@ -95,6 +99,7 @@ void addLockCaveats(std::vector<Caveat>& caveats, const Dataset& data, const Sam
                              name, ownTypeName(LockProfile::Mutex, name),
                              ownTypeName(LockProfile::Block, name))});
     } else if (name.starts_with("mutex_") || name.starts_with("block_")) {
+        data.snapshot().require(&store::Extent::allProfiles);
         for (std::uint32_t profile = 0; profile < data.snapshot().profiles.size(); ++profile)
             if (lockOf(profile) == LockProfile::Undecided)
                 undecided.insert(profile);
@@ -110,7 +115,11 @@ void addAdoptionCaveat(std::vector<Caveat>& caveats, const Dataset& data,
                        const SampleSet& samples) {
     const auto count = std::ranges::count_if(samples.groups, [&](const SampleGroup& group) {
         const auto& profile = *data.snapshot().profiles[group.run.profile].profile;
-        return group.resource != profile.resource && needsCpuProfile(data.dictionary(), profile);
+        if (profile.mappings.empty() || data.profileCount() == 1 ||
+            !needsCpuProfile(data.dictionary(), profile))
+            return false;
+        data.snapshot().requireAllSpans();
+        return group.resource != profile.resource;
     });
     if (count > 0)
         caveats.push_back({"process inferred",

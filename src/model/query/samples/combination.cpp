@@ -1,6 +1,7 @@
 #include "model/query/samples/combination.h"
 
 #include "model/base/units.h"
+#include "model/query/samples/resource_adoption.h"
 
 #include <algorithm>
 #include <map>
@@ -14,6 +15,10 @@ namespace {
 std::vector<std::uint32_t> seriesByProcess(const Dataset& data, const TypeEntry& type,
                                            bool hasMatchers) {
     const auto resourceOf = [&](const Column& column) {
+        const auto& profile = data.profile(column.profile);
+        if (data.profileCount() == 1 || !adoptsResource(data.dictionary(), profile))
+            return profile.resource;
+        data.snapshot().requireAllSpans();
         return data.links().resourceOf({column.profile, 0});
     };
     std::map<std::uint32_t, std::set<data::ResourceId>> resources;
@@ -38,6 +43,7 @@ Combination::Combination(const Dataset& data, const TypeEntry& type, const Selec
     : type_(&type), corrected_(selection.kind) {
     if (corrected_ ? *corrected_ == Kind::Delta : type.allDelta)
         return;
+    data.snapshot().require(&store::Extent::allProfiles);
     signs_.resize(type.columns.size());
     readings_.resize(type.columns.size());
     series_ = seriesByProcess(data, type, !selection.where.empty());

@@ -54,7 +54,7 @@ Frames::Frames(const store::Snapshot& snapshot)
     for (const auto& each : identities.all) {
         addKey(each.label, FrameId{static_cast<std::uint32_t>(frames_.size())});
         frames_.push_back(
-            {.name = each.name, .label = each.label, .inferredFromPaths = each.inferredFromPaths});
+            {.name = each.name, .label = each.label, .isUncertain = each.isUncertain});
     }
     std::vector<bool> seen(identities.byEntry.size());
     for (const auto& location : dictionary.table<data::LocationId>().items) {

@@ -3,6 +3,7 @@
 #include "model/base/hash_index.h"
 #include "model/store/snapshot.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -33,7 +34,7 @@ struct Frame {
     data::MappingId mapping{};
     FrameKind kind = FrameKind::Unknown;
     bool symbolized = true;
-    bool inferredFromPaths = false; ///< Which entries it stands for depends on other profiles too.
+    bool isUncertain = false; ///< See `FunctionIdentities::Identity`.
 };
 
 class Frames {
@@ -47,6 +48,8 @@ public:
     const Frame& operator[](FrameId id) const { return frames_[raw(id)]; }
     std::string_view name(FrameId id) const { return frames_[raw(id)].name; }
     std::string_view label(FrameId id) const { return frames_[raw(id)].label; }
+    bool anyIsUncertain() const { return std::ranges::any_of(frames_, &Frame::isUncertain); }
+
     /// By its label or by a name that it is stored under; else one of those that have this name.
     std::optional<FrameId> find(std::string_view text) const;
 

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <filesystem>
 #include <map>
 
@@ -97,6 +98,11 @@ std::map<std::string_view, std::vector<const Definition*>> byPathEnding(const Sh
     return settled;
 }
 
+/// Whether more profiles could still tell two of the definitions apart.
+bool mayComeApart(const SharedName& shared) {
+    return byPathEnding(shared).size() < shared.definitions.size();
+}
+
 class FunctionIdentifier {
 public:
     FunctionIdentifier(const store::Snapshot& snapshot, std::deque<std::string>& madeNames)
@@ -124,7 +130,7 @@ public:
                 namesakes.push_back(entries[at]);
             identify(namesakes);
         }
-        if (!shared_.empty())
+        if (std::ranges::any_of(shared_, mayComeApart))
             findBuilds();
         for (const auto& shared : shared_)
             tellApart(shared);
@@ -242,15 +248,20 @@ private:
                         definition->builds.push_back(build);
         };
         std::uint32_t build = 0;
-        for (const auto& stored : snapshot_.profiles) {
-
-            const bool isDiff = holdsDiffBase(dictionary_, stored);
+        for (std::uint32_t at = 0; at < snapshot_.profiles.size(); ++at) {
+            const auto& stored = snapshot_.profiles[at];
+            if (!stored.isWithinBounds && !snapshot_.extent.allProfiles)
+                continue;
+            const bool isDiff = stored.profile->summary.holdsDiffBase;
             for (const bool base : {false, true}) {
                 ++build;
-                for (store::SampleCursor rows(stored); (isDiff || !base) && rows.next();)
-                    if (!isDiff || marksDiffBase(dictionary_, rows.labels()) == base)
+                for (store::SampleCursor rows(snapshot_, at); (isDiff || !base) && rows.next();)
+                    if (!isDiff || data::marksDiffBase(dictionary_, rows.labels()) == base)
                         visit(rows.stack(), build);
             }
+            // Namesakes mostly meet in the first profiles, and the rest need not be read.
+            if (std::has_single_bit(at + 1) && std::ranges::none_of(shared_, mayComeApart))
+                return;
         }
     }
 
@@ -264,13 +275,14 @@ private:
             if (auto& owner = owners.try_emplace(key, identity).first->second; owner != identity)
                 owner = kNone;
         };
+        const bool isUncertain = functions.size() < shared.definitions.size();
         auto others = kNone;
         for (const auto& [ending, definitions] : functions) {
             const auto identity =
                 add({shared.name,
                      functions.size() == 1 ? shared.name
                                            : keep(fmt::format("{} ({})", shared.name, ending)),
-                     true});
+                     isUncertain});
             others = functions.size() == 1 ? identity : kNone;
             for (const auto* definition : definitions)
                 for (const auto entry : definition->entries) {
@@ -289,7 +301,7 @@ private:
             if (identity == kNone)
                 identity = ownerIn(byStem, fileStem(fileOf(entry)));
             if (identity == kNone && others == kNone)
-                others = add({shared.name, shared.name, true});
+                others = add({shared.name, shared.name, isUncertain});
             result_.byEntry[raw(entry)] = identity != kNone ? identity : others;
         }
     }

@@ -19,8 +19,9 @@ namespace spanfire::query {
 struct FunctionIdentities {
     struct Identity {
         std::string_view name;
-        std::string_view label;         ///< "init (db.c)" where several functions have the name.
-        bool inferredFromPaths = false; ///< Its name comes with several paths.
+        std::string_view label; ///< "init (db.c)" where several functions have the name.
+        /// Several paths were taken for one file, which another profile could disprove.
+        bool isUncertain = false;
     };
     static constexpr std::uint32_t kNone = ~0U;
 

@@ -23,14 +23,11 @@ Kind kindByName(const store::Snapshot& snapshot, const TypeEntry& entry, const C
     const auto stated = profile.types[column.index].temporality;
     if (isStateName(name) && stated != data::Temporality::Delta) {
         // Go's ?seconds=N gives a difference of two states, which shows by going negative.
-        for (store::SampleCursor rows(stored); rows.next();)
-            if (rows.value(column.index) < 0)
-                return Kind::Delta;
-        return Kind::Snapshot;
+        return profile.summary.values[column.index].hasNegative ? Kind::Delta : Kind::Snapshot;
     }
     if (stated != data::Temporality::Unspecified)
         return stated == data::Temporality::Delta ? Kind::Delta : Kind::Cumulative;
-    if (name != "alloc_objects" && name != "alloc_space" && !isLockType(name))
+    if (name != "alloc_objects" && name != "alloc_space" && !data::isLockType(name))
         return Kind::Delta;
     const bool namedDelta = std::ranges::any_of(stored.sources, [&](auto source) {
         return baseName(snapshot.sources[raw(source)].name).starts_with("delta-");
@@ -43,8 +40,8 @@ Kind kindByName(const store::Snapshot& snapshot, const TypeEntry& entry, const C
 void assignSeries(const store::Snapshot& snapshot, std::span<const ProfileFacts> facts,
                   TypeEntry& entry) {
     const auto& dictionary = snapshot.dictionary;
-    using Identity =
-        std::tuple<data::ResourceId, data::ScopeId, data::StringId, data::StringId, LockProfile>;
+    using Identity = std::tuple<data::ResourceId, data::ScopeId, data::StringId, data::StringId,
+                                data::LockProfile>;
     std::map<Identity, std::uint32_t> series;
     for (auto& column : entry.columns) {
         const auto& profile = *snapshot.profiles[column.profile].profile;
@@ -64,7 +61,7 @@ void assignSeries(const store::Snapshot& snapshot, std::span<const ProfileFacts>
 /// Dumps of one run, as async-profiler writes them in OTLP, start together and grow ever longer.
 void markRepeatedDumps(const store::Snapshot& snapshot, TypeEntry& entry) {
     std::map<std::pair<std::uint32_t, std::int64_t>, std::vector<Column*>> byStart;
-    const auto profileOf = [&](const Column* column) -> const data::Profile& {
+    const auto profileOf = [&](const Column* column) -> const store::ProfileOutline& {
         return *snapshot.profiles[column->profile].profile;
     };
     for (auto& column : entry.columns) {
@@ -74,12 +71,13 @@ void markRepeatedDumps(const store::Snapshot& snapshot, TypeEntry& entry) {
                 return snapshot.sources[raw(source)].format == "otlp";
             });
         if (isOtlp && column.kind == Kind::Delta && isDate(profile.timeNs) &&
-            profile.durationNs > 0 &&
-            !store::SampleCursor(snapshot.profiles[column.profile]).hasTimes() &&
-            profile.links.size() == 1 &&
+            profile.durationNs > 0 && !profile.summary.hasTimeColumn &&
+            profile.summary.links == 1 &&
             profile.types[column.index].temporality == data::Temporality::Unspecified)
             byStart[{column.series, profile.timeNs}].push_back(&column);
     }
+    if (!byStart.empty())
+        snapshot.require(&store::Extent::allProfiles);
     for (auto& [start, dumps] : byStart) {
         std::ranges::sort(dumps, {}, [&](auto* dump) { return profileOf(dump).durationNs; });
         const auto breaksPattern = [&](const Column* earlier, const Column* later) {

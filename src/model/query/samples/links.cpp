@@ -13,7 +13,7 @@ namespace {
 
 /// Where a link has no trace id and several traces use its span id, service and time decide.
 SpanIndex findLinked(const SpanTree& spans, const data::Dictionary& dictionary,
-                     const data::Profile& profile, SpanId id, TraceId trace) {
+                     const data::ProfileHeader& profile, SpanId id, TraceId trace) {
     if (id == SpanId{})
         return kNoSpan;
     const auto first = spans.find(id, trace);
@@ -35,17 +35,29 @@ SpanIndex findLinked(const SpanTree& spans, const data::Dictionary& dictionary,
 
 } // namespace
 
-Links::Links(const store::Snapshot& snapshot, const SpanTree& spans)
-    : spanStarts_(spans.size() + 2) {
+Links::Links(const store::Snapshot& snapshot, const SpanTree& spans, const Links* earlier)
+    : spanStarts_(spans.size() + 2), sharingSpans_(spans.sharingCount()) {
     std::size_t count = 0;
     for (const auto& stored : snapshot.profiles)
-        profileStarts_.push_back(std::exchange(count, count + stored.profile->links.size()));
+        profileStarts_.push_back(std::exchange(count, count + stored.links.size()));
+    targets_.reserve(count);
+    // A new span changes a link only if that had none, or if two spans now have its id.
+    std::vector<bool> isSettled(snapshot.profiles.size());
+    if (earlier && earlier->sharingSpans_ == sharingSpans_) {
+        targets_.assign(earlier->targets_.begin(), earlier->targets_.end());
+        for (std::size_t at = 0; at < earlier->profileStarts_.size(); ++at)
+            isSettled[at] = snapshot.profiles[at].links.size() > 1;
+        for (const auto run : earlier->unresolved_)
+            isSettled[run.profile] = false;
+    }
     targets_.resize(count);
     parallelFor(snapshot.profiles.size(), [&](std::size_t at) {
-        const auto& profile = *snapshot.profiles[at].profile;
-        resolve(profile, spans, snapshot.dictionary,
-                std::span(targets_).subspan(profileStarts_[at], profile.links.size()));
+        const auto& stored = snapshot.profiles[at];
+        if (!isSettled[at])
+            resolve(stored, spans, snapshot.dictionary,
+                    std::span(targets_).subspan(profileStarts_[at], stored.links.size()));
     });
+
     const auto adopted = resourcesFromCpuProfiles(snapshot, *this);
     for (std::size_t at = 0; at < adopted.size(); ++at)
         if (adopted[at] != data::ResourceId{})
@@ -56,8 +68,7 @@ Links::Links(const store::Snapshot& snapshot, const SpanTree& spans)
     std::partial_sum(spanStarts_.begin(), spanStarts_.end(), spanStarts_.begin());
     runs_.resize(spanStarts_.back());
     for (Run run; run.profile < snapshot.profiles.size(); ++run.profile) {
-        for (run.link = 1; run.link < snapshot.profiles[run.profile].profile->links.size();
-             ++run.link) {
+        for (run.link = 1; run.link < snapshot.profiles[run.profile].links.size(); ++run.link) {
             if (spanOf(run) != kNoSpan)
                 runs_[spanStarts_[raw(spanOf(run)) + 1]++] = run;
             if (spanOf(run) == kNoSpan || viaRoot(run))
@@ -66,16 +77,17 @@ Links::Links(const store::Snapshot& snapshot, const SpanTree& spans)
     }
 }
 
-void Links::resolve(const data::Profile& profile, const SpanTree& spans,
+void Links::resolve(const store::StoredProfile& stored, const SpanTree& spans,
                     const data::Dictionary& dictionary, std::span<Target> targets) {
     constexpr std::size_t kLinksAhead = 8;
-    const bool adopts = dictionary[profile.resource].attributes == data::AttributesId{};
+    const auto& profile = *stored.profile;
+    const bool adopts = adoptsResource(dictionary, profile);
     std::optional<data::ResourceId> adopted;
     bool agree = true;
     for (std::size_t at = 0; at < targets.size(); ++at) {
         if (at + kLinksAhead < targets.size())
-            spans.prefetch(profile.links[at + kLinksAhead].span);
-        const auto& link = profile.links[at];
+            spans.prefetch(stored.links[at + kLinksAhead].span);
+        const auto& link = stored.links[at];
         Target found{findLinked(spans, dictionary, profile, link.span, link.trace),
                      profile.resource};
         if (found.span == kNoSpan) {

@@ -32,7 +32,9 @@ struct Run {
 /// `unresolved`, and would count for A only if its link named A as the local root.
 class Links {
 public:
-    Links(const store::Snapshot& snapshot, const SpanTree& spans);
+    /// `earlier` is of an earlier snapshot of the same lineage. What it had joined for good is
+    /// copied.
+    Links(const store::Snapshot& snapshot, const SpanTree& spans, const Links* earlier = nullptr);
 
     /// The span whose id the run carries; else its local root; else `kNoSpan`.
     SpanIndex spanOf(Run run) const { return target(run).span; }
@@ -54,7 +56,7 @@ private:
     };
 
     const Target& target(Run run) const { return targets_[profileStarts_[run.profile] + run.link]; }
-    static void resolve(const data::Profile& profile, const SpanTree& spans,
+    static void resolve(const store::StoredProfile& stored, const SpanTree& spans,
                         const data::Dictionary& dictionary, std::span<Target> targets);
 
     std::vector<Target> targets_;
@@ -62,6 +64,7 @@ private:
     std::vector<Run> runs_; ///< Grouped by span.
     std::vector<std::uint32_t> spanStarts_;
     std::vector<Run> unresolved_;
+    std::size_t sharingSpans_; ///< `SpanTree::sharingCount` when it was made.
 };
 
 } // namespace spanfire::query

@@ -17,7 +17,7 @@ constexpr std::int64_t kRoundingNs = kSecondNs;
 /// The main binary's file and build id.
 using Binary = std::pair<data::StringId, data::StringId>;
 
-Binary binaryOf(const data::Dictionary& dictionary, const data::Profile& profile) {
+Binary binaryOf(const data::Dictionary& dictionary, const store::ProfileOutline& profile) {
     if (profile.mappings.empty())
         return {};
     const auto& main = dictionary[profile.mappings.front()];
@@ -26,20 +26,21 @@ Binary binaryOf(const data::Dictionary& dictionary, const data::Profile& profile
 
 /// Linux maps its vDSO at a random address, which tells processes of one binary apart. Zero if the
 /// profile does not list it.
-std::uint64_t vdsoAddressOf(const data::Dictionary& dictionary, const data::Profile& profile) {
+std::uint64_t vdsoAddressOf(const data::Dictionary& dictionary,
+                            const store::ProfileOutline& profile) {
     for (const auto mapping : profile.mappings)
         if (dictionary[dictionary[mapping].file] == "[vdso]")
             return dictionary[mapping].memoryStart;
     return 0;
 }
 
-bool isCpuProfile(const data::Dictionary& dictionary, const data::Profile& profile) {
+bool isCpuProfile(const data::Dictionary& dictionary, const store::ProfileOutline& profile) {
     return std::ranges::any_of(profile.types, [&](const data::ValueType& type) {
         return quantityOf(dictionary[type.type], {}).name == "cpu";
     });
 }
 
-TimeRange statedTimeOf(const data::Profile& profile) {
+TimeRange statedTimeOf(const store::ProfileOutline& profile) {
     return {profile.timeNs,
             saturatingAdd(profile.timeNs, std::max<std::int64_t>(profile.durationNs, 0))};
 }
@@ -143,9 +144,13 @@ data::ResourceId resourceAt(const BinaryProfiles& profiles, std::uint64_t vdsoAd
 
 } // namespace
 
-bool needsCpuProfile(const data::Dictionary& dictionary, const data::Profile& profile) {
-    return dictionary[profile.resource].attributes == data::AttributesId{} &&
-           profile.links.size() <= 1 && !isCpuProfile(dictionary, profile);
+bool adoptsResource(const data::Dictionary& dictionary, const data::ProfileHeader& profile) {
+    return dictionary[profile.resource].attributes == data::AttributesId{};
+}
+
+bool needsCpuProfile(const data::Dictionary& dictionary, const store::ProfileOutline& profile) {
+    return adoptsResource(dictionary, profile) && profile.summary.links <= 1 &&
+           !isCpuProfile(dictionary, profile);
 }
 
 std::vector<data::ResourceId> resourcesFromCpuProfiles(const store::Snapshot& snapshot,

@@ -14,7 +14,10 @@ namespace spanfire::query {
 std::vector<data::ResourceId> resourcesFromCpuProfiles(const store::Snapshot& snapshot,
                                                        const Links& links);
 
+/// Whether the profile states no resource, so that other records decide which it has.
+bool adoptsResource(const data::Dictionary& dictionary, const data::ProfileHeader& profile);
+
 /// Whether only a CPU profile can tell which process the profile comes from.
-bool needsCpuProfile(const data::Dictionary& dictionary, const data::Profile& profile);
+bool needsCpuProfile(const data::Dictionary& dictionary, const store::ProfileOutline& profile);
 
 } // namespace spanfire::query

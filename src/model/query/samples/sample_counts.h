@@ -12,7 +12,7 @@ struct SampleCounts {
         double tagged = 0; ///< Carries a span id.
         double linked = 0; ///< Its span is known.
 
-        bool operator==(const Weight&) const = default;
+        SPANFIRE_FIELDS(Weight, all, tagged, linked);
     };
 
     std::int64_t samples = 0;

@@ -72,7 +72,7 @@ Result<StackRows> StackRows::create(const Dataset& data, const Selection& select
     auto folder = StackFolder::create(
         data, {.hide = selection.hide, .hideLibraries = selection.hideLibraries}, false);
     SPANFIRE_TRY(folder);
-    const data::Profile unpruned;
+    const store::ProfileOutline unpruned;
     std::vector<std::uint32_t> tallies;
     tallies.reserve(rows.keys_.size());
     for (const auto key : rows.keys_) {

@@ -15,6 +15,8 @@
 namespace spanfire::query {
 namespace {
 
+using data::LockProfile;
+
 bool namesCpu(std::string_view name) {
     constexpr std::string_view kNames[] = {"cpu",    "cpu-time", "cpu_time",   "process_cpu",
                                            "itimer", "ctimer",   "task-clock", "cpu-clock"};
@@ -28,44 +30,32 @@ SampleType typeOf(const data::Dictionary& dictionary, const data::ValueType& typ
 /// By source, resource, time and stacks, in whatever order those come.
 std::uint64_t recordingOf(const store::StoredProfile& stored) {
     const auto& profile = *stored.profile;
-    std::uint64_t hash = 0;
-    for (store::SampleCursor rows(stored); rows.next();)
-        hash += mixHash(0, raw(rows.stack()));
-    hash = mixHash(hash, stored.sources.empty() ? 0 : raw(stored.sources.front()));
+    const auto hash =
+        mixHash(profile.summary.stacks, stored.sources.empty() ? 0 : raw(stored.sources.front()));
     return mixHash(mixHash(hash, raw(profile.resource)),
                    static_cast<std::uint64_t>(profile.timeNs));
 }
 
 ProfileFacts factsOf(const data::Dictionary& dictionary, const store::StoredProfile& stored) {
     const auto& profile = *stored.profile;
-    ProfileFacts facts;
-    const auto longest = std::max<std::int64_t>(
-        std::numeric_limits<std::int64_t>::max() - std::max<std::int64_t>(profile.timeNs, 0), 1);
-    if (isDate(profile.timeNs))
-        facts.time = {profile.timeNs, profile.timeNs +
-                                          std::clamp<std::int64_t>(profile.durationNs, 1, longest) -
-                                          1};
-    TimeRange sampled;
-    for (store::SampleCursor rows(stored); rows.hasTimes() && rows.next();) {
-        const auto timeNs = rows.timeNs();
-        facts.timed |= timeNs != 0;
-        if (isDate(timeNs))
-            sampled.include(timeNs);
-        else if (timeNs > 0)
-            facts.undatedTime.include(timeNs);
-    }
+    const auto& summary = profile.summary;
+    ProfileFacts facts{.time = data::statedWindowOf(profile),
+                       .undatedTime = summary.undatedTime,
+                       .timed = !summary.rowTime.empty(),
+                       .countColumn = countColumnOf(dictionary, profile),
+                       .lock = summary.lock,
+                       .holdsDiffBase = summary.holdsDiffBase,
+                       .recording = recordingOf(stored)};
+    const auto& sampled = summary.datedTime;
     // Some producers state the window's end as its start, or an uptime.
     if (!sampled.empty() && !facts.time.contains(sampled.firstNs + sampled.lengthNs() / 2))
         facts.time = sampled;
     facts.time.include(sampled);
-    facts.countColumn = countColumnOf(dictionary, profile);
-    facts.recording = recordingOf(stored);
-    facts.lock = lockProfileOf(dictionary, stored);
-    facts.holdsDiffBase = holdsDiffBase(dictionary, stored);
     return facts;
 }
 
-void learnFrom(TypeEntry& entry, const data::Dictionary& dictionary, const data::Profile& profile) {
+void learnFrom(TypeEntry& entry, const data::Dictionary& dictionary,
+               const data::ProfileHeader& profile) {
     const auto period = typeOf(dictionary, profile.periodType);
     const double periodNs = static_cast<double>(profile.period) *
                             static_cast<double>(nanosecondsPer(period.unit).value_or(0));
@@ -85,7 +75,7 @@ SampleType onAllCores(const SampleType& type) {
 }
 
 /// The type that the producer chose, else the last, as in pprof.
-SampleType defaultOf(const data::Dictionary& dictionary, const data::Profile& profile) {
+SampleType defaultOf(const data::Dictionary& dictionary, const data::ProfileHeader& profile) {
     const auto chosen =
         std::ranges::find(profile.types, profile.defaultType, &data::ValueType::type);
     return typeOf(dictionary, chosen != profile.types.end() ? *chosen : profile.types.back());
@@ -107,16 +97,21 @@ void putDefaultFirst(std::vector<TypeEntry>& types, const store::Snapshot& snaps
             }
         }
     }
-    const auto best = std::ranges::max_element(types, {}, [&](const TypeEntry& entry) {
+    const auto rankOf = [&](const TypeEntry& entry) {
         const bool preferred = entry.isCpu && snapshot.profiles.size() > 1;
+        return std::pair(preferred && nanosecondsPer(entry.type.unit), preferred);
+    };
+    const auto best = std::ranges::max_element(types, {}, [&](const TypeEntry& entry) {
         int count = entry.parts.empty() ? votes[entry.type] : 0;
         for (const auto& part : entry.parts)
             count += votes[part];
-        return std::tuple(preferred && nanosecondsPer(entry.type.unit), preferred,
-                          preferred ? entry.columns.size() : 0, count);
+        return std::tuple(rankOf(entry), rankOf(entry).second ? entry.columns.size() : 0, count);
     });
-    if (best != types.end())
-        std::rotate(types.begin(), best, best + 1);
+    if (best == types.end())
+        return;
+    if (std::ranges::count(types, rankOf(*best), rankOf) > 1) // So counts have decided.
+        snapshot.require(&store::Extent::allProfiles);
+    std::rotate(types.begin(), best, best + 1);
 }
 
 /// The added columns get new series numbers, distinct from those that the entry has.
@@ -136,7 +131,7 @@ void addColumns(TypeEntry& entry, std::span<const Column> columns, std::int64_t 
 /// Gives Go's mutex and block profiles types of their own, beside the two that they share.
 void addLockTypes(std::map<SampleType, TypeEntry>& byType, const std::vector<ProfileFacts>& facts) {
     for (const auto& [type, entry] : byType) {
-        if (!isLockType(type.name))
+        if (!data::isLockType(type.name))
             continue;
         for (const auto lock : {LockProfile::Mutex, LockProfile::Block}) {
             const SampleType own{std::string(ownTypeName(lock, type.name)), type.unit};
@@ -213,13 +208,16 @@ TypeEntry combined(const Quantity& quantity, std::vector<TypeEntry> entries,
 }
 
 /// Replaces the types of one quantity by their combination, and returns those replaced.
-std::vector<TypeEntry> combineQuantities(std::vector<TypeEntry>& types,
+std::vector<TypeEntry> combineQuantities(const store::Snapshot& snapshot,
+                                         std::vector<TypeEntry>& types,
                                          const std::vector<ProfileFacts>& facts) {
     std::map<Quantity, std::vector<TypeEntry>> byQuantity;
     for (auto& entry : std::exchange(types, {}))
         byQuantity[quantityOf(entry.type.name, entry.type.unit)].push_back(std::move(entry));
     std::vector<TypeEntry> replaced;
     for (auto& [quantity, entries] : byQuantity) {
+        if (entries.size() > 1)
+            snapshot.require(&store::Extent::allProfiles);
         auto whole = entries.size() > 1 ? combined(quantity, entries, facts) : TypeEntry{};
         const bool combines = whole.parts.size() > 1;
         for (auto& entry : entries) {
@@ -245,7 +243,7 @@ const Column* TypeEntry::columnOf(std::uint32_t profile) const {
 }
 
 std::optional<std::uint32_t> countColumnOf(const data::Dictionary& dictionary,
-                                           const data::Profile& profile) {
+                                           const data::ProfileHeader& profile) {
     std::optional<std::uint32_t> found;
     for (std::uint32_t index = 0; index < profile.types.size(); ++index) {
         // "wall_samples" counts the samples of the one type that comes with it.
@@ -255,18 +253,6 @@ std::optional<std::uint32_t> countColumnOf(const data::Dictionary& dictionary,
             found = index;
     }
     return found;
-}
-
-bool marksDiffBase(const data::Dictionary& dictionary, data::AttributesId labels) {
-    return data::attributeText(dictionary, labels, "pprof::base") == "true";
-}
-
-bool holdsDiffBase(const data::Dictionary& dictionary, const store::StoredProfile& stored) {
-    for (std::size_t type = 0; type < stored.profile->types.size(); ++type)
-        for (store::SampleCursor rows(stored); rows.next();)
-            if (rows.value(type) < 0 && marksDiffBase(dictionary, rows.labels()))
-                return true;
-    return false;
 }
 
 SampleTypes::SampleTypes(const store::Snapshot& snapshot) {
@@ -282,10 +268,8 @@ SampleTypes::SampleTypes(const store::Snapshot& snapshot) {
             auto& entry = byType.try_emplace(type, TypeEntry{type}).first->second;
             if (!entry.columns.empty() && entry.columns.back().profile == at)
                 continue; // A name reaches only the first column that has it.
-            Column column{.profile = at, .index = index};
-            for (store::SampleCursor rows(snapshot.profiles[at]); rows.next();)
-                column.total += static_cast<double>(rows.value(index));
-            entry.columns.push_back(column);
+            entry.columns.push_back(
+                {.profile = at, .index = index, .total = profile.summary.values[index].total});
             learnFrom(entry, dictionary, profile);
         }
     }
@@ -295,7 +279,7 @@ SampleTypes::SampleTypes(const store::Snapshot& snapshot) {
     addCoreTypes(byType);
     for (auto& [type, entry] : byType)
         types_.push_back(std::move(entry));
-    auto parts = combineQuantities(types_, facts_);
+    auto parts = combineQuantities(snapshot, types_, facts_);
     putDefaultFirst(types_, snapshot);
     offered_ = types_.size();
     std::ranges::move(parts, std::back_inserter(types_));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/base/time.h"
-#include "model/query/samples/lock_profile.h"
+#include "model/data/lock_profile.h"
 #include "model/query/selection/selection.h"
 #include "model/store/sample_cursor.h"
 #include "model/store/snapshot.h"
@@ -62,14 +62,14 @@ struct ProfileFacts {
     bool timed = false;    ///< Some rows have a time of their own.
     /// The type that counts how many samples a row stands for.
     std::optional<std::uint32_t> countColumn;
-    LockProfile lock = LockProfile::None;
+    data::LockProfile lock = data::LockProfile::None;
     bool holdsDiffBase = false;
     /// Equal for profiles that are types of one recording, which OTLP sends as a profile each.
     std::uint64_t recording = 0;
 };
 
 std::optional<std::uint32_t> countColumnOf(const data::Dictionary& dictionary,
-                                           const data::Profile& profile);
+                                           const data::ProfileHeader& profile);
 
 /// For a value of a count column. A saved diff negates the counts of its base too.
 inline std::int64_t samplesCountedBy(std::int64_t value) {
@@ -87,10 +87,6 @@ inline std::int64_t samplesIn(const store::SampleCursor& row,
 constexpr std::int64_t saturatingAdd(std::int64_t a, std::int64_t b) {
     return a + std::min(b, std::numeric_limits<std::int64_t>::max() - a);
 }
-
-/// `pprof -diff_base` saves the base's samples negated, with the label `pprof::base`.
-bool marksDiffBase(const data::Dictionary& dictionary, data::AttributesId labels);
-bool holdsDiffBase(const data::Dictionary& dictionary, const store::StoredProfile& stored);
 
 /// The sample types of a snapshot, and what follows from each profile alone.
 class SampleTypes {

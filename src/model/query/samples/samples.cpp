@@ -1,6 +1,7 @@
 #include "model/query/samples/samples.h"
 
 #include "model/query/samples/combination.h"
+#include "model/query/samples/resource_adoption.h"
 #include "model/query/samples/sample_scan.h"
 #include "model/query/samples/stack_folder.h"
 #include "model/query/selection/picking.h"
@@ -31,9 +32,9 @@ class Scan {
 public:
     Scan(const Dataset& data, const TypeEntry& type, const Selection& selection,
          const SampleOptions& options, Filter filter, StackFolder folder, std::stop_token stop)
-        : data_(data), links_(data.links()), options_(options), stop_(std::move(stop)),
-          filter_(std::move(filter)), folder_(std::move(folder)),
-          combination_(data, type, selection, filter_) {
+        : data_(data), links_(data.snapshot().extent.spans ? &data.links() : nullptr),
+          options_(options), stop_(std::move(stop)), filter_(std::move(filter)),
+          folder_(std::move(folder)), combination_(data, type, selection, filter_) {
         set_.type = &type;
         if (selection.hasTimeRange() && !selection.hasBand())
             range_ = selection.timeRange();
@@ -48,9 +49,14 @@ public:
     void copyRows() { copiesRows_ = true; }
 
     void addAll() {
-        for (const auto& column : set_.type->columns)
-            for (std::uint32_t link = 0; link < data_.linksOf(column.profile).size(); ++link)
+        for (const auto& column : set_.type->columns) {
+            enterProfile(column.profile);
+            if (term_.sign == 0 || !mayHaveRowsInRange(column.profile))
+                continue;
+            const auto links = data_.snapshot().profiles[column.profile].links.size();
+            for (std::uint32_t link = 0; link < links; ++link)
                 add({column.profile, link});
+        }
     }
 
     void add(Run run) {
@@ -59,13 +65,14 @@ public:
         if (&data_.profile(run.profile) != profile_)
             enterProfile(run.profile);
         SampleGroup group{.run = run,
-                          .span = links_.spanOf(run),
-                          .resource = links_.resourceOf(run),
+                          .span = links_ ? links_->spanOf(run) : kNoSpan,
+                          .resource = links_ ? links_->resourceOf(run) : profile_->resource,
                           .first = set_.samples.size()};
         if (term_.sign == 0 || (windows_ && !windows_->enterResource(group.resource)))
             return;
-        filter_.enterRun({data_.sourcesOf(run.profile), profile_->attributes, profile_->scope,
-                          group.resource, group.span});
+        if (!filter_.isEmpty())
+            enterRun({data_.sourcesOf(run.profile), profile_->attributes, profile_->scope,
+                      group.resource, group.span});
         if (!addRows(group))
             return;
         group.count = set_.samples.size() - group.first;
@@ -91,6 +98,7 @@ public:
             if (options_.functions)
                 set_.functions = functionRows(set_.tree, data_.frames(), *options_.functions);
         }
+        requireCertainFrames();
         set_.kind = combination_.kindOf(profiles_);
         set_.combination = combination_.describe(profiles_);
         return std::move(set_);
@@ -112,11 +120,48 @@ private:
         return true;
     }
 
+    /// Which functions share a name may depend on the stacks of profiles outside the extent.
+    void requireCertainFrames() const {
+        const auto& snapshot = data_.snapshot();
+        if (snapshot.extent.allProfiles || !snapshot.extent.stacks)
+            return;
+        const auto& frames = data_.frames();
+        const auto isUncertain = [&](FrameId frame) { return frames[frame].isUncertain; };
+        if (folder_.hasPatterns()
+                ? frames.anyIsUncertain()
+                : std::ranges::any_of(set_.tree.frame, isUncertain) ||
+                      std::ranges::any_of(set_.functions, isUncertain, &FunctionRow::frame))
+            snapshot.require(&store::Extent::allProfiles);
+    }
+
     void enterProfile(std::uint32_t at) {
         profile_ = &data_.profile(at);
         facts_ = &data_.types().facts(at);
         term_ = combination_.termOf(at);
         folder_.enterProfile(*profile_);
+        rows_ = data_.rowsOf(at);
+    }
+
+    void enterRun(const Subject& subject) {
+        const auto& snapshot = data_.snapshot();
+        if (filter_.readsResource() && adoptsResource(data_.dictionary(), *profile_))
+            snapshot.requireAllSpans();
+        if (!links_ && profile_->summary.links > 1 && !filter_.isDecidedWithoutSpan(subject))
+            snapshot.require(&store::Extent::spans);
+        filter_.enterRun(subject);
+    }
+
+    /// By the profile's summary, so that none of its chunks is read in vain.
+    bool mayHaveRowsInRange(std::uint32_t profile) const {
+        const auto& summary = profile_->summary;
+        if (!range_ || term_.isReading)
+            return true;
+        if (summary.hasUntimedRows && summary.links > 1) {
+            data_.snapshot().require(&store::Extent::spans);
+            return data_.snapshot().profiles[profile].isWithinBounds;
+        }
+        return range_->overlaps(summary.rowTime) ||
+               (summary.hasUntimedRows && range_->overlaps(facts_->time));
     }
 
     /// A row with no time of its own takes its span's start, or else its profile's whole window.
@@ -175,19 +220,23 @@ private:
         const auto type = term_.column->index;
         const auto factor = term_.sign < 0 ? -term_.column->scale : term_.column->scale;
         bool added = false;
-        for (auto rows = data_.rowsOf(group.run); rows.next();) {
+        // A column is read from the file only if it is asked for.
+        const bool testsLabels = !filter_.isEmpty();
+        const bool testsStacks = folder_.filtersStacks();
+        for (auto& rows = rows_->restrictTo(group.run.link); rows.next();) {
             if (rows.row() % 65536 == 0 && stop_.stop_requested())
                 break;
             const auto value = rows.value(type);
-            if ((value == 0 && !copiesRows_) || !filter_.acceptsRow(rows.labels()) ||
-                (range_ && !isInRange(rows.timeNs(), group.span)) || !folder_.keeps(rows.stack()))
+            if ((value == 0 && !copiesRows_) || (range_ && !isInRange(rows.timeNs(), group.span)) ||
+                (testsLabels && !filter_.acceptsRow(rows.labels())) ||
+                (testsStacks && !folder_.keeps(rows.stack())))
                 continue;
             Cost cost{.samples = term_.sign < 0 ? 0 : samplesIn(rows, facts_->countColumn)};
             valueOverflows_ |= __builtin_mul_overflow(value, factor, &cost.value);
             if (windows_ && !cutToWindows(rows, group.span, cost))
                 continue;
             checkSum(cost);
-            if (facts_->holdsDiffBase && marksDiffBase(data_.dictionary(), rows.labels()))
+            if (facts_->holdsDiffBase && data::marksDiffBase(data_.dictionary(), rows.labels()))
                 sumOverflows_ |=
                     cost.value < 0
                         ? __builtin_sub_overflow(set_.diffBase, cost.value, &set_.diffBase)
@@ -205,7 +254,7 @@ private:
     }
 
     const Dataset& data_;
-    const Links& links_;
+    const Links* links_; ///< Null if the dataset has no spans; each profile is then one run.
     SampleOptions options_;
     std::stop_token stop_;
     Filter filter_;
@@ -223,7 +272,8 @@ private:
     bool valueOverflows_ = false;
     bool sumOverflows_ = false;
 
-    const data::ProfileHeader* profile_ = nullptr;
+    const store::ProfileOutline* profile_ = nullptr;
+    std::optional<store::SampleCursor> rows_;
     const ProfileFacts* facts_ = nullptr;
     Combination::Term term_;
 
@@ -247,6 +297,7 @@ Result<SampleSet> scanWith(const Dataset& data, const Selection& selection,
 }
 
 Result<void> addSelected(Scan& scan, const Dataset& data, const Selection& selection) {
+    data.requireBoundsOf(selection);
     if (selection.picksSpans() && !selection.byTime)
         return pickRuns(data, selection).map([&](const auto& runs) {
             for (const auto run : runs)

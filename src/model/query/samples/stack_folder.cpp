@@ -40,7 +40,7 @@ bool isFoundInFrame(const Pattern& pattern, const data::Dictionary& dictionary, 
 }
 
 StackFolder::StackFolder(const Dataset& data, bool foldRecursion)
-    : dictionary_(&data.dictionary()), frames_(&data.frames()), foldRecursion_(foldRecursion) {}
+    : dictionary_(&data.dictionary()), data_(&data), foldRecursion_(foldRecursion) {}
 
 Result<StackFolder> StackFolder::create(const Dataset& data, const Selection& selection,
                                         bool foldRecursion) {
@@ -82,6 +82,8 @@ void StackFolder::enterProfile(const data::ProfileHeader& profile) {
 /// Walks up to the nearest stack whose state is known, and derives each state on the way back down.
 template <class State, class Step>
 State StackFolder::descend(Memo<State>& states, data::StackId stack, const Step& step) {
+    if (!frames_ && stack != data::StackId{})
+        frames_ = &data_->frames();
     path_.clear();
     for (; stack != data::StackId{} && !states[raw(stack)].isSet;
          stack = (*dictionary_)[stack].parent)
@@ -99,7 +101,7 @@ State StackFolder::descend(Memo<State>& states, data::StackId stack, const Step&
     return state;
 }
 
-bool StackFolder::passesFilters(data::StackId stack) {
+bool StackFolder::keeps(data::StackId stack) {
     const auto marks =
         descend(rule_->marks, stack,
                 [this](Marks& state, FrameId, data::LocationId location, std::size_t position) {

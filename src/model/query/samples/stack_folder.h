@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/base/memo.h"
 #include "model/query/dataset.h"
-#include "model/query/memo.h"
 #include "model/query/samples/call_tree.h"
 #include "model/query/samples/code_origin.h"
 #include "model/query/samples/stack_functions.h"
@@ -27,8 +27,10 @@ public:
                                       bool foldRecursion);
 
     void enterProfile(const data::ProfileHeader& profile);
+    bool hasPatterns() const { return !patterns_.empty(); }
+    bool filtersStacks() const { return !filtersNothing_; }
     /// Whether the stack passes `focus` and `ignore`.
-    bool keeps(data::StackId stack) { return filtersNothing_ || passesFilters(stack); }
+    bool keeps(data::StackId stack);
     /// Prefetches for two stacks that `add` will get, one soon and the other later.
     void prefetch(data::StackId soon, data::StackId later) {
         spanfire::prefetch(&tallies_[rule_->tallyOf[raw(soon)]]);
@@ -75,7 +77,6 @@ private:
     };
 
     StackFolder(const Dataset& data, bool foldRecursion);
-    bool passesFilters(data::StackId stack);
     std::uint32_t startTally(data::StackId stack);
     Node place(data::StackId stack);
     Node placeLibraryStack(data::StackId stack);
@@ -87,7 +88,8 @@ private:
     std::uint32_t bitsOf(data::LocationId location, std::size_t position);
 
     const data::Dictionary* dictionary_;
-    const Frames* frames_;
+    const Dataset* data_;
+    const Frames* frames_ = nullptr; ///< Set by the first stack, since a plain sum needs none.
     bool foldRecursion_;
     bool filtersNothing_ = true;
     bool hides_ = false;

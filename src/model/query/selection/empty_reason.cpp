@@ -303,6 +303,7 @@ Result<EmptyReason> whyEmpty(const Dataset& data, const Selection& selection,
                            "There are no profiles here, so there are no samples to show. To get "
                            "some, use 'spanfire setup' and 'spanfire run', or --scrape for Go.",
                            {{Action::SetupHelp, "How to send profiles", selection}}};
+    data.requireWholeWorkspace();
     auto reason = Diagnosis(data, **type, selection, stop).run();
     if (stop.stop_requested())
         return cancelled();

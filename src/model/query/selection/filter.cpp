@@ -181,6 +181,13 @@ Result<Filter> Filter::compile(const Dataset& data, const std::vector<Matcher>& 
     return filter;
 }
 
+bool Filter::isDecidedWithoutSpan(const Subject& subject) {
+    return std::ranges::all_of(conditions_, [&](auto& each) {
+        return each.isOnSource() ||
+               (each.isOnAttribute() && each.lookUp(subject) != Verdict::Missing);
+    });
+}
+
 bool Filter::accepts(const Subject& subject) {
     return std::ranges::all_of(conditions_,
                                [&](auto& each) { return each.holds(each.lookUp(subject)); });

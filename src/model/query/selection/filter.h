@@ -1,9 +1,10 @@
 #pragma once
 
+#include "model/base/memo.h"
 #include "model/query/dataset.h"
-#include "model/query/memo.h"
 #include "model/query/selection/value_check.h"
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -38,6 +39,7 @@ public:
     Verdict lookUp(data::AttributesId attributes);
     bool holds(Verdict verdict) const { return (verdict == Verdict::Passes) != test_.isNegated(); }
     bool isOnSource() const { return key_ == Key::Source; }
+    bool isOnAttribute() const { return key_ == Key::Attribute; }
 
 private:
     enum class Key {
@@ -73,6 +75,13 @@ private:
 class Filter {
 public:
     static Result<Filter> compile(const Dataset& data, const std::vector<Matcher>& matchers);
+
+    bool isEmpty() const { return conditions_.empty(); }
+    bool readsResource() const {
+        return std::ranges::any_of(conditions_, &Condition::isOnAttribute);
+    }
+    /// For a subject without a span: whether the verdict would be the same with any.
+    bool isDecidedWithoutSpan(const Subject& subject);
 
     bool accepts(const Subject& subject);
     /// By the matchers on `source` alone.

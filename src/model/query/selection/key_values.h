@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/query/memo.h"
+#include "model/base/memo.h"
 #include "model/query/selection/filter.h"
 
 #include <cstdint>

@@ -53,12 +53,15 @@ Result<std::vector<SpanIndex>> requestsAmong(const Dataset& data, const Selectio
     const auto isRequest = [&](auto span) { return data.spans().isRequest(span); };
     if (std::ranges::any_of(spans, isRequest))
         std::erase_if(spans, std::not_fn(isRequest));
+    else if (!selection.trace)
+        data.snapshot().requireAllSpans();
     return topmost(data.spans(), spans);
 }
 
 } // namespace
 
 Result<std::vector<SpanIndex>> pickSpans(const Dataset& data, const Selection& selection) {
+    data.requireBoundsOf(selection);
     const auto& tree = data.spans();
     const auto within = selection.trace ? tree.trace(*selection.trace) : tree.all();
     auto spans = selection.span ? spansWithId(tree, selection) : std::vector<SpanIndex>();
@@ -93,6 +96,8 @@ SplitMatchers splitMatchers(const Dataset& data, const std::vector<Matcher>& mat
         const bool needsSamples =
             condition && !condition->holds(Condition::Verdict::Missing) &&
             std::ranges::none_of(std::views::iota(std::size_t{0}, data.spans().size()), answers);
+        if (needsSamples)
+            data.snapshot().requireAllSpans();
         (needsSamples ? split.onSamples : split.onSpans).push_back(matcher);
     }
     return split;

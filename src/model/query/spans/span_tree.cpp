@@ -1,7 +1,7 @@
 #include "model/query/spans/span_tree.h"
 
+#include "model/base/memo.h"
 #include "model/data/attributes.h"
-#include "model/query/memo.h"
 #include "model/query/spans/shared_ids.h"
 
 #include <algorithm>
@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t kSpansAhead = 12;
 
 std::uint64_t hashOf(SpanId id, TraceId trace = {}) {
-    return mixHash(trace.high ^ trace.low, raw(id));
+    return mixHash(mixHash(trace.high, 0) ^ trace.low, 0) ^ mixHash(1, raw(id));
 }
 
 auto startOrder(const data::Span& span) {
@@ -26,23 +26,76 @@ auto startOrder(const data::Span& span) {
 } // namespace
 
 // Spans are large and their trace ids random, so every pass that reads them goes in stored order.
-SpanTree::SpanTree(const store::Snapshot& snapshot)
-    : spans_(snapshot.spans.records), nodes_(spans_.size()) {
-    indexIds(snapshot.dictionary);
-    for (std::size_t at = 0; at < size(); ++at) {
-        if (at + kSpansAhead < size())
-            prefetch(spans_[at + kSpansAhead].parent);
-        const auto& span = spans_[at];
-        nodes_[at].parent = findParent(span);
-        if (isDate(span.startNs))
-            timeRange_.include({span.startNs, span.startNs + span.durationNs()});
+SpanTree::SpanTree(const store::Snapshot& snapshot, const SpanTree* earlier)
+    : spans_(snapshot.spans.records) {
+    const auto known = static_cast<std::uint32_t>(earlier ? earlier->size() : 0);
+    nodes_.reserve(size());
+    order_.reserve(size());
+    names_.reserve(size());
+    auto unplaced = earlier ? copyUntouchedPart(*earlier) : std::vector<SpanIndex>();
+    nodes_.resize(size());
+    unplaced.reserve(unplaced.size() + size() - known);
+    for (auto at = known; at < size(); ++at)
+        unplaced.push_back(SpanIndex{at});
+
+    indexIds(known, snapshot.dictionary);
+    for (std::size_t at = 0; at < unplaced.size(); ++at) {
+        if (at + kSpansAhead < unplaced.size())
+            prefetch((*this)[unplaced[at + kSpansAhead]].parent);
+        auto& node = nodes_[raw(unplaced[at])];
+        node = {.parent = findParent((*this)[unplaced[at]]), .sameId = node.sameId};
     }
-    cutCycles();
-    markRequests(snapshot.dictionary);
-    orderDepthFirst();
+    cutCycles(unplaced);
+    markRequests(unplaced, snapshot.dictionary);
+    orderDepthFirst(unplaced);
     names_.resize(size());
-    for (std::size_t at = 0; at < size(); ++at)
-        names_[nodes_[at].position] = spans_[at].name;
+    for (const auto span : unplaced)
+        names_[position(span)] = (*this)[span].name;
+}
+
+std::size_t SpanTree::stretchesUntouchedBy(std::span<const data::Span> added) const {
+    auto count = hasTracelessSpans_ ? 0 : stretchEnds_.size();
+    for (const auto& span : added) {
+        if (count == 0 || !span.trace)
+            return 0;
+        if (const auto sibling = firstInTrace(span.trace); sibling != kNoSpan)
+            count = std::min(count, numberOfTraceWith(sibling) / kStretchTraces);
+        while (count > 0 && TraceOrder(span.startNs, span.trace) <= stretchEnds_[count - 1])
+            --count;
+    }
+    return count;
+}
+
+std::vector<SpanIndex> SpanTree::copyUntouchedPart(const SpanTree& earlier) {
+    const auto stretches = earlier.stretchesUntouchedBy(spans_.span().subspan(earlier.size()));
+    const auto positions = earlier.traceStarts_[stretches * kStretchTraces];
+    const auto copy = [](auto& to, const auto& from, std::size_t count) {
+        to.assign(from.begin(), from.begin() + static_cast<std::ptrdiff_t>(count));
+    };
+    copy(nodes_, earlier.nodes_, earlier.size());
+    copy(order_, earlier.order_, positions);
+    copy(names_, earlier.names_, positions);
+    copy(traceStarts_, earlier.traceStarts_, stretches * kStretchTraces);
+    copy(stretchEnds_, earlier.stretchEnds_, stretches);
+    byTrace_ = earlier.byTrace_;
+    byId_ = earlier.byId_;
+    byTraceAndId_ = earlier.byTraceAndId_;
+    sharing_ = earlier.sharing_;
+    hasTracelessSpans_ = earlier.hasTracelessSpans_;
+    timeRange_ = earlier.timeRange_;
+    std::vector rest(earlier.order_.begin() + positions, earlier.order_.end());
+    std::ranges::sort(rest);
+    return rest;
+}
+
+SpanIndex SpanTree::firstInTrace(TraceId id) const {
+    const auto found =
+        byTrace_.find(hashOf({}, id), [&](auto at) { return spans_[at].trace == id; });
+    return found ? SpanIndex{*found} : kNoSpan;
+}
+
+std::size_t SpanTree::numberOfTraceWith(SpanIndex span) const {
+    return std::ranges::upper_bound(traceStarts_, position(span)) - traceStarts_.begin() - 1;
 }
 
 void SpanTree::prefetch(SpanId id) const {
@@ -97,42 +150,46 @@ std::vector<SpanIndex> SpanTree::children(SpanIndex span) const {
 }
 
 std::span<const SpanIndex> SpanTree::trace(TraceId id) const {
-    const auto traceAt = [this](std::uint32_t start) { return (*this)[order_[start]].trace; };
-    const auto last = traceStarts_.end() - 1;
-    const auto found = std::ranges::lower_bound(traceStarts_.begin(), last, id, {}, traceAt);
-    if (found == last || traceAt(*found) != id)
+    const auto first = firstInTrace(id);
+    if (first == kNoSpan)
         return {};
-    return all().subspan(found[0], found[1] - found[0]);
+    const auto* bounds = &traceStarts_[numberOfTraceWith(first)];
+    return all().subspan(bounds[0], bounds[1] - bounds[0]);
 }
 
-void SpanTree::indexIds(const data::Dictionary& dictionary) {
-    std::vector<SpanIndex> sharing;
+void SpanTree::indexIds(std::uint32_t firstNew, const data::Dictionary& dictionary) {
     byId_.reserve(size());
-    for (std::uint32_t at = 0; at < size(); ++at) {
-        if (at + kSpansAhead < size())
+    for (auto at = firstNew; at < size(); ++at) {
+        if (at + kSpansAhead < size()) {
             prefetch(spans_[at + kSpansAhead].id);
+            byTrace_.prefetch(hashOf({}, spans_[at + kSpansAhead].trace));
+        }
         const auto& span = spans_[at];
+        hasTracelessSpans_ |= !span.trace;
+        if (isDate(span.startNs))
+            timeRange_.include({span.startNs, span.startNs + span.durationNs()});
+        if (firstInTrace(span.trace) == kNoSpan)
+            byTrace_.insert(hashOf({}, span.trace), at);
         if (const auto first = firstWithId(span.id); first == kNoSpan) {
             byId_.insert(hashOf(span.id), at);
         } else {
             if (!sharesId(first))
-                sharing.push_back(first);
-            sharing.push_back(SpanIndex{at});
+                sharing_.push_back(first);
+            sharing_.push_back(SpanIndex{at});
             nodes_[at].sameId = std::exchange(nodes_[raw(first)].sameId, SpanIndex{at});
             if (find(span.id, span.trace) == kNoSpan)
                 byTraceAndId_.insert(hashOf(span.id, span.trace), at);
         }
     }
-    if (!sharing.empty())
-        sharedIds_ =
-            std::make_shared<const SharedIds>(spans_.span(), dictionary, std::move(sharing));
+    if (!sharing_.empty())
+        sharedIds_ = std::make_shared<const SharedIds>(spans_.span(), dictionary, sharing_);
 }
 
 /// A cycle is cut above its earliest span, so the result does not depend on the order of arrival.
-void SpanTree::cutCycles() {
-    std::vector<std::uint32_t> reachedBy(size()); // The walk's number, from 1.
-    for (std::uint32_t walk = 1; walk <= size(); ++walk) {
-        SpanIndex span{walk - 1};
+void SpanTree::cutCycles(std::span<const SpanIndex> spans) {
+    Memo<std::uint32_t> reachedBy; // The walk's number, from 1.
+    for (std::uint32_t walk = 1; walk <= spans.size(); ++walk) {
+        auto span = spans[walk - 1];
         for (; span != kNoSpan && reachedBy[raw(span)] == 0; span = parent(span))
             reachedBy[raw(span)] = walk;
         if (span == kNoSpan || reachedBy[raw(span)] != walk)
@@ -145,36 +202,66 @@ void SpanTree::cutCycles() {
     }
 }
 
-void SpanTree::orderDepthFirst() {
+/// By stretch, then by trace id, then by start.
+void SpanTree::sortRoots(std::span<SpanIndex> roots) {
+    struct Root {
+        decltype(startOrder({})) order;
+        SpanIndex span = kNoSpan;
+        std::size_t stretch = 0;
+    };
+    std::vector<Root> sorted;
+    sorted.reserve(roots.size());
+    for (const auto root : roots)
+        sorted.push_back({startOrder((*this)[root]), root});
+    std::ranges::sort(sorted, {}, [](const Root& root) { return std::tie(root.order, root.span); });
+
+    std::vector<TraceOrder> traces;
+    for (const auto& [trace, startNs, id] : sorted | std::views::transform(&Root::order))
+        if (traces.empty() || traces.back().second != trace)
+            traces.emplace_back(startNs, trace);
+    std::ranges::sort(traces);
+    for (auto end = kStretchTraces; end <= traces.size(); end += kStretchTraces)
+        stretchEnds_.push_back(traces[end - 1]);
+
+    std::optional<TraceOrder> current;
+    for (auto& root : sorted) {
+        if (const auto& [trace, startNs, id] = root.order; !current || current->second != trace)
+            current.emplace(startNs, trace);
+        root.stretch = std::ranges::lower_bound(stretchEnds_, *current) - stretchEnds_.begin();
+    }
+    std::ranges::stable_sort(sorted, {}, &Root::stretch);
+    std::ranges::transform(sorted, roots.begin(), &Root::span);
+}
+
+void SpanTree::orderDepthFirst(std::span<const SpanIndex> spans) {
     // Siblings side by side, in order of start. Group 0 holds the roots.
-    const auto groupOf = [](SpanIndex parent) { return parent == kNoSpan ? 0 : raw(parent) + 1; };
-    std::vector<std::uint32_t> bounds(size() + 3);
-    for (const auto& node : nodes_)
-        ++bounds[groupOf(node.parent) + 2];
+    const auto lowest = spans.empty() ? size() : raw(spans.front());
+    const auto groupOf = [&](SpanIndex parent) {
+        return parent == kNoSpan ? 0 : raw(parent) - lowest + 1;
+    };
+    std::vector<std::uint32_t> bounds(size() - lowest + 3);
+    for (const auto span : spans)
+        ++bounds[groupOf(parent(span)) + 2];
     std::partial_sum(bounds.begin(), bounds.end(), bounds.begin());
-    std::vector<SpanIndex> grouped(size());
-    for (std::uint32_t at = 0; at < size(); ++at)
-        grouped[bounds[groupOf(nodes_[at].parent) + 1]++] = SpanIndex{at};
+    std::vector<SpanIndex> grouped(spans.size());
+    for (const auto span : spans)
+        grouped[bounds[groupOf(parent(span)) + 1]++] = span;
     const auto childrenOf = [&](SpanIndex parent) {
         const auto group = groupOf(parent);
         return std::span(grouped).subspan(bounds[group], bounds[group + 1] - bounds[group]);
     };
-    for (std::uint32_t at = 0; at < size(); ++at)
-        if (const auto siblings = childrenOf(SpanIndex{at}); siblings.size() > 1)
+    for (const auto parent : spans)
+        if (const auto siblings = childrenOf(parent); siblings.size() > 1)
             std::ranges::sort(siblings, {},
                               [this](auto span) { return startOrder((*this)[span]); });
+    sortRoots(childrenOf(kNoSpan));
 
-    std::vector<std::pair<decltype(startOrder({})), SpanIndex>> roots;
-    for (const auto root : childrenOf(kNoSpan))
-        roots.emplace_back(startOrder((*this)[root]), root);
-    std::ranges::sort(roots);
-    order_.reserve(size());
+    const auto firstPosition = order_.size();
     std::vector<SpanIndex> pending;
     std::optional<TraceId> trace;
-    for (const auto& [key, root] : roots) {
-        if (trace != std::get<TraceId>(key))
+    for (const auto root : childrenOf(kNoSpan)) {
+        if (std::exchange(trace, (*this)[root].trace) != (*this)[root].trace)
             traceStarts_.push_back(static_cast<std::uint32_t>(order_.size()));
-        trace = std::get<TraceId>(key);
         for (pending = {root}; !pending.empty();) {
             const auto span = pending.back();
             pending.pop_back();
@@ -190,12 +277,12 @@ void SpanTree::orderDepthFirst() {
         }
     }
     traceStarts_.push_back(static_cast<std::uint32_t>(size()));
-    for (auto at = size(); at-- > 0;)
+    for (auto at = size(); at-- > firstPosition;)
         if (const auto& node = nodes_[raw(order_[at])]; node.parent != kNoSpan)
             nodes_[raw(node.parent)].size += node.size;
 }
 
-void SpanTree::markRequests(const data::Dictionary& dictionary) {
+void SpanTree::markRequests(std::span<const SpanIndex> spans, const data::Dictionary& dictionary) {
     std::map<std::pair<std::string, std::string_view>, std::size_t> services;
     Memo<std::size_t> byResource;
     const auto serviceOf = [&](SpanIndex span) {
@@ -211,13 +298,12 @@ void SpanTree::markRequests(const data::Dictionary& dictionary) {
         }
         return service;
     };
-    for (std::uint32_t at = 0; at < size(); ++at) {
-        const SpanIndex span{at};
-        const auto kind = spans_[at].kind;
+    for (const auto span : spans) {
+        const auto kind = (*this)[span].kind;
         if (parent(span) != kNoSpan ? serviceOf(span) != serviceOf(parent(span))
                                     : !isOrphan(span) || kind == data::SpanKind::Server ||
                                           kind == data::SpanKind::Consumer)
-            nodes_[at].request = span;
+            nodes_[raw(span)].request = span;
     }
 }
 

@@ -31,9 +31,16 @@ class SharedIds;
 ///       D render        2          3         1      D
 ///
 /// `all()` is {3, 1, 0, 2}, and the subtree of B is the two entries from position 1.
+///
+/// Traces are in order of id within a stretch, which is `kStretchTraces` of them by their start.
+/// Data arrives roughly in order of time. So a walk through a large workspace stays in one part of
+/// its memory at a time, and new spans leave all but the last stretches as they are.
 class SpanTree {
 public:
-    explicit SpanTree(const store::Snapshot& snapshot);
+    static constexpr std::size_t kStretchTraces = 16384;
+
+    /// `earlier` is of an earlier snapshot of the same lineage. The result is the same without it.
+    explicit SpanTree(const store::Snapshot& snapshot, const SpanTree* earlier = nullptr);
 
     std::size_t size() const { return spans_.size(); }
     std::size_t traceCount() const { return traceStarts_.size() - 1; }
@@ -51,6 +58,9 @@ public:
     std::vector<SpanIndex> findAll(SpanId id) const;
     /// For the span that `find` gives without a trace id: whether there are others.
     bool sharesId(SpanIndex span) const { return nodes_[raw(span)].sameId != kNoSpan; }
+
+    /// How many spans have an id that another has too.
+    std::size_t sharingCount() const { return sharing_.size(); }
 
     SpanIndex parent(SpanIndex span) const { return nodes_[raw(span)].parent; }
     /// Whether the span names a parent that is not in this tree.
@@ -92,22 +102,35 @@ private:
         std::uint32_t depth = 0;
     };
 
+    using TraceOrder = std::pair<std::int64_t, TraceId>; ///< Its earliest root's start first.
+
     SpanIndex firstWithId(SpanId id) const;
-    void indexIds(const data::Dictionary& dictionary);
+    SpanIndex firstInTrace(TraceId id) const;
+    std::size_t numberOfTraceWith(SpanIndex span) const;
+    std::size_t stretchesUntouchedBy(std::span<const data::Span> added) const;
+    /// Returns the spans whose place is not copied, in stored order.
+    std::vector<SpanIndex> copyUntouchedPart(const SpanTree& earlier);
+    void indexIds(std::uint32_t firstNew, const data::Dictionary& dictionary);
     SpanIndex findParent(const data::Span& span) const;
-    void cutCycles();
-    void markRequests(const data::Dictionary& dictionary);
-    void orderDepthFirst();
+    /// These three place whole traces, given in stored order.
+    void cutCycles(std::span<const SpanIndex> spans);
+    void markRequests(std::span<const SpanIndex> spans, const data::Dictionary& dictionary);
+    void orderDepthFirst(std::span<const SpanIndex> spans);
+    void sortRoots(std::span<SpanIndex> roots);
 
     SharedVector<data::Span> spans_;
     std::vector<Node> nodes_;
     std::vector<SpanIndex> order_;
     std::vector<data::StringId> names_;
-    /// Each trace's first position, in order of trace id; then `size()`.
+    /// Each trace's first position; then `size()`.
     std::vector<std::uint32_t> traceStarts_;
+    std::vector<TraceOrder> stretchEnds_; ///< The last trace of each full stretch, by start.
+    HashIndex byTrace_;
     HashIndex byId_;
     HashIndex byTraceAndId_;                     ///< Only spans whose id an earlier span has too.
     std::shared_ptr<const SharedIds> sharedIds_; ///< Null if all ids differ.
+    std::vector<SpanIndex> sharing_;
+    bool hasTracelessSpans_ = false; ///< Their parent may be in any trace.
     TimeRange timeRange_;
 };
 

@@ -1,6 +1,6 @@
 #include "model/query/spans/spans.h"
 
-#include "model/query/memo.h"
+#include "model/base/memo.h"
 #include "model/query/samples/sample_scan.h"
 #include "model/query/selection/picking.h"
 
@@ -91,18 +91,24 @@ Result<std::vector<SpanRow>> listSpans(const Dataset& data, const Selection& sel
     auto spans = selectSpans(data, selection, stop);
     SPANFIRE_TRY(spans);
     // The keys are gathered first, since sorting through the spans would miss the cache.
-    std::vector<std::pair<std::int64_t, std::uint32_t>> order;
-    order.reserve(spans->size());
-    for (const auto span : *spans)
-        order.emplace_back(-data.spans()[span].durationNs(), data.spans().position(span));
-    if (limit != 0 && limit < order.size()) {
-        std::ranges::nth_element(order, order.begin() + static_cast<std::ptrdiff_t>(limit));
-        order.resize(limit);
+    const auto& tree = data.spans();
+    std::vector<std::tuple<std::int64_t, TraceId, std::uint32_t>> order;
+    const auto keepSlowest = [&] {
+        if (limit != 0 && limit < order.size()) {
+            std::ranges::nth_element(order, order.begin() + static_cast<std::ptrdiff_t>(limit));
+            order.resize(limit);
+        }
+    };
+    for (const auto span : *spans) {
+        order.emplace_back(-tree[span].durationNs(), tree[span].trace, tree.position(span));
+        if (order.size() / 2 > limit)
+            keepSlowest();
     }
+    keepSlowest();
     std::ranges::sort(order);
     spans->clear();
-    for (const auto& [duration, position] : order)
-        spans->push_back(data.spans().all()[position]);
+    for (const auto& [duration, trace, position] : order)
+        spans->push_back(tree.all()[position]);
     return spanCosts(data, selection, *spans, stop);
 }
 

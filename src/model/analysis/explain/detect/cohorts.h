@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/analysis/explain/detect/shifts.h"
-#include "model/query/memo.h"
+#include "model/base/memo.h"
 
 #include <optional>
 
@@ -39,7 +39,7 @@ private:
     void add(data::AttributesId attributes, bool isOfProcess = false);
 
     const Measurements* measured_;
-    query::Memo<std::optional<bool>> skipped_; ///< By key.
+    Memo<std::optional<bool>> skipped_; ///< By key.
     std::vector<RequestTrait> traits_;
 };
 

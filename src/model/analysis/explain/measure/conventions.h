@@ -1,8 +1,8 @@
 #pragma once
 
+#include "model/base/memo.h"
 #include "model/data/dictionary.h"
 #include "model/data/span.h"
-#include "model/query/memo.h"
 
 #include <array>
 #include <optional>
@@ -35,7 +35,7 @@ public:
 
 private:
     const data::Dictionary* dictionary_;
-    query::Memo<std::optional<std::uint8_t>> rowOfKey_;
+    Memo<std::optional<std::uint8_t>> rowOfKey_;
 };
 
 } // namespace spanfire::analysis::diagnosis

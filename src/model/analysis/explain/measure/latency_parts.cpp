@@ -326,8 +326,8 @@ private:
     LatencyParts latency_;
     PartCatalog catalog_;
     absl::flat_hash_map<std::tuple<Index, Index, bool>, Index> hops_;
-    query::Memo<std::size_t> placeOfPart_; ///< One more than its latest position in `times`.
-    query::Memo<Failure> lastFailures_;
+    Memo<std::size_t> placeOfPart_; ///< One more than its latest position in `times`.
+    Memo<Failure> lastFailures_;
 
     // The request under way.
     TimeRange window_;

@@ -35,7 +35,7 @@ public:
 private:
     /// A position in `texts_`; 0 is the empty text.
     using Text = Index;
-    using Folded = query::Memo<std::optional<Text>>;
+    using Folded = Memo<std::optional<Text>>;
     /// The service, the span's name and the path.
     using RouteKey = std::array<Index, 3>;
     /// The service, the span's name, the endpoint, the statement and the callee's route.

@@ -81,7 +81,7 @@ bool isClosureOf(std::string_view name, std::string_view outer) {
 
 void classifyNodes(const query::Frames& frames, const query::OwnCode& isOwn, ProfileCosts& costs) {
     const auto& tree = costs.set.tree;
-    query::Memo<std::optional<bool>> collects;
+    Memo<std::optional<bool>> collects;
     std::vector<int> belowOwn(tree.size());
     costs.ownNode.resize(tree.size());
     costs.inGc.resize(tree.size());

@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-namespace spanfire::query {
+namespace spanfire {
 
 /// An array of answers by id, each starting as `T{}`. Pages are made on first use, so a query that
 /// touches few ids of a large workspace pays for few, and one that touches all pays for no hashing.
@@ -24,6 +24,12 @@ public:
         return (*pages_[page])[id % kPageSize];
     }
 
+    /// The same without making a page.
+    T peek(std::size_t id) const {
+        const auto page = id / kPageSize;
+        return page < pages_.size() && pages_[page] ? (*pages_[page])[id % kPageSize] : T{};
+    }
+
     /// A hint that the id is asked for soon.
     void prefetch(std::size_t id) const {
         if (const auto page = id / kPageSize; page < pages_.size() && pages_[page])
@@ -35,4 +41,4 @@ private:
     std::vector<std::unique_ptr<std::array<T, kPageSize>>> pages_;
 };
 
-} // namespace spanfire::query
+} // namespace spanfire

@@ -1,8 +1,8 @@
-#include "model/query/samples/lock_profile.h"
+#include "model/data/lock_profile.h"
 
 #include <algorithm>
 
-namespace spanfire::query {
+namespace spanfire::data {
 namespace {
 
 LockProfile lockProfileByLeaf(std::string_view function) {
@@ -29,16 +29,14 @@ bool isLockType(std::string_view name) {
     return name == "contentions" || name == "delay";
 }
 
-LockProfile lockProfileOf(const data::Dictionary& dictionary, const store::StoredProfile& stored) {
-    const data::ProfileHeader& profile = *stored.profile;
-    store::SampleCursor rows(stored);
-    if (rows.size() == 0 || std::ranges::none_of(profile.types, [&](const auto& type) {
+LockProfile lockProfileOf(const Dictionary& dictionary, const Profile& profile) {
+    if (profile.samples.size() == 0 || std::ranges::none_of(profile.types, [&](const auto& type) {
             return isLockType(dictionary[type.type]);
         }))
         return LockProfile::None;
     auto found = LockProfile::None;
-    while (rows.next()) {
-        const auto lines = dictionary[dictionary[dictionary[rows.stack()].location].lines];
+    for (const auto stack : profile.samples.stack) {
+        const auto lines = dictionary[dictionary[dictionary[stack].location].lines];
         const auto shown = lines.empty()
                                ? LockProfile::None
                                : lockProfileByLeaf(dictionary[dictionary[lines[0].function].name]);
@@ -56,4 +54,4 @@ std::string_view ownTypeName(LockProfile profile, std::string_view lockType) {
     return profile == LockProfile::Mutex ? "mutex_count" : "block_count";
 }
 
-} // namespace spanfire::query
+} // namespace spanfire::data

@@ -2,11 +2,10 @@
 
 #include "model/data/dictionary.h"
 #include "model/data/profile.h"
-#include "model/store/sample_cursor.h"
 
 #include <string_view>
 
-namespace spanfire::query {
+namespace spanfire::data {
 
 /// Go's mutex and block profiles both have the types `contentions` and `delay`. A mutex profile
 /// records a wait where the lock is released, and a block profile where the goroutine waited.
@@ -19,9 +18,9 @@ enum class LockProfile : std::uint8_t {
 
 bool isLockType(std::string_view name);
 
-LockProfile lockProfileOf(const data::Dictionary& dictionary, const store::StoredProfile& stored);
+LockProfile lockProfileOf(const Dictionary& dictionary, const Profile& profile);
 
 /// Pyroscope's name for a lock type of a mutex or block profile: "mutex_duration" for its `delay`.
 std::string_view ownTypeName(LockProfile profile, std::string_view lockType);
 
-} // namespace spanfire::query
+} // namespace spanfire::data
