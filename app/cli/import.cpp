@@ -93,7 +93,7 @@ Run defineImport(Flags& flags) {
         return reception::parseKeepsAllOriginals(text).map(
             [&](bool all) { retention.keepsAllOriginals = all; });
     };
-    flags.parsed("--originals", "some|all", setOriginals, reception::kOriginalsHelp);
+    flags.parsed("--originals", "WHICH", setOriginals, reception::kOriginalsHelp);
     return [arguments] { return runImport(*arguments); };
 }
 

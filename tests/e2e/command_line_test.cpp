@@ -209,7 +209,8 @@ TEST_F(CommandLine, RebuildingKeepsEveryAnswerAndNeverCreatesAWorkspace) {
     const auto before = answersFor(workspace);
     EXPECT_THAT(
         ask({"rebuild", "-w", workspace, "--json"}),
-        testing::MatchesRegex(R"(."messages":1,"unchanged":[1-9].*"removed":0,"added":0..)"));
+        testing::MatchesRegex(
+            R"(."messages":1,"unchanged":[1-9].*"removed":0,"added":0,"without_original":0..)"));
     const auto misread = run(spanfireCommand({"rebuild", "-w", workspace, "--revision", "1.7"}));
     EXPECT_EQ(misread.status, 1);
     EXPECT_THAT(misread.err, HasSubstr("nothing was changed, since a message from"));

@@ -12,10 +12,10 @@ std::uint64_t hashBytes(std::string_view bytes) {
 }
 
 void HashIndex::reserve(std::size_t count) {
-    const auto size = std::bit_ceil(std::max<std::size_t>(2 * count, 16));
+    const auto size = std::bit_ceil(std::max<std::size_t>(slotsFor(count), 16));
     if (size <= slots_.size())
         return;
-    for (const auto& slot : std::exchange(slots_, std::vector<Slot>(size)))
+    for (const auto& slot : std::exchange(slots_, decltype(slots_)(size)))
         if (slot.tag != 0)
             place(slot);
 }

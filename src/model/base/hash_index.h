@@ -1,7 +1,9 @@
 #pragma once
 
+#include "model/base/platform/large_blocks.h"
 #include "model/base/prefetch.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -42,7 +44,7 @@ public:
     }
 
     void insert(std::uint64_t hash, std::uint32_t position) {
-        if (2 * ++count_ > slots_.size())
+        if (slotsFor(++count_) > slots_.size())
             reserve(count_);
         place({tagOf(hash), position});
     }
@@ -55,6 +57,11 @@ private:
         std::uint32_t position = 0;
     };
 
+    /// A large table is fuller, so that it stays within the memory budget for longer.
+    static std::size_t slotsFor(std::size_t count) {
+        constexpr std::size_t kLarge = 1 << 21;
+        return count + std::max(std::min(count, kLarge), count / 3);
+    }
     static std::uint32_t tagOf(std::uint64_t hash) {
         return static_cast<std::uint32_t>(hash >> 32) | 1U << 31;
     }
@@ -67,7 +74,7 @@ private:
         slots_[at] = slot;
     }
 
-    std::vector<Slot> slots_; ///< A power of two, at most half full.
+    std::vector<Slot, platform::RandomAccessAllocator<Slot>> slots_; ///< A power of two.
     std::size_t count_ = 0;
 };
 

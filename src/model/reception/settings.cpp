@@ -112,7 +112,7 @@ std::vector<Option> receivingOptions() {
          [](const Settings& settings) {
              return settings.maxAgeNs == 0 ? "" : formatExactDuration(settings.maxAgeNs);
          }},
-        {"--originals", "some|all", "Originals", kOriginalsHelp,
+        {"--originals", "WHICH", "Originals", kOriginalsHelp,
          [](Settings& settings, std::string_view text) {
              return parseKeepsAllOriginals(text).map(
                  [&](bool all) { settings.keepsAllOriginals = all; });

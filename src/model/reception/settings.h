@@ -65,7 +65,7 @@ std::span<const Option> options();
 
 /// `--originals`, which `import` has too.
 inline constexpr std::string_view kOriginalsHelp =
-    "Which OTLP Profiles messages to keep for `rebuild`; all take several times the room";
+    "Keep `some` or `all` OTLP Profiles messages for `rebuild`; all take several times the room";
 Result<bool> parseKeepsAllOriginals(std::string_view text);
 
 /// Refuses settings that contradict each other, as `Errc::Usage`.

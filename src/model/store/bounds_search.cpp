@@ -15,12 +15,6 @@ struct SpanOutline {
     TimeRange time;
 };
 
-template <class Id>
-void addHashes(const absl::flat_hash_set<Id>& ids, std::vector<IdHash>& hashes) {
-    for (const auto id : ids)
-        hashes.push_back(hashOfId(id));
-}
-
 /// Follows ids from the bounds to traces, from those to their spans, and from those to profiles.
 class BoundsSearch {
 public:
@@ -76,13 +70,10 @@ private:
     /// Their links' own spans are kept too: a link falls back to its local root only if its span is
     /// unknown.
     Result<void> addLinkingProfiles() {
-        std::vector<IdHash> hashes;
-        addHashes(traces_, hashes);
-        addHashes(found_.spans, hashes);
-        const auto holders = holdersOf(database_, std::move(hashes));
-        SPANFIRE_TRY(holders);
+        SPANFIRE_TRY(lookUp(traces_));
+        SPANFIRE_TRY(lookUp(found_.spans));
         std::vector<SpanId> linked;
-        for (const auto profile : holders->profiles)
+        for (const auto profile : holders_.profiles)
             SPANFIRE_TRY(visitLinks(profile, [&](const data::Link& link) {
                 if (found_.spans.contains(link.span) || found_.spans.contains(link.localRoot) ||
                     traces_.contains(link.trace)) {
@@ -120,19 +111,30 @@ private:
         return {};
     }
 
-    /// All spans of the blocks that may hold one of the ids.
+    template <class Id>
+    Result<void> lookUp(const absl::flat_hash_set<Id>& ids) {
+        std::vector<IdHash> hashes;
+        for (const auto id : ids)
+            if (const auto hash = hashOfId(id); lookedUp_.insert(hash).second)
+                hashes.push_back(hash);
+        return holdersOf(database_, std::move(hashes)).map([&](IdHolders more) {
+            holders_.blocks.merge(more.blocks);
+            holders_.profiles.merge(more.profiles);
+        });
+    }
+
+    /// All spans of the blocks that may hold one of the ids, or an id that was looked up before.
     template <class Id, class Visit>
     Result<void> visitSpansNear(const absl::flat_hash_set<Id>& ids, const Visit& visit) {
-        std::vector<IdHash> hashes;
-        addHashes(ids, hashes);
-        const auto holders = holdersOf(database_, std::move(hashes));
-        SPANFIRE_TRY(holders);
-        for (const auto block : holders->blocks)
+        SPANFIRE_TRY(lookUp(ids));
+        for (const auto block : holders_.blocks)
             SPANFIRE_TRY(visitSpans(block, visit));
         return {};
     }
 
     Database& database_;
+    absl::flat_hash_set<IdHash> lookedUp_;
+    IdHolders holders_; ///< Of those.
     std::map<std::int64_t, std::vector<SpanOutline>> blocks_;
     absl::flat_hash_set<TraceId> traces_;
     WithinBounds found_;

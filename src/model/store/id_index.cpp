@@ -47,8 +47,11 @@ Result<void> decodePage(std::string_view stored, IndexEntries& entries) {
     ByteReader page(*bytes);
     ByteReader hashes(page.text());
     ByteReader holders(page.text());
-    while (hashes.ok() && hashes.remaining() > 0)
-        entries.push_back({IdHash{hashes.delta()}, holders.delta()});
+    while (hashes.ok() && hashes.remaining() > 0) {
+        auto& entry = entries.emplace_back();
+        entry.hash = IdHash{hashes.delta()};
+        entry.holder = holders.delta();
+    }
     if (!page.ok() || !hashes.ok() || !holders.ok())
         return damaged("a page of the index is cut short");
     return {};

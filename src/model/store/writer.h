@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/platform/large_blocks.h"
 #include "model/store/entry.h"
 #include "model/store/retention.h"
 #include "model/store/segment_writer.h"
@@ -27,6 +28,9 @@ public:
     Result<void> dropAllReceived();
 
 private:
+    using KeySet = absl::flat_hash_set<Key, absl::Hash<Key>, std::equal_to<>,
+                                       platform::RandomAccessAllocator<Key>>;
+
     explicit Writer(Database& database) : database_(&database) {}
 
     Result<SegmentWriter*> segmentFor(Arrival arrival, const Retention& retention);
@@ -43,8 +47,8 @@ private:
 
     Database* database_;
     /// The keys of all records but profiles, which SQLite indexes, by the kind of their segment.
-    absl::flat_hash_set<Key> imported_;
-    absl::flat_hash_set<Key> received_;
+    KeySet imported_;
+    KeySet received_;
     std::map<Arrival, std::unique_ptr<SegmentWriter>> open_;
 };
 

@@ -1,8 +1,8 @@
 #include "views/flame/first_flame.h"
 
 #include "model/base/out_of_memory.h"
-#include "model/base/units.h"
 #include "model/query/extents.h"
+#include "model/query/samples/sample_scan.h"
 #include "views/flame/flame_canvas.h"
 #include "views/flame/flame_query.h"
 #include "views/widgets/labels.h"
@@ -14,42 +14,62 @@
 namespace spanfire::views {
 namespace {
 
-/// From when the profiles have at most this many rows, or the latest one alone has more. Nothing if
-/// that is all of them.
-std::optional<std::int64_t> startOfLatestRows(const query::Dataset& data, std::int64_t mostRows) {
-    std::vector<std::pair<std::int64_t, std::int64_t>> rowsByStart;
-    for (std::uint32_t at = 0; at < data.profileCount(); ++at)
-        if (const auto& time = data.types().facts(at).time; !time.empty())
-            rowsByStart.emplace_back(time.firstNs, data.profile(at).summary.rows);
-    std::ranges::sort(rowsByStart, std::greater{});
+struct LatestProfiles {
+    std::vector<query::Run> runs;
+    std::optional<std::int64_t> sinceNs; ///< Unset if these are all.
+};
+
+/// The latest profiles of the type that have at most this many rows, and at least one. Readings
+/// only count together, so of those it gives all.
+LatestProfiles latestProfiles(const query::Dataset& data, const query::TypeEntry& type,
+                              std::int64_t mostRows) {
+    const auto startOf = [&](const query::Column& column) {
+        return data.types().facts(column.profile).time.firstNs;
+    };
+    const bool mayLeaveOut = std::ranges::all_of(type.columns, [&](const query::Column& column) {
+        return column.kind == query::Kind::Delta &&
+               !data.types().facts(column.profile).time.empty();
+    });
+    auto columns = type.columns;
+    std::ranges::sort(columns, std::greater{}, startOf);
+    LatestProfiles latest;
     std::int64_t rows = 0;
-    for (std::size_t at = 0; at < rowsByStart.size(); ++at) {
-        rows += rowsByStart[at].second;
-        if (at > 0 && rows > mostRows)
-            return rowsByStart[at - 1].first;
+    for (std::size_t at = 0; at < columns.size() && !latest.sinceNs; ++at) {
+        const bool startsEarlier = at > 0 && startOf(columns[at]) < startOf(columns[at - 1]);
+        rows += data.profile(columns[at].profile).summary.rows;
+        if (mayLeaveOut && startsEarlier && rows > mostRows)
+            latest.sinceNs = startOf(columns[at - 1]);
+        else
+            latest.runs.push_back({columns[at].profile});
     }
-    return std::nullopt;
+    std::ranges::sort(latest.runs);
+    return latest;
 }
 
 Result<FirstFlame> firstFlameOf(store::Workspace& workspace, std::int64_t mostRows,
                                 const std::stop_token& stop) {
-    const auto outline = workspace.snapshot(store::Extent::least().withAllProfiles(), {stop});
-    SPANFIRE_TRY(outline);
-    FlameRequest request;
-    request.selection.fromNs = startOfLatestRows(query::Dataset(*outline), mostRows);
-
-    const auto snapshot = workspace.snapshot(query::extentOfSamples(request.selection), {stop});
+    const auto snapshot = workspace.snapshot(query::extentOfSamples({}), {stop});
     SPANFIRE_TRY(snapshot);
     const auto data = makeSharedFreedOffUiThread<const query::Dataset>(*snapshot);
     data->warm();
-    const auto answer = answerFlame(*data, request, stop);
-    SPANFIRE_TRY(answer);
-    if (!answer->graph)
+    const auto type = data->types().find({});
+    if (!type || !*type)
         return FirstFlame{};
-    const auto& fromNs = request.selection.fromNs;
-    return FirstFlame{answer->picture(data), totalText(answer->summary),
-                      fromNs ? qs("since " + formatTime(*fromNs / kSecondNs * kSecondNs))
-                             : QString()};
+    const auto [runs, sinceNs] = latestProfiles(*data, **type, mostRows);
+    auto samples = query::selectSamplesOf(*data, {}, runs, {}, stop);
+    SPANFIRE_TRY(samples);
+    const auto summary = summarizeForView(*data, {}, *samples, stop);
+    SPANFIRE_TRY(summary);
+    auto graph = layout::flameLayout(std::move(samples->tree), data->frames(), stop);
+    SPANFIRE_TRY(graph);
+    const FlameAnswer answer{
+        .summary = *summary,
+        .graph = makeSharedFreedOffUiThread<const layout::FlameLayout>(*std::move(graph))};
+    auto caveats = briefCaveats(*summary);
+    if (sinceNs)
+        caveats.prepend(
+            qs("only the profiles since " + formatTime(*sinceNs / kSecondNs * kSecondNs)));
+    return FirstFlame{answer.picture(data), totalText(*summary), caveats};
 }
 
 } // namespace
@@ -73,8 +93,8 @@ FirstFlamePage::FirstFlamePage(FirstFlame flame, QWidget* parent)
     auto* total = new ElidedLabel(Tone::Strong);
     total->setText(flame.total);
     auto* note = new ElidedLabel(Tone::Muted);
-    note->setText((flame.period.isEmpty() ? "" : "Only the samples " + flame.period + ". ") +
-                  "The other views follow when the whole workspace has been read.");
+    flame.caveats.append("the other views follow when the whole workspace has been read");
+    note->setText(flame.caveats.join(" · "));
     auto* header = layOutView(this, canvas_);
     header->addWidget(total);
     header->addWidget(note);

@@ -15,12 +15,12 @@ class FlameCanvas;
 /// The flame graph that a large workspace shows while the rest of it is read.
 struct FirstFlame {
     FlamePicture picture;
-    QString total;  ///< "290 ms cpu, 29 samples"
-    QString period; ///< Set if the picture is only of the latest samples.
+    QString total; ///< "290 ms cpu, 29 samples"
+    QStringList caveats;
 };
 
-/// Of the latest profiles, up to `mostRows` rows. It reads no spans, and gives nothing if the graph
-/// depends on them or would be empty.
+/// Of the latest profiles, with about `mostRows` rows. It reads no spans, and gives nothing if the
+/// graph depends on them or would be empty.
 std::optional<FirstFlame> readFirstFlame(store::Workspace& workspace, std::int64_t mostRows,
                                          std::stop_token stop);
 

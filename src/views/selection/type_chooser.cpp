@@ -9,7 +9,6 @@ namespace spanfire::views {
 TypeChooser::TypeChooser(AppState& state, QWidget* parent) : QComboBox(parent), state_(state) {
     setAccessibleName("Sample type");
     setToolTip("Sample type (Y for the next)");
-    setPlaceholderText("No profiles");
     setSizeAdjustPolicy(AdjustToContents);
     setMaximumWidth(18 * fontMetrics().height());
     setFocusPolicy(Qt::TabFocus);
@@ -30,6 +29,8 @@ TypeChooser::TypeChooser(AppState& state, QWidget* parent) : QComboBox(parent), 
 
 void TypeChooser::showTypes() {
     const auto& types = state_.data()->types();
+    // Without spans either, the window may still be opening its data.
+    setPlaceholderText(state_.data()->hasSpans() ? "No profiles" : "Sample type");
     QStringList names;
     for (const auto& entry : types.all())
         names.append(qs(entry.type.qualified()));

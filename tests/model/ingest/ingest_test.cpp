@@ -106,7 +106,7 @@ TEST(LoneProfile, StaysInMemoryOnlyWhenItIsAllThatIsRead) {
         EXPECT_EQ(report.unstored != nullptr, stored == 0);
         return stored;
     };
-    const ingest::Input first{demoDir() / "checkout-4.2.0.cpu.1.pprof"};
+    const ingest::Input first{demoDir() / "checkout-4.1.9.cpu.2.pprof"};
     EXPECT_EQ(storedOf({first}), 0U);
     EXPECT_EQ(storedOf({first, {demoDir() / "checkout-4.2.0.cpu.2.pprof"}}), 2U);
 }

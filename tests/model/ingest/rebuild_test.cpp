@@ -2,6 +2,7 @@
 #include "model/data/fingerprints.h"
 #include "model/formats/otlp/request.h"
 #include "model/ingest/import.h"
+#include "model/ingest/prepare.h"
 #include "model/ingest/rebuild.h"
 #include "support/files.h"
 #include "support/results.h"
@@ -184,7 +185,7 @@ TEST_F(Rebuild, AKillHalfWayLeavesTheWorkspaceAsItWas) {
     const auto dieAtTheSecond = [&](const store::Original& original) {
         if (original.source.name == "b")
             std::raise(SIGKILL);
-        return std::optional(store::Entry{.batch = story.batch(), .profileKeys = {1}});
+        return std::optional(ingest::prepare(story.batch(), store::Arrival::Imported));
     };
     EXPECT_EXIT(must(store::replayOriginals(
                     *must(store::Workspace::open(path, store::Access::Write)), dieAtTheSecond)),

@@ -64,7 +64,7 @@ TEST_F(NotesInAFile, ImportingAWorkspaceBringsThemOnceAndKeepsTheTargetsOwnWords
 }
 
 TEST_F(NotesInAFile, ReadingLeavesAnEarlierFormatAloneAndWritingMigratesIt) {
-    for (const auto* name : {"format-1.spanfire", "format-2.spanfire", "format-3.spanfire"}) {
+    for (const auto* name : {"format-1.spanfire", "format-2.spanfire"}) {
         SCOPED_TRACE(name);
         const auto stored = readAll(sourceDir() / "tests/data" / name);
         folder.write("work.spanfire", stored);

@@ -33,11 +33,11 @@ TEST_F(FirstFlameTest, IsOfAllSamplesOrSaysFromWhenItIs) {
     const auto all = views::readFirstFlame(*workspace, 6, {}).value();
     EXPECT_EQ(all.picture.whole, 222 * kMs);
     EXPECT_EQ(all.picture.data->snapshot().spans.size(), 0U);
-    EXPECT_THAT(shownOf(all), testing::Not(HasSubstr("Only")));
+    EXPECT_THAT(shownOf(all), testing::Not(HasSubstr("only")));
 
     const auto latest = views::readFirstFlame(*workspace, 5, {}).value();
     EXPECT_EQ(latest.picture.whole, 220 * kMs);
-    EXPECT_THAT(shownOf(latest), HasSubstr("Only the samples since 2026-09-21T14:14:20Z."));
+    EXPECT_THAT(shownOf(latest), HasSubstr("only the profiles since 2026-09-21T14:14:20Z"));
 }
 
 TEST_F(FirstFlameTest, StandsInForTheViewsOnlyWhileTheWorkspaceOpens) {

@@ -96,7 +96,10 @@ void* mapTemporaryFile(std::size_t bytes) {
                       ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
                       : MAP_FAILED;
     close(file);
-    return start == MAP_FAILED ? nullptr : start;
+    if (start == MAP_FAILED)
+        return nullptr;
+    madvise(start, bytes, MADV_NOHUGEPAGE); // Or one touch would count as 2 MiB.
+    return start;
 }
 
 void* mapMemory(std::size_t bytes) {
@@ -107,9 +110,9 @@ void* mapMemory(std::size_t bytes) {
     return start;
 }
 
-bool fitsInMemory(std::size_t bytes) {
+bool fitsInMemory(std::size_t bytes, BlockUse use) {
     const std::scoped_lock lock(blocks.mutex);
-    return blocks.plainBytes + bytes <= memoryBudget() / 4;
+    return blocks.plainBytes + bytes <= memoryBudget() / (use == BlockUse::AtRandom ? 2 : 4);
 }
 
 bool add(const Block& block) {
@@ -132,8 +135,8 @@ bool add(const Block& block) {
 
 } // namespace
 
-void* allocateLargeBlock(std::size_t bytes) noexcept {
-    Block block{fitsInMemory(bytes) ? nullptr : mapTemporaryFile(bytes), bytes};
+void* allocateLargeBlock(std::size_t bytes, BlockUse use) noexcept {
+    Block block{fitsInMemory(bytes, use) ? nullptr : mapTemporaryFile(bytes), bytes};
     block.isSpilled = block.start != nullptr;
     if (!block.isSpilled)
         block.start = mapMemory(bytes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 /// Memory for large arrays, within `memoryBudget`.
 ///
@@ -13,12 +14,38 @@ namespace spanfire::platform {
 
 inline constexpr std::size_t kLargeBlockBytes = std::size_t{4} << 20;
 
+/// A block that is written all over, as a hash table is, is very slow once spilled. So it gets a
+/// larger share of the budget.
+enum class BlockUse { MostlyInOrder, AtRandom };
+
 /// Null if the system has neither the memory nor the disk.
-void* allocateLargeBlock(std::size_t bytes) noexcept;
+void* allocateLargeBlock(std::size_t bytes, BlockUse use = BlockUse::MostlyInOrder) noexcept;
 /// False, after doing nothing, for any other pointer.
 bool freeLargeBlock(void* block) noexcept;
 
 /// Of the blocks that exist now.
 std::size_t spilledBytes();
+
+/// For the slots of a hash table.
+template <class T>
+struct RandomAccessAllocator {
+    using value_type = T; // NOLINT: the standard library's name.
+
+    RandomAccessAllocator() = default;
+    template <class Other>
+    RandomAccessAllocator(const RandomAccessAllocator<Other>& /*other*/) {} // NOLINT: as required.
+
+    T* allocate(std::size_t count) {
+        const auto bytes = count * sizeof(T);
+        auto* block =
+            bytes < kLargeBlockBytes ? nullptr : allocateLargeBlock(bytes, BlockUse::AtRandom);
+        return block ? static_cast<T*>(block) : std::allocator<T>().allocate(count);
+    }
+    void deallocate(T* block, std::size_t count) {
+        if (!freeLargeBlock(block))
+            std::allocator<T>().deallocate(block, count);
+    }
+    bool operator==(const RandomAccessAllocator&) const = default;
+};
 
 } // namespace spanfire::platform

@@ -15,6 +15,24 @@ std::size_t lineEnd(std::string_view text, std::size_t from = 0) {
     return std::find_if(text.begin() + from, text.end(), isEnd) - text.begin();
 }
 
+/// How many of the first bytes are tabs or printable ASCII.
+std::size_t printableLength(std::string_view text) {
+    const auto isOther = [](char byte) -> std::uint8_t {
+        return (static_cast<std::uint8_t>(byte - ' ') > '~' - ' ') & (byte != '\t');
+    };
+    // With a fixed count and no early exit, the compiler checks a whole step at once.
+    constexpr std::size_t kStep = 16;
+    std::size_t at = 0;
+    for (; at + kStep <= text.size(); at += kStep) {
+        std::uint8_t found = 0;
+        for (std::size_t byte = 0; byte < kStep; ++byte)
+            found |= isOther(text[at + byte]);
+        if (found != 0)
+            break;
+    }
+    return std::find_if(text.begin() + at, text.end(), isOther) - text.begin();
+}
+
 bool isBlank(char byte) {
     return byte == ' ' || byte == '\t';
 }
@@ -61,7 +79,8 @@ std::optional<std::string_view> Lines::next() {
         return std::nullopt;
     ++number_;
     auto text = input_.peek(1);
-    auto end = lineEnd(text);
+    const auto printable = printableLength(text);
+    auto end = lineEnd(text, printable);
     // One byte past the end shows whether a carriage return has its line feed.
     while (end + 1 >= text.size() && (end == text.size() || text[end] == '\r')) {
         if (end > kMaxLineBytes)
@@ -78,6 +97,8 @@ std::optional<std::string_view> Lines::next() {
         input_.checkSource();
     input_.skip(end + (unterminated_ ? 0 : text.substr(end).starts_with("\r\n") ? 2 : 1));
     const auto line = cleaned(text.substr(0, end));
+    if (end == printable)
+        return line;
     if (firstWithStrayBytes_ == 0 && hasStrayBytes(line))
         firstWithStrayBytes_ = number_;
     if (isPlain(line))
