@@ -10,10 +10,10 @@ namespace {
 
 constexpr int kDimAfterMs = 200;
 
-/// Fades what is under it, and lets the mouse through.
+/// Fades or hides what is under it, and lets the mouse through.
 class Veil : public QWidget {
 public:
-    explicit Veil(QWidget* view) : QWidget(view) {
+    Veil(QWidget* view, bool hides) : QWidget(view), hides_(hides) {
         setObjectName("veil");
         setAttribute(Qt::WA_TransparentForMouseEvents);
         resize(QWIDGETSIZE_MAX / 1024, QWIDGETSIZE_MAX / 1024);
@@ -23,10 +23,21 @@ public:
 protected:
     void paintEvent(QPaintEvent*) override {
         auto colour = theme().surface;
-        colour.setAlphaF(0.6F);
-        QPainter(this).fillRect(parentWidget()->rect(), colour);
+        colour.setAlphaF(hides_ ? 1 : 0.6F);
+        QPainter painter(this);
+        painter.fillRect(parentWidget()->rect(), colour);
+        painter.setPen(theme().muted);
+        if (hides_)
+            painter.drawText(parentWidget()->rect(), Qt::AlignCenter, "Working…");
     }
+
+private:
+    bool hides_;
 };
+
+bool holdsNothing(const query::Dataset& data) {
+    return data.profileCount() == 0 && !data.hasSpans();
+}
 
 } // namespace
 
@@ -65,13 +76,14 @@ void QueryRunner::runIfDue() {
         return;
     due_ = false;
     running_ = true;
-    if (!answered_ && !dimDelay_.isActive())
+    if ((!answered_ || showsNothing_) && !dimDelay_.isActive())
         dimDelay_.start();
     const auto stop = stop_.get_token();
     const auto job = [question = question_, data = state_.data(), stop, isRepeat = answered_] {
         return stop.stop_requested() ? Delivery() : question(data, stop, isRepeat);
     };
-    state_.workers().run(this, job, [this, stop](const Delivery& deliver) {
+    const bool isOfNothing = holdsNothing(*state_.data());
+    state_.workers().run(this, job, [this, stop, isOfNothing](const Delivery& deliver) {
         if (stop.stop_requested())
             return;
         if (!deliver) {
@@ -79,6 +91,7 @@ void QueryRunner::runIfDue() {
             return runIfDue();
         }
         setDimmed(false);
+        showsNothing_ = isOfNothing;
         deliver();
         if (stop.stop_requested()) // The answer led to another question.
             return;
@@ -93,7 +106,7 @@ void QueryRunner::setDimmed(bool dimmed) {
     if (!dimmed)
         delete veil_;
     else if (!veil_)
-        veil_ = new Veil(view_);
+        veil_ = new Veil(view_, showsNothing_);
 }
 
 } // namespace spanfire::views

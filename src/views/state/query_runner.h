@@ -60,6 +60,8 @@ private:
     bool due_ = false;
     bool running_ = false;
     bool answered_ = false;
+    /// The view's answer, such as "there are no profiles", is from before any data was opened.
+    bool showsNothing_ = false;
     QTimer dimDelay_;
     QPointer<QWidget> veil_;
 };

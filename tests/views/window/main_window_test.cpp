@@ -251,6 +251,29 @@ TEST_F(WindowTest, ANewQuestionCancelsTheOldOneWhoseAnswerIsDropped) {
     EXPECT_THAT(answers, testing::ElementsAre(2));
 }
 
+TEST_F(WindowTest, AnAnswerAboutNoDataIsHiddenWhileTheOpenedDataTakesLong) {
+    QWidget shown;
+    shown.setPalette(QPalette(Qt::red));
+    shown.setAutoFillBackground(true);
+    shown.show();
+    views::QueryRunner runner(state(), &shown);
+    std::promise<void> mayAnswer;
+    runner.start(
+        [allowed = mayAnswer.get_future().share()](const query::Dataset& data, std::stop_token) {
+            if (data.profileCount() > 0)
+                allowed.wait();
+            return Result<int>(0);
+        },
+        [](const Result<int>&, const views::DatasetPtr&) {});
+    settle();
+    const auto corner = [&] { return shown.grab().toImage().pixelColor(0, 0); };
+    window().session().open({demoFile("pricing.cpu.pprof")});
+    waitUntil([&] { return corner() == views::theme().surface; });
+    mayAnswer.set_value();
+    settle();
+    EXPECT_EQ(corner(), QColor(Qt::red));
+}
+
 TEST_F(WindowTest, TheSearchBoxTellsFiltersFromFunctions) {
     const auto submit = [&](const QString& text) {
         press("Ctrl+F");

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -57,10 +58,21 @@ Residence residence(int statm) {
     return {pages[1] * pageBytes, pages[2] * pageBytes};
 }
 
+/// The C library keeps what was freed for later use. Giving it back holds up other threads, so it
+/// is done seldom.
+void trimHeapIfDue(const Residence& now, std::chrono::steady_clock::time_point& last) {
+    const auto time = std::chrono::steady_clock::now();
+    if (now.bytes - now.inFiles < memoryBudget() / 8 * 5 || time - last < std::chrono::seconds(2))
+        return;
+    last = time;
+    malloc_trim(0);
+}
+
 /// Ends when no spilled block is left.
 void watchResidence() {
     const int statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
     std::size_t afterRelease = 0;
+    std::chrono::steady_clock::time_point trimmedAt;
     for (auto before = residence(statm);;) {
         const auto now = residence(statm);
         const auto budget = memoryBudget();
@@ -79,6 +91,8 @@ void watchResidence() {
         if (releases)
             afterRelease = std::min(residence(statm).inFiles, budget / 8);
         const bool isAtRest = std::exchange(before, now).bytes == now.bytes;
+        if (!isAtRest)
+            trimHeapIfDue(now, trimmedAt);
         std::this_thread::sleep_for(std::chrono::milliseconds(isAtRest ? 10 : 1));
     }
     close(statm);
