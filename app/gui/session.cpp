@@ -25,7 +25,7 @@ constexpr int kMostSkippedPolls = 12;
 constexpr int kProgressMs = 50;
 /// A smaller workspace is read whole in about the time that a first picture would take.
 constexpr std::int64_t kLeastBytesToPreview = 32 << 20;
-constexpr std::int64_t kMostRowsToPreview = 10'000'000;
+constexpr std::int64_t kMostRowsToPreview = 1'000'000;
 
 void postLines(views::AppState& state, Notice::Level level, const QString& id,
                const QStringList& lines) {

@@ -223,10 +223,10 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory(dir=cache) as folder:
         scratch = Path(folder)
-        if parts & {"commands", "window", "growth", "huge"}:
-            print_sizes(build, parts, scratch, cache, arguments.runs)
         if "peers" in parts:
             print_peers(build, cache, arguments.runs)
+        if parts & {"commands", "window", "growth", "huge"}:
+            print_sizes(build, parts, scratch, cache, arguments.runs)
         if "shapes" in parts:
             print_shapes(build, scratch, cache)
         if "soak" in parts:

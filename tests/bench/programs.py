@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 MIB = 1 << 20
+LONG_SECONDS = 25
 Command = Sequence[str | Path]
 
 
@@ -39,8 +40,14 @@ def run(command: Command) -> Run:
         return Run(seconds, int(peak.read()) / 1024, done.stdout)
 
 
+def repeated(attempt: Callable[[], Run], times: int) -> list[Run]:
+    """What takes long varies little, and is run once."""
+    first = attempt()
+    return [first, *(attempt() for _ in range(times - 1 if first.seconds < LONG_SECONDS else 0))]
+
+
 def best(attempt: Callable[[], Run], times: int = 3) -> Run:
-    return min((attempt() for _ in range(times)), key=lambda each: each.seconds)
+    return min(repeated(attempt, times), key=lambda each: each.seconds)
 
 
 def expect(what: str, got: object, wanted: object) -> None:

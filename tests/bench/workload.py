@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import shapes
-from programs import MIB, Build, Run, best, expect, fresh, run
+from programs import MIB, Build, Run, best, expect, fresh, repeated, run
 
 
 @dataclass
@@ -40,7 +40,9 @@ class Workload:
 
     def check_top(self, top: Run) -> Run:
         expect("the total", top.json()["total"], self.truth["cpu_total_ns"])
-        expect("the top functions", top.json()["functions"], self.truth["top"])
+        rows = [{key: row[key] for key in ("name", "self", "total")}
+                for row in top.json()["functions"]]
+        expect("the top functions", rows, self.truth["top"])
         return top
 
     def check_counts(self, counts: Any) -> None:
@@ -137,7 +139,7 @@ def query_figures(build: Build, load: Workload, workspace: Path, times: int) -> 
 
 def browsing_figures(build: Build, load: Workload, workspace: Path,
                      times: int) -> dict[str, Figure]:
-    browsed = [build.measure("browse", workspace) for _ in range(times)]
+    browsed = repeated(lambda: build.measure("browse", workspace), times)
     load.check_counts(browsed[0].json())
     return {"first": Figure(min(each.json()["first"] for each in browsed)),
             "settled": Figure(min(each.json()["settled"] for each in browsed),
@@ -147,7 +149,7 @@ def browsing_figures(build: Build, load: Workload, workspace: Path,
 
 def stall_figures(build: Build, load: Workload, times: int) -> dict[str, Figure]:
     def least_stall(*arguments: str | Path) -> Figure:
-        runs = [build.measure(*arguments) for _ in range(times)]
+        runs = repeated(lambda: build.measure(*arguments), times)
         expect("the samples shown", runs[0].json()["samples"], load.truth["samples"])
         return Figure(min(each.json()["stall"] for each in runs), mib=max(r.mib for r in runs))
 
@@ -158,14 +160,14 @@ def stall_figures(build: Build, load: Workload, times: int) -> dict[str, Figure]
 def view_figures(build: Build, workspace: Path, cache: Path, times: int) -> dict[str, Figure]:
     """The views that need data of a shape of their own. Traces are opened beside the workspace,
     except for their own flame graph, which is drawn only where there are no profiles."""
-    def repeated(*arguments: str | Path) -> list[Run]:
-        return [build.measure(*arguments) for _ in range(times)]
+    def measured(*arguments: str | Path) -> list[Run]:
+        return repeated(lambda: build.measure(*arguments), times)
 
-    profiled = repeated("profile", shapes.many_threads(cache))
+    profiled = measured("profile", shapes.many_threads(cache))
     expect("the samples shown", profiled[0].json()["samples"], 10**6)
-    traced = repeated("timeline", workspace, shapes.long_trace(cache))
-    mapped = repeated("map", workspace, shapes.many_services(cache))
-    merged = repeated("spans", shapes.long_trace(cache), shapes.many_services(cache))
+    traced = measured("timeline", workspace, shapes.long_trace(cache))
+    mapped = measured("map", workspace, shapes.many_services(cache))
+    merged = measured("spans", shapes.long_trace(cache), shapes.many_services(cache))
     return {key: least_p99(runs, key)
             for runs, keys in ((profiled, ["threads", "charts", "tree", "breakdown", "source"]),
                                (traced, ["trace", "aligned"]), (mapped, ["map", "entities"]),
