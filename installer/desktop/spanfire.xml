@@ -32,4 +32,23 @@
     <icon name="spanfire"/>
     <glob pattern="*.cpuprofile"/>
   </mime-type>
+  <mime-type type="application/x-pstats">
+    <comment>Python profile</comment>
+    <icon name="spanfire"/>
+    <glob pattern="*.pstats"/>
+  </mime-type>
+  <!-- These two have the names that Hotspot and KCachegrind give them. -->
+  <mime-type type="application/x-perf-data">
+    <comment>perf recording</comment>
+    <glob pattern="perf.data"/>
+    <glob pattern="perf.data.old"/>
+    <magic>
+      <match type="string" offset="0" value="PERFILE2"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-kcachegrind">
+    <comment>Callgrind profile</comment>
+    <glob pattern="callgrind.out*"/>
+    <glob pattern="cachegrind.out*"/>
+  </mime-type>
 </mime-info>

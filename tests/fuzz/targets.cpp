@@ -1,9 +1,16 @@
 // One program for all targets; SPANFIRE_FUZZ_TARGET chooses. Besides not crashing, a parser must
 // give only batches that the layers above can trust.
 #include "fuzz/workspace_target.h"
+#include "model/formats/bpftrace/bpftrace.h"
+#include "model/formats/callgrind/callgrind.h"
+#include "model/formats/chrome_trace/chrome_trace.h"
 #include "model/formats/compression.h"
 #include "model/formats/cpuprofile/cpuprofile.h"
+#include "model/formats/dtrace/dtrace.h"
+#include "model/formats/firefox/firefox.h"
+#include "model/formats/flamebearer/flamebearer.h"
 #include "model/formats/folded/folded.h"
+#include "model/formats/goroutine_dump/goroutine_dump.h"
 #include "model/formats/io/json_stream.h"
 #include "model/formats/io/sources.h"
 #include "model/formats/jaeger/jaeger.h"
@@ -14,9 +21,13 @@
 #include "model/formats/pprof/pprof.h"
 #include "model/formats/pprof/scraped_page.h"
 #include "model/formats/pprof_legacy/pprof_legacy.h"
+#include "model/formats/pstats/pstats.h"
 #include "model/formats/pyroscope/push.h"
 #include "model/formats/pyroscope/upload.h"
+#include "model/formats/python_console/python_console.h"
 #include "model/formats/speedscope/speedscope.h"
+#include "model/formats/stackprof/stackprof.h"
+#include "model/formats/tempo/tempo.h"
 #include "model/formats/zipkin/zipkin.h"
 
 #include <cstdio>
@@ -94,6 +105,7 @@ void decodeAs(otlp::Signal signal, otlp::Encoding encoding, std::string_view byt
 
 void fuzzOtlpBinary(std::string_view bytes) {
     readWith(bytes, otlp::recognizeRecords(bytes) ? otlp::readRecords : otlp::readMessage);
+    readWith(bytes, tempo::read);
     // A sender may name any signal, and a user any revision.
     decodeAs(static_cast<otlp::Signal>(bytes.size() % 4), otlp::Encoding::Protobuf, bytes,
              static_cast<otlp::Revision>(bytes.size() % 7));
@@ -135,6 +147,25 @@ void fuzzOtherJson(std::string_view bytes) {
     readJsonWith(bytes, speedscope::read);
     readJsonWith(bytes, jaeger::read);
     readJsonWith(bytes, zipkin::read);
+    readJsonWith(bytes, flamebearer::read);
+    readJsonWith(bytes, python_console::read);
+}
+
+void fuzzTimelines(std::string_view bytes) {
+    readJsonWith(bytes, chrome_trace::read);
+    readJsonWith(bytes, firefox::read);
+}
+
+void fuzzCallGraphs(std::string_view bytes) {
+    readWith(bytes, callgrind::read);
+    readWith(bytes, pstats::read);
+    readJsonWith(bytes, stackprof::read);
+}
+
+void fuzzPrintedStacks(std::string_view bytes) {
+    readWith(bytes, bpftrace::read);
+    readWith(bytes, dtrace::read);
+    readWith(bytes, goroutine_dump::read);
 }
 
 /// The input is taken as a URL's query, as a whole form, as each part of one, and as a push.
@@ -181,6 +212,9 @@ constexpr std::pair<std::string_view, Target> kTargets[] = {
     {"jfr", fuzzJfr},
     {"text-profiles", fuzzTextProfiles},
     {"other-json", fuzzOtherJson},
+    {"timelines", fuzzTimelines},
+    {"call-graphs", fuzzCallGraphs},
+    {"printed-stacks", fuzzPrintedStacks},
     {"pyroscope", fuzzPyroscope},
     {"any-file", fuzzAnyFile},
     {"workspace", spanfire::test::fuzzWorkspace}};

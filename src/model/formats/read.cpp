@@ -71,10 +71,8 @@ void readWhole(Input input, ReadContext& context, bool worthAThread) {
     unwrapAndRead(std::move(input), context, readKnownFormat, 0, worthAThread);
 }
 
-Result<ReadReport> readSource(std::string_view name, const std::function<ByteSource()>& open,
-                              std::uintmax_t sizeBytes, const ReadOptions& options,
-                              const BatchSink& sink) {
-    ReadContext context(name, options, sink);
+Result<ReadReport> readSource(ReadContext& context, const std::function<ByteSource()>& open,
+                              std::uintmax_t sizeBytes) {
     try {
         context.part("",
                      [&] { readWhole(Input(context.counted(open())), context, sizeBytes > kMiB); });
@@ -90,14 +88,16 @@ Result<ReadReport> readFile(const std::filesystem::path& path, const ReadOptions
                             const BatchSink& sink) {
     std::error_code unknown;
     const auto size = std::filesystem::file_size(path, unknown);
+    ReadContext context(path.native(), options, sink);
+    context.setLocalFile(path);
     return readSource(
-        path.native(), [&] { return fileSource(path, options.stop); },
-        unknown || path == "-" ? 0 : size, options, sink);
+        context, [&] { return fileSource(path, options.stop); }, unknown || path == "-" ? 0 : size);
 }
 
 Result<ReadReport> readBytes(std::string_view name, std::string_view bytes,
                              const ReadOptions& options, const BatchSink& sink) {
-    return readSource(name, [&] { return memorySource(bytes); }, bytes.size(), options, sink);
+    ReadContext context(name, options, sink);
+    return readSource(context, [&] { return memorySource(bytes); }, bytes.size());
 }
 
 } // namespace spanfire::formats

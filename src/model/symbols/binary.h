@@ -16,6 +16,8 @@ public:
     /// Null if none of the files can be read.
     static std::unique_ptr<Binary> open(const std::vector<std::filesystem::path>& paths);
 
+    std::uint64_t baseAddress() const { return files_.front()->baseAddress(); }
+
     /// The binary's own address for a place in a mapping that starts at this offset of the file.
     std::uint64_t addressOf(std::uint64_t intoMapping, std::uint64_t mappingOffset) const;
 

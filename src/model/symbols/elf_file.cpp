@@ -58,6 +58,14 @@ std::vector<ElfFile::Segment> ElfFile::codeSegments() const {
     return segments;
 }
 
+std::uint64_t ElfFile::baseAddress() const {
+    GElf_Phdr header;
+    for (int at = 0; gelf_getphdr(elf_, at, &header); ++at)
+        if (header.p_type == PT_LOAD)
+            return header.p_vaddr;
+    return 0;
+}
+
 std::vector<ElfFile::Function> ElfFile::functions() const {
     std::vector<Function> found;
     for (auto* section = elf_nextscn(elf_, nullptr); section;

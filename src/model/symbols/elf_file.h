@@ -36,6 +36,8 @@ public:
     /// OpenTelemetry's id for any binary: a hash of its head, its tail and its length.
     std::string headTailHash() const;
     std::vector<Segment> codeSegments() const;
+    /// The address of its first loaded byte: 0 if it is position-independent.
+    std::uint64_t baseAddress() const;
     /// From its symbol tables.
     std::vector<Function> functions() const;
 

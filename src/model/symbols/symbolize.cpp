@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/data/attributes.h"
 #include "model/data/dictionary_builder.h"
+#include "model/data/mapping_attributes.h"
 #include "model/symbols/binary.h"
 #include "model/symbols/binary_search.h"
 
@@ -35,6 +36,8 @@ bool isBare(const data::Dictionary& dictionary, const data::Location& location) 
 std::uint64_t addressIn(const Binary& binary, const data::Dictionary& dictionary,
                         const data::Location& location) {
     const auto& mapping = dictionary[location.mapping];
+    if (data::findAttribute(dictionary, mapping.attributes, data::kRelativeAddresses))
+        return binary.baseAddress() + location.address;
     if (data::findAttribute(dictionary, location.attributes, "profile.frame.type") ||
         location.address < mapping.memoryStart || location.address >= mapping.memoryLimit)
         return location.address;

@@ -91,6 +91,9 @@ TEST_F(Installed, ADesktopOpensProfilesAndWorkspacesWithIt) {
     const std::pair<fs::path, std::string> files[] = {
         {profile, "application/x-pprof"},
         {prefix.write("pprof.shop.samples.cpu.001.pb.gz", readAll(profile)), "application/x-pprof"},
+        {prefix.write("shop.pstats", "{)\3"), "application/x-pstats"},
+        {prefix.write("before.data", "PERFILE2h"), "application/x-perf-data"},
+        {prefix.write("callgrind.out.412", "events: Ir\n"), "application/x-kcachegrind"},
         {workspace, "application/x-spanfire"},
         {prefix.write("attachment", readAll(workspace)), "application/x-spanfire"}};
     for (const auto& [file, type] : files) {

@@ -98,7 +98,6 @@ TEST(Folded, SingleFramesAreEnough) {
 
 TEST(Folded, OtherTextWhoseLinesEndInNumbersIsRefused) {
     for (const auto* text : {
-             "version: 1\npid: 12\nevents: Ir\n\nfn=(1) main\n3 40\n+1 60\ncalls=1 9\n* 900\n",
              "2026-01-02 10:00:01 request took 12\n2026-01-02 10:00:02 request took 15\n",
              "2026-01-02T10:00:01Z;api;status 200\n2026-01-02T10:00:02Z;api;status 500\n",
              "[INFO] started 4\n[WARN] retries 2\n",

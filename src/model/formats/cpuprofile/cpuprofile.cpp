@@ -9,13 +9,12 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 namespace spanfire::formats::cpuprofile {
 namespace {
 
 using namespace data;
-
-constexpr double kMicrosecondNs = 1e3;
 
 /// The debugging protocol returns a profile inside an object.
 Json profileIn(Json root) {
@@ -25,11 +24,13 @@ Json profileIn(Json root) {
 /// The call tree, which is a list of nodes with ids, or nested under "head".
 class NodeTree {
 public:
-    NodeTree(Json profile, DictionaryBuilder& builder) : builder_(builder) {
-        for (const auto node : profile["nodes"].items())
-            nodes_.push_back({node});
-        if (profile["head"])
-            nodes_.push_back({profile["head"]});
+    NodeTree(std::span<const Chunk> chunks, DictionaryBuilder& builder) : builder_(builder) {
+        for (const auto& chunk : chunks) {
+            for (const auto node : chunk.profile["nodes"].items())
+                nodes_.push_back({node});
+            if (chunk.profile["head"])
+                nodes_.push_back({chunk.profile["head"]});
+        }
         for (std::size_t at = 0; at < nodes_.size(); ++at) {
             const auto node = nodes_[at].json;
             if (node["id"] && !byId_.emplace(node["id"].integer(), at).second)
@@ -95,12 +96,8 @@ private:
         // Counted from 0 in a call frame, and from 1 in the old nested form.
         const auto line = std::max<std::int64_t>(
             checkedSum(frame["lineNumber"].integer(), frame["children"] ? 0 : 1), 0);
-        std::string name(trim(frame["functionName"].text()));
-        // Functions are told apart by name, and most of JavaScript's have none.
-        if (name.empty() || name == "(anonymous)" || name == "(anonymous function)")
-            name =
-                url.empty() ? "(anonymous)" : fmt::format("(anonymous {}:{})", baseName(url), line);
-        return builder_.frame(name, url, url.empty() ? 0 : line);
+        return builder_.frame(scriptFunctionName(trim(frame["functionName"].text()), url, line),
+                              url, url.empty() ? 0 : line);
     }
 
     DictionaryBuilder& builder_;
@@ -108,37 +105,37 @@ private:
     absl::flat_hash_map<std::int64_t, std::size_t> byId_;
 };
 
-/// Whole microseconds are exact, also where a double would not hold the nanoseconds.
 std::int64_t nanosecondsOf(double microseconds) {
-    const auto whole = checkedRound(microseconds);
-    return checkedSum(checkedProduct(whole, 1000),
-                      checkedRound((microseconds - static_cast<double>(whole)) * kMicrosecondNs));
+    return checkedScale(microseconds, 1000);
 }
 
 /// In the file's order, which is not always that of time: V8 queues samples from two threads.
-std::vector<std::int64_t> sampleTimes(Json json, std::int64_t startNs) {
+std::vector<std::int64_t> sampleTimes(std::span<const Chunk> chunks, std::int64_t startNs) {
     std::vector<std::int64_t> times;
-    for (auto timeNs = startNs; const auto delta : json["timeDeltas"].items())
-        times.push_back(timeNs = checkedSum(timeNs, nanosecondsOf(delta.real())));
-    if (times.empty())
-        for (const auto stamp : json["timestamps"].items())
-            times.push_back(nanosecondsOf(stamp.real()));
+    for (auto timeNs = startNs; const auto& chunk : chunks) {
+        for (const auto delta : chunk.timeDeltas.items())
+            times.push_back(timeNs = checkedSum(timeNs, nanosecondsOf(delta.real())));
+        if (chunk.timeDeltas.items().empty())
+            for (const auto stamp : chunk.profile["timestamps"].items())
+                times.push_back(nanosecondsOf(stamp.real()));
+    }
     for (auto& timeNs : times)
         timeNs = std::max<std::int64_t>(timeNs, 0);
     return times;
 }
 
-std::vector<StackId> sampleStacks(Json json, NodeTree& tree, DictionaryBuilder& builder,
-                                  Batch& batch) {
+std::vector<StackId> sampleStacks(std::span<const Chunk> chunks, NodeTree& tree,
+                                  DictionaryBuilder& builder, Batch& batch) {
     std::vector<StackId> stacks;
     Repairs undefined;
-    for (const auto id : json["samples"].items()) {
-        const auto node = tree.find(id.integer());
-        if (!node)
-            undefined.note(stacks.size() + 1);
-        stacks.push_back(node ? tree.stack(*node)
-                              : builder.intern(StackNode{{}, builder.frame(kUnknownFrame)}));
-    }
+    for (const auto& chunk : chunks)
+        for (const auto id : chunk.profile["samples"].items()) {
+            const auto node = tree.find(id.integer());
+            if (!node)
+                undefined.note(stacks.size() + 1);
+            stacks.push_back(node ? tree.stack(*node)
+                                  : builder.intern(StackNode{{}, builder.frame(kUnknownFrame)}));
+        }
     if (2 * undefined.count() > stacks.size())
         malformed("{} of its {} samples use a node that is never defined", undefined.count(),
                   stacks.size());
@@ -184,13 +181,12 @@ void addLineTicks(Profile& profile, const NodeTree& tree, DictionaryBuilder& bui
         setLineTicks(profile, builder, all);
 }
 
-Profile cpuProfile(Json json, NodeTree& tree, DictionaryBuilder& builder, Batch& batch) {
-    // The nested form gives its start and end in seconds.
-    const double scale = json["head"] ? 1e6 : 1;
-    const auto startNs = std::max<std::int64_t>(nanosecondsOf(json["startTime"].real() * scale), 0);
-    const auto endNs = std::max(nanosecondsOf(json["endTime"].real() * scale), startNs);
-    const auto stacks = sampleStacks(json, tree, builder, batch);
-    auto times = sampleTimes(json, startNs);
+Profile cpuProfile(const Recording& recording, NodeTree& tree, DictionaryBuilder& builder,
+                   Batch& batch) {
+    const auto startNs = std::max<std::int64_t>(recording.startNs, 0);
+    const auto endNs = std::max(recording.endNs, startNs);
+    const auto stacks = sampleStacks(recording.chunks, tree, builder, batch);
+    auto times = sampleTimes(recording.chunks, startNs);
     matchTimes(times, stacks.size(), endNs, batch);
 
     auto profile = times.empty()
@@ -211,7 +207,6 @@ Profile cpuProfile(Json json, NodeTree& tree, DictionaryBuilder& builder, Batch&
     for (std::size_t at = 0; stacks.empty() && at < tree.size(); ++at)
         if (const auto hits = tree[at]["hitCount"].amount(); hits != 0)
             addRow(profile, {tree.stack(at)}, {hits});
-    addLineTicks(profile, tree, builder);
     return profile;
 }
 
@@ -231,13 +226,31 @@ bool recognize(Json root) {
     return first["callFrame"] || first["functionName"];
 }
 
+Recording recordingOf(Json profile) {
+    // The nested form gives its start and end in seconds.
+    const double scale = profile["head"] ? 1e6 : 1;
+    return {{{profile, profile["timeDeltas"]}},
+            nanosecondsOf(profile["startTime"].real() * scale),
+            nanosecondsOf(profile["endTime"].real() * scale)};
+}
+
+Profile decode(const Recording& recording, DictionaryBuilder& builder, Batch& batch) {
+    NodeTree tree(recording.chunks, builder);
+    return cpuProfile(recording, tree, builder, batch);
+}
+
 void read(Json root, std::string_view, ReadContext& context) {
     const auto json = profileIn(root);
+    const auto recording = recordingOf(json);
     DictionaryBuilder builder;
-    NodeTree tree(json, builder);
+    NodeTree tree(recording.chunks, builder);
     Batch batch;
-    batch.profiles.push_back(json["head"]["selfSize"] ? heapProfile(tree, builder)
-                                                      : cpuProfile(json, tree, builder, batch));
+    if (json["head"]["selfSize"]) {
+        batch.profiles.push_back(heapProfile(tree, builder));
+    } else {
+        batch.profiles.push_back(cpuProfile(recording, tree, builder, batch));
+        addLineTicks(batch.profiles.back(), tree, builder);
+    }
     batch.dictionary = builder.dictionary();
     context.emit("cpuprofile", std::move(batch));
 }

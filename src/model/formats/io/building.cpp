@@ -1,6 +1,8 @@
 #include "model/formats/io/building.h"
 
+#include "model/base/text.h"
 #include "model/base/time.h"
+#include "model/formats/io/lines.h"
 #include "model/formats/io/refusal.h"
 
 #include <algorithm>
@@ -41,6 +43,28 @@ data::LocationId withFrameType(data::DictionaryBuilder& builder, data::Location 
         location.attributes = builder.attributes({&attribute, 1});
     }
     return builder.intern(location);
+}
+
+std::string scriptFunctionName(std::string_view name, std::string_view url, std::int64_t line) {
+    if (!name.empty() && name != "(anonymous)" && name != "(anonymous function)")
+        return std::string(name);
+    return url.empty() ? "(anonymous)" : fmt::format("(anonymous {}:{})", baseName(url), line);
+}
+
+std::string_view withoutOffset(std::string_view symbol) {
+    const auto plus = symbol.rfind('+');
+    return plus != symbol.npos && plus > 0 && parseHex(symbol.substr(plus + 1))
+               ? symbol.substr(0, plus)
+               : symbol;
+}
+
+data::LocationId frameInBinary(data::DictionaryBuilder& builder, std::string_view name,
+                               std::string_view binary, std::string_view frameType) {
+    auto location = builder.dictionary()[builder.frame(name)];
+    if (!binary.empty())
+        location.mapping =
+            builder.intern(data::Mapping{.file = builder.intern(binary), .hasFunctions = true});
+    return withFrameType(builder, location, frameType);
 }
 
 data::Attribute numberAttribute(data::DictionaryBuilder& builder, std::string_view key,

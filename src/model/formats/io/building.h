@@ -33,6 +33,16 @@ void addRow(data::Profile& profile, const Row& row, std::initializer_list<std::i
 data::LocationId withFrameType(data::DictionaryBuilder& builder, data::Location location,
                                std::string_view frameType);
 
+/// Functions are told apart by name, and most of JavaScript's have none. These get their place.
+std::string scriptFunctionName(std::string_view name, std::string_view url, std::int64_t line);
+
+/// "main" for "main+0x1c" and for "main+28".
+std::string_view withoutOffset(std::string_view symbol);
+
+/// A location with a function and the binary that it lies in, which may be empty.
+data::LocationId frameInBinary(data::DictionaryBuilder& builder, std::string_view name,
+                               std::string_view binary, std::string_view frameType = {});
+
 data::Attribute numberAttribute(data::DictionaryBuilder& builder, std::string_view key,
                                 std::int64_t number);
 

@@ -33,6 +33,8 @@ public:
     std::size_t length() const { return at_; }
     /// Where a later line starts with a bracket, as the next record would; else 0.
     std::size_t nextRecord() const { return nextRecord_; }
+    /// Where the last array or object directly inside the document ended; else 0.
+    std::size_t lastItemEnd() const { return lastItemEnd_; }
     bool tooDeep() const { return depth_ > kMaxJsonDepth; }
 
 private:
@@ -62,8 +64,11 @@ private:
                 state_ = State::Broken;
                 return;
             }
-        } else if ((byte == '}' || byte == ']') && --depth_ == 0) {
-            state_ = State::Whole;
+        } else if (byte == '}' || byte == ']') {
+            if (--depth_ == 0)
+                state_ = State::Whole;
+            else if (depth_ == 1)
+                lastItemEnd_ = at_ + 1;
         }
         inString_ = byte == '"';
         if (static_cast<unsigned char>(byte) > ' ')
@@ -75,13 +80,15 @@ private:
     std::size_t at_ = 0;
     std::size_t depth_ = 0;
     std::size_t nextRecord_ = 0;
+    std::size_t lastItemEnd_ = 0;
     bool inString_ = false;
     bool valueMayFollow_ = true;
 };
 
 class JsonStream {
 public:
-    JsonStream(Input& input, ReadContext& context) : input_(input), context_(context) {}
+    JsonStream(Input& input, ReadContext& context, bool (*mayStayOpen)(Json))
+        : input_(input), context_(context), mayStayOpen_(mayStayOpen) {}
 
     void read(const std::function<void(Json, std::string_view)>& visit) {
         while (skipSeparators()) {
@@ -165,8 +172,25 @@ private:
             consume(text);
             return text;
         }
+        if (scanner.state() == DocumentScanner::State::Open && closeArray(scanner, text))
+            return closedArray_;
         recover(scanner, text);
         return {};
+    }
+
+    bool closeArray(const DocumentScanner& scanner, std::string_view text) {
+        if (!mayStayOpen_ || text[0] != '[' || scanner.lastItemEnd() == 0)
+            return false;
+        input_.checkSource();
+        closedArray_ = std::string(text.substr(0, scanner.lastItemEnd())) + ']';
+        if (!guarded([&] { return mayStayOpen_(parser_.parse(closedArray_)); }).value_or(false))
+            return false;
+        const bool isCut = text.find_first_not_of(", \t\r\n", scanner.lastItemEnd()) != text.npos;
+        consume(text);
+        if (isCut)
+            context_.warn(
+                fmt::format("cut short at line {}; the whole items before it were read", line_));
+        return true;
     }
 
     void recover(const DocumentScanner& scanner, std::string_view text) {
@@ -194,6 +218,8 @@ private:
 
     Input& input_;
     ReadContext& context_;
+    bool (*mayStayOpen_)(Json);
+    std::string closedArray_;
     JsonParser parser_;
     std::uint64_t line_ = 1;
 };
@@ -216,8 +242,9 @@ bool startsAsJson(std::string_view head) {
 }
 
 void forEachJsonDocument(Input& input, ReadContext& context,
-                         const std::function<void(Json, std::string_view)>& visit) {
-    JsonStream(input, context).read(visit);
+                         const std::function<void(Json, std::string_view)>& visit,
+                         bool (*mayStayOpen)(Json)) {
+    JsonStream(input, context, mayStayOpen).read(visit);
 }
 
 } // namespace spanfire::formats

@@ -26,5 +26,8 @@ constexpr bool isSuspiciousRatio(std::uint64_t packedBytes, std::uint64_t unpack
 inline constexpr int kMaxWrappers = 8;
 inline constexpr std::size_t kMaxJsonDepth = 1024;
 inline constexpr std::size_t kMaxSampleTypes = 1024;
+/// Of a file that has calls instead of stacks: its event types, and the values that its stacks get.
+inline constexpr std::size_t kMaxCallgrindEvents = 64;
+inline constexpr std::int64_t kMaxEstimatedValues = 100'000'000;
 
 } // namespace spanfire::formats

@@ -111,7 +111,8 @@ Result<ReadReport> ReadContext::finish() {
     if (batches_ == 0 && !report_.errors.empty())
         return fail(report_.errors.front());
     if (batches_ == 0)
-        return fail(Errc::Unsupported, "it holds no profiles, traces, logs or metrics");
+        return fail(Errc::Unsupported, "it holds no profiles, traces, logs or metrics{}",
+                    report_.warnings.empty() ? "" : "; " + report_.warnings.back());
     if (skipped_ > kMaxMessages)
         report_.errors.push_back(
             {Errc::Malformed, fmt::format("{} more were left out", skipped_ - kMaxMessages)});

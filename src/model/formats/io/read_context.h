@@ -27,6 +27,10 @@ public:
     /// The file's name, followed by that of the archive member being read.
     std::string name() const { return member_.empty() ? name_ : name_ + "/" + member_; }
 
+    /// None for bytes that came from elsewhere, such as a URL. "-" is standard input.
+    const std::optional<std::filesystem::path>& localFile() const { return localFile_; }
+    void setLocalFile(std::filesystem::path path) { localFile_ = std::move(path); }
+
     /// Hands on a batch. One whose records were all rejected is refused.
     void emit(std::string_view format, data::Batch batch);
     void warn(std::string_view message);
@@ -74,6 +78,7 @@ private:
 
     std::string name_;
     std::string member_;
+    std::optional<std::filesystem::path> localFile_;
     const ReadOptions& options_;
     const BatchSink& sink_;
     ReadReport report_;

@@ -36,4 +36,11 @@ std::int64_t checkedRound(double value) {
     return std::llround(value);
 }
 
+std::int64_t checkedScale(double value, std::int64_t unit) {
+    const auto whole = checkedRound(value);
+    const auto fraction = value - static_cast<double>(whole);
+    return checkedSum(checkedProduct(whole, unit),
+                      checkedRound(fraction * static_cast<double>(unit)));
+}
+
 } // namespace spanfire::formats

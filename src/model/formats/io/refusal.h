@@ -58,6 +58,8 @@ std::int64_t checkedSum(std::int64_t a, std::int64_t b);
 std::int64_t checkedProduct(std::int64_t a, std::int64_t b);
 /// The nearest whole number; fails if there is none in 64 bits.
 std::int64_t checkedRound(double value);
+/// `value` times `unit`. A whole value is exact, also where a double would not hold the product.
+std::int64_t checkedScale(double value, std::int64_t unit);
 
 /// Runs `work`, and starts the message of its refusal with a place such as "line 7".
 template <class Work>

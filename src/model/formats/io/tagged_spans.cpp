@@ -22,21 +22,13 @@ std::string idDigits(Json id, std::size_t width) {
     invalidRecord("expected an id of up to {} hex digits, found {}", width, excerpt(text));
 }
 
-std::optional<SpanKind> kindNamed(std::string_view name) {
-    for (const auto kind : {SpanKind::Internal, SpanKind::Server, SpanKind::Client,
-                            SpanKind::Producer, SpanKind::Consumer})
-        if (nameOf(kind) == name)
-            return kind;
-    return std::nullopt;
-}
-
 /// Returns whether the tag was moved to a field of the span or its scope.
 bool absorbTag(const Dictionary& dictionary, const Attribute& tag, Span& span, Scope& scope,
                Batch& batch) {
     const auto key = dictionary[tag.key];
     const auto text = [&] { return lowerCase(trim(valueText(dictionary, tag.value))); };
     if (key == "span.kind") {
-        const auto kind = kindNamed(text());
+        const auto kind = spanKindNamed(text());
         if (!kind && !text().empty() && text() != "unspecified")
             warnOfUnknown(batch, "span kind", text(), "unspecified");
         span.kind = kind.value_or(span.kind);
@@ -68,6 +60,14 @@ bool absorbTag(const Dictionary& dictionary, const Attribute& tag, Span& span, S
 }
 
 } // namespace
+
+std::optional<SpanKind> spanKindNamed(std::string_view name) {
+    for (const auto kind : {SpanKind::Internal, SpanKind::Server, SpanKind::Client,
+                            SpanKind::Producer, SpanKind::Consumer})
+        if (nameOf(kind) == name)
+            return kind;
+    return std::nullopt;
+}
 
 SpanId spanIdOf(Json id) {
     return spanIdFromHex(idDigits(id, 16)).value_or(SpanId{});

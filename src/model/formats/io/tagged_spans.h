@@ -6,8 +6,11 @@
 
 #include <vector>
 
-/// What Jaeger's and Zipkin's JSON have in common.
+/// What the JSON formats of spans other than OTLP have in common.
 namespace spanfire::formats {
+
+/// In lower case.
+std::optional<data::SpanKind> spanKindNamed(std::string_view name);
 
 /// Hex, with or without its leading zeros; zero if absent. Anything else makes the span invalid.
 SpanId spanIdOf(Json id);

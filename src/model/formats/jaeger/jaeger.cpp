@@ -144,13 +144,15 @@ private:
 } // namespace
 
 bool recognize(Json root) {
-    return isTrace(root) || isTrace(root["data"].front());
+    return isTrace(root) || isTrace(root["data"]) || isTrace(root["data"].front());
 }
 
 void read(Json root, std::string_view, ReadContext& context) {
     JaegerReader reader;
     if (isTrace(root))
         reader.addTrace(root);
+    else if (isTrace(root["data"]))
+        reader.addTrace(root["data"]);
     else
         for (const auto trace : root["data"].items())
             reader.addTrace(trace);

@@ -4,6 +4,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <algorithm>
+
 namespace spanfire::formats::pprof_legacy {
 namespace {
 
@@ -70,6 +72,26 @@ private:
     std::string binary_;
 };
 
+/// The ways into an allocator that is linked into the program. Queries cut a stack at the first of
+/// these, once its frames have names.
+constexpr std::string_view kAllocatorEntries =
+    R"((tc_|je_|_rjem_|__libc_)?(malloc|calloc|realloc|valloc|pvalloc|memalign|posix_memalign|)"
+    R"(aligned_alloc|mallocx|rallocx)|tc_new(array)?(_aligned)?(_nothrow)?|tcmalloc::.*|)"
+    R"(operator new(\[\])?)";
+
+bool isAllocatorLibrary(std::string_view path) {
+    return baseName(path).starts_with("libjemalloc") || baseName(path).starts_with("libtcmalloc");
+}
+
+/// A shared allocator is known by its file, so its frames can go even if it has no symbols.
+void dropAllocatorFrames(const Dictionary& dictionary, std::vector<LocationId>& leafFirst) {
+    const auto caller = std::ranges::find_if_not(leafFirst, [&](LocationId location) {
+        return isAllocatorLibrary(dictionary[dictionary[dictionary[location].mapping].file]);
+    });
+    if (caller != leafFirst.end())
+        leafFirst.erase(leafFirst.begin(), caller);
+}
+
 } // namespace
 
 void AddressProfile::setPeriod(TypeName type, std::int64_t period) {
@@ -82,8 +104,11 @@ void AddressProfile::finish(Lines& lines, ReadContext& context) {
     while (const auto line = lines.next())
         if (const auto mapping = map.add(*line))
             profile.mappings.push_back(*mapping);
+    const bool isHeap = builder.dictionary()[profile.periodType.type] == "space";
     absl::flat_hash_map<std::uint64_t, LocationId> locations;
     for (auto& [values, addresses, named, attributes] : samples) {
+        if (isHeap && named.empty())
+            profile.dropFrames = builder.intern(kAllocatorEntries);
         if (named.empty())
             for (const auto address : addresses) {
                 const auto [known, isNew] = locations.try_emplace(address);
@@ -91,6 +116,8 @@ void AddressProfile::finish(Lines& lines, ReadContext& context) {
                     known->second = builder.intern(Location{map.find(address), address});
                 named.push_back(known->second);
             }
+        if (isHeap)
+            dropAllocatorFrames(builder.dictionary(), named);
         addRow(profile, {builder.stack(named), attributes},
                {values[0], values[1], values[2], values[3]});
     }

@@ -26,6 +26,8 @@ struct AddressProfile {
     void setPeriod(TypeName type, std::int64_t period);
     /// Reads the remaining lines as the memory map, and hands the profile on.
     void finish(Lines& lines, ReadContext& context);
+    /// The same for Java, whose addresses are numbers of frames that the remaining lines name.
+    void finishJava(std::string_view firstLine, Lines& lines, ReadContext& context);
 };
 
 } // namespace spanfire::formats::pprof_legacy

@@ -23,11 +23,11 @@ struct WordFormat {
 
 constexpr std::size_t kHeaderWords = 5;
 
-/// The header is 0, 3, 0, the period in microseconds, 0.
+/// The header is 0, 3, 0 (or 1 for Java), the period in microseconds, 0.
 std::optional<WordFormat> wordFormatOf(std::string_view head) {
     for (const auto words : {WordFormat{8, false}, {8, true}, {4, false}, {4, true}})
         if (head.size() >= kHeaderWords * words.size && words.at(head, 0) == 0 &&
-            words.at(head, 1) == 3 && words.at(head, 2) == 0 && words.at(head, 3) > 0 &&
+            words.at(head, 1) == 3 && words.at(head, 2) <= 1 && words.at(head, 3) > 0 &&
             words.at(head, 4) == 0)
             return words;
     return std::nullopt;
@@ -50,7 +50,7 @@ void dropHandlerFrame(std::vector<AddressProfile::Sample>& samples) {
 
 /// Nothing for the record that ends the samples.
 std::optional<AddressProfile::Sample> readCpuSample(Input& input, WordFormat words,
-                                                    std::int64_t periodNs) {
+                                                    std::int64_t periodNs, bool isJava) {
     const auto start = input.take(2 * words.size, "a sample, or the mark that ends them,");
     const auto count = static_cast<std::int64_t>(words.at(start, 0));
     const auto depth = words.at(start, 1);
@@ -62,7 +62,7 @@ std::optional<AddressProfile::Sample> readCpuSample(Input& input, WordFormat wor
     AddressProfile::Sample sample{.values = {count, checkedProduct(count, periodNs)}};
     // All but the leaf are return addresses, which lie just after the call.
     for (std::size_t at = 0; at < depth; ++at)
-        sample.addresses.push_back(words.at(frames, at) - (at > 0 ? 1 : 0));
+        sample.addresses.push_back(words.at(frames, at) - (at > 0 && !isJava ? 1 : 0));
     return sample;
 }
 
@@ -78,18 +78,21 @@ void readCpu(Input& input, ReadContext& context) {
         malformed("not a gperftools CPU profile");
     const auto header = input.take(kHeaderWords * words->size, "the header");
     const auto periodNs = checkedProduct(static_cast<std::int64_t>(words->at(header, 3)), 1000);
+    const bool isJava = words->at(header, 2) == 1;
     AddressProfile result;
     result.profile = newProfile(result.builder, {{"samples", "count"}, {"cpu", "nanoseconds"}});
     result.setPeriod({"cpu", "nanoseconds"}, periodNs);
-    while (auto sample = readCpuSample(input, *words, periodNs))
+    while (auto sample = readCpuSample(input, *words, periodNs, isJava))
         result.samples.push_back(std::move(*sample));
+    Lines lines(input);
+    if (isJava)
+        return result.finishJava("", lines, context);
     dropHandlerFrame(result.samples);
     dropHandlerFrame(result.samples);
     // The leaf may be there twice: from the signal's context, and from unwinding.
     for (auto& sample : result.samples)
         if (auto& stack = sample.addresses; stack.size() > 1 && stack[0] == stack[1] + 1)
             stack.erase(stack.begin() + 1);
-    Lines lines(input);
     result.finish(lines, context);
 }
 

@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-/// The formats from before profile.proto, which gperftools, jemalloc and Go's ?debug=1 still write.
+/// The formats from before profile.proto, of gperftools, jemalloc, Go's ?debug=1 and Java agents.
 namespace spanfire::formats::pprof_legacy {
 
 /// gperftools' binary CPU profile.

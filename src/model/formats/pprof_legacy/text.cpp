@@ -1,4 +1,5 @@
 #include "model/base/text.h"
+#include "model/base/units.h"
 #include "model/formats/pprof_legacy/address_profile.h"
 #include "model/formats/pprof_legacy/pprof_legacy.h"
 
@@ -8,7 +9,7 @@
 namespace spanfire::formats::pprof_legacy {
 namespace {
 
-enum class TextKind : std::uint8_t { Heap, Jemalloc, Contention, Count };
+enum class TextKind : std::uint8_t { Heap, Jemalloc, JavaHeap, Contention, Count };
 
 constexpr std::string_view kCountMark = " profile: total ";
 
@@ -18,6 +19,8 @@ std::optional<TextKind> kindOfHeader(std::string_view line) {
         return TextKind::Heap;
     if (line.starts_with("heap_v2/"))
         return TextKind::Jemalloc;
+    if (line.starts_with("--- heapz "))
+        return TextKind::JavaHeap;
     if (line.starts_with("--- contention") || line.starts_with("--- mutex:"))
         return TextKind::Contention;
     if (const auto mark = line.find(kCountMark); mark != line.npos && line.find(' ') == mark)
@@ -62,13 +65,24 @@ public:
             const auto type = header.substr(0, header.find(kCountMark));
             setTypes({{type, "count"}});
             out_.setPeriod({type, "count"}, 1);
+        } else if (kind_ == TextKind::JavaHeap) {
+            constexpr std::int64_t kJavaRateBytes = 512 << 10;
+            setTypes({{"inuse_objects", "count"}, {"inuse_space", "bytes"}});
+            out_.setPeriod({"space", "bytes"}, kJavaRateBytes);
+            isJava_ = true;
         } else {
             readHeapHeader(header);
         }
     }
 
     bool isSetting(std::string_view line) const {
-        return kind_ == TextKind::Contention && !hasSamples() && line.find('=') != line.npos;
+        return (kind_ == TextKind::Contention || isJava_) && !hasSamples() &&
+               line.find('=') != line.npos;
+    }
+
+    bool endsSamples(std::string_view line) const {
+        return line.starts_with("---") || line == "MAPPED_LIBRARIES:" ||
+               (isJava_ && line.starts_with("0x"));
     }
 
     void addLine(std::string_view line) {
@@ -89,10 +103,14 @@ public:
     void skipSample() { inSample_ = false; }
     bool hasSamples() const { return !out_.samples.empty(); }
 
-    void finish(Lines& lines, ReadContext& context) {
+    /// `lastLine` is the one that ended the samples.
+    void finish(std::string_view lastLine, Lines& lines, ReadContext& context) {
         if (kind_ == TextKind::Contention)
             scaleContentions();
-        out_.finish(lines, context);
+        if (isJava_)
+            out_.finishJava(lastLine, lines, context);
+        else
+            out_.finish(lines, context);
     }
 
 private:
@@ -125,12 +143,16 @@ private:
 
     void addSetting(std::string_view key, std::string_view value) {
         if (key == "cycles/second")
-            cyclesPerSecond_ = numbersIn(value, 1)[0];
+            cyclesPerSecond_ = static_cast<double>(numbersIn(value, 1)[0]);
         else if (key == "sampling period")
             out_.profile.period = numbersIn(value, 1)[0];
         else if (key == "ms since reset")
             out_.profile.durationNs = checkedProduct(numbersIn(value, 1)[0], 1'000'000);
-        else if (key != "discarded samples")
+        else if (key == "format" && trim(value) == "java")
+            isJava_ = true;
+        else if (const auto unitNs = nanosecondsPer(trim(value)); key == "resolution" && unitNs)
+            cyclesPerSecond_ = 1e9 / static_cast<double>(*unitNs);
+        else if (key != "discarded samples" && !(key == "resolution" && trim(value) == "bytes"))
             malformed("unknown setting {}", excerpt(key));
     }
 
@@ -140,10 +162,13 @@ private:
             const auto address = parseHex(word);
             if (!address)
                 malformed("expected an address, found {}", excerpt(word));
-            sample.addresses.push_back(*address - 1); // From the return address into the call.
+            // From the return address into the call.
+            sample.addresses.push_back(isJava_ ? *address : *address - 1);
         }
         if (kind_ == TextKind::Heap)
             setHeapValues(numbersIn(counts, 4), sample);
+        else if (kind_ == TextKind::JavaHeap)
+            setHeapValues({numbersIn(counts, 2)[1], numbersIn(counts, 2)[0]}, sample);
         else if (kind_ == TextKind::Contention)
             std::ranges::reverse_copy(numbersIn(counts, 2), sample.values.begin());
         else if (kind_ == TextKind::Count)
@@ -191,11 +216,14 @@ private:
     void scaleContentions() {
         const auto period = std::max<std::int64_t>(out_.profile.period, 1);
         const auto scale = isScaledAlready(period) ? 1 : period;
-        const double cyclesPerNs = static_cast<double>(cyclesPerSecond_) / 1e9;
+        const double cyclesPerNs = cyclesPerSecond_ / 1e9;
         for (auto& sample : out_.samples) {
             auto& values = sample.values;
             values[0] = checkedProduct(values[0], scale);
-            if (cyclesPerNs > 0)
+            if (isJava_ && cyclesPerNs > 0)
+                values[1] =
+                    checkedProduct(checkedProduct(values[1], scale), checkedRound(1 / cyclesPerNs));
+            else if (cyclesPerNs > 0)
                 values[1] = truncated(static_cast<double>(values[1]) * static_cast<double>(scale) /
                                       cyclesPerNs);
         }
@@ -227,8 +255,9 @@ private:
     TextKind kind_ = TextKind::Count;
     bool hasAllocations_ = false;
     bool isGoMutex_ = false;
+    bool isJava_ = false;
     bool inSample_ = false;
-    std::int64_t cyclesPerSecond_ = 0;
+    double cyclesPerSecond_ = 0;
 };
 
 } // namespace
@@ -242,12 +271,15 @@ void readText(Input& input, ReadContext& context) {
     Lines lines(input);
     std::optional<TextReader> reader;
     bool hasBadLines = false;
+    std::string lastLine;
     while (const auto next = lines.next()) {
         const auto line = trim(*next);
         if (line.empty() || (!reader && line.starts_with('#')))
             continue;
-        if (reader && (line.starts_with("---") || line == "MAPPED_LIBRARIES:"))
+        if (reader && reader->endsSamples(line)) {
+            lastLine = line;
             break;
+        }
         // The header and the settings decide what every sample means, so they must be sound.
         if (!reader) {
             at("line", lines.number(), [&] { reader.emplace(line); });
@@ -260,7 +292,7 @@ void readText(Input& input, ReadContext& context) {
     }
     lines.warnOfStrayBytes(context);
     if (reader && (reader->hasSamples() || !hasBadLines))
-        reader->finish(lines, context);
+        reader->finish(lastLine, lines, context);
 }
 
 } // namespace spanfire::formats::pprof_legacy

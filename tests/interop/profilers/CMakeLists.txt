@@ -1,0 +1,2 @@
+spanfire_test(profilers_test . LABEL interop LINK spanfire_formats)
+add_dependencies(profilers_test spanfire)
