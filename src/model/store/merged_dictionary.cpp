@@ -38,6 +38,7 @@ void MergedDictionary::fetch(Database& database, std::span<const std::int64_t> s
 
 Result<void> MergedDictionary::merge() {
     std::vector<Segment*> all;
+    all.reserve(segments_.size());
     for (auto& [id, segment] : segments_)
         all.push_back(&segment);
     SPANFIRE_TRY(tryInParallel(all.size(), [&](auto at) { return all[at]->stored.decode(); }));
