@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "core/sources.h"
 #include "model/query/extents.h"
+#include "model/symbols/symbolize.h"
 
 #include <filesystem>
 
@@ -15,6 +16,31 @@ Result<int> askSnapshot(std::shared_ptr<const store::Snapshot> snapshot,
     data.warm();
     showProgress("Working");
     return question(data);
+}
+
+void reportMissingSymbols(const query::Dataset& data, const ingest::ImportOptions& options) {
+    std::vector<std::string> files;
+    bool hasBuildId = false;
+    for (const auto& binary : symbols::missingBinaries(data.dictionary())) {
+        files.push_back(binary.file);
+        hasBuildId |= !binary.buildId.empty();
+    }
+    if (!files.empty())
+        warn(fmt::format(
+            "warning: {} no symbols ({}), so frames read library+0xoffset; give --symbols DIR{}",
+            files.size() == 1 ? "1 binary has" : fmt::format("{} binaries have", files.size()),
+            symbols::listOfBinaries(files),
+            hasBuildId && !options.debuginfod ? " or --debuginfod" : ""));
+}
+
+/// The question, which first warns of missing symbols, once however often it is asked.
+SourceOptions::Question withSymbolWarning(const SourceOptions::Question& question,
+                                          const ingest::ImportOptions& options) {
+    return [&question, &options, isWarned = std::make_shared<bool>()](const query::Dataset& data) {
+        if (!std::exchange(*isWarned, true))
+            reportMissingSymbols(data, options);
+        return question(data);
+    };
 }
 
 } // namespace
@@ -69,6 +95,8 @@ void addImportFlags(Flags& flags, ingest::ImportOptions& options) {
     flags.parsed("--resource", "KEY=VALUE", addAttribute,
                  "Describe files that carry no resource; repeatable");
     addSymbolsFlag(flags, options.symbolFolders);
+    flags.flag("--debuginfod", options.debuginfod,
+               "Download missing debug files from the servers in DEBUGINFOD_URLS");
     flags.parsed("--revision", "1.N", setRevision, "Override the detected OTLP Profiles revision");
 }
 
@@ -92,7 +120,8 @@ void SourceOptions::declareSources(Flags& flags) {
     addImportFlags(flags, import);
 }
 
-int SourceOptions::answer(const Question& question) const {
+int SourceOptions::answer(const Question& plain) const {
+    const auto question = withSymbolWarning(plain, import);
     return load(question, [&](store::Workspace& workspace) {
         return workspace.snapshot({}, {.progress = showReadProgress}).and_then([&](auto snapshot) {
             return askSnapshot(std::move(snapshot), question);
@@ -100,7 +129,8 @@ int SourceOptions::answer(const Question& question) const {
     });
 }
 
-int SourceOptions::ask(const store::Extent& extent, const Question& question) const {
+int SourceOptions::ask(const store::Extent& extent, const Question& plain) const {
+    const auto question = withSymbolWarning(plain, import);
     return load(question, [&](store::Workspace& workspace) {
         int status = kDone;
         const auto asked = query::askOf(

@@ -17,7 +17,7 @@ void addParameters(Flags& flags, const answers::Parameters& parameters);
 /// `except` names a flag to skip, because the command declares it itself.
 void addSelectionFlags(Flags& flags, query::Selection& selection, std::string_view except = {});
 void addSourceFolderFlag(Flags& flags, std::string& folder);
-/// `--resource`, `--symbols` and `--revision`.
+/// `--resource`, `--symbols`, `--debuginfod` and `--revision`.
 void addImportFlags(Flags& flags, ingest::ImportOptions& options);
 void addSymbolsFlag(Flags& flags, std::vector<std::string>& folders);
 

@@ -74,7 +74,7 @@ ingest::ImportReport importSources(ingest::Ingest& ingest, const std::vector<std
 
 bool readsInPlace(const std::vector<std::string>& names, const ingest::ImportOptions& options) {
     return names.size() == 1 && options.resource.empty() && options.symbolFolders.empty() &&
-           store::Workspace::isWorkspace(names[0]);
+           !options.debuginfod && store::Workspace::isWorkspace(names[0]);
 }
 
 Result<Loaded> loadSources(const std::vector<std::string>& names,

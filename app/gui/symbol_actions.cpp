@@ -3,9 +3,12 @@
 #include "gui/receiver_control.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
+#include "model/symbols/debuginfod.h"
 #include "model/symbols/symbolize.h"
 #include "views/state/query_runner.h"
 #include "views/widgets/labels.h"
+
+#include <fmt/format.h>
 
 #include <QFileDialog>
 #include <QStatusBar>
@@ -51,12 +54,17 @@ private:
         views::DetailsPage page{"Missing symbols", "These frames read library+0xoffset"};
         page.sections.push_back(
             {"Next step",
-             {{.value = "Name a folder that holds these binaries or their debug files. A file is "
-                        "used only if its build id matches.",
+             {{.value = "Name a folder that holds these binaries or their debug files. Where the "
+                        "profile has a build id, a file is used only if that matches.",
                .style = Style::Paragraph},
               {.value = "Add symbols folder…", .style = Style::Paragraph, .open = [this] {
                    askForFolder();
                }}}});
+        if (const auto servers = symbols::debuginfodServers(); !servers.empty())
+            page.sections.back().rows.push_back(
+                {.value = qs(fmt::format("Download debug files from {}", fmt::join(servers, ", "))),
+                 .style = Style::Paragraph,
+                 .open = [this] { window_.session().open({}, {.debuginfod = true}); }});
         for (const auto& binary : missing_)
             page.sections.push_back(
                 {qs(baseName(binary.file)),

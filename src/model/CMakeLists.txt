@@ -9,7 +9,7 @@ find_library(IBERTY iberty REQUIRED) # Demangles both C++ and Rust.
 find_package(OpenSSL REQUIRED)
 pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 spanfire_layer(spanfire_symbols symbols PUBLIC spanfire_data
-               PRIVATE PkgConfig::dw OpenSSL::Crypto ${IBERTY})
+               PRIVATE PkgConfig::dw PkgConfig::zstd OpenSSL::Crypto ${IBERTY} ${CMAKE_DL_LIBS})
 spanfire_layer(spanfire_store store PUBLIC spanfire_data
                PRIVATE SQLite::SQLite3 PkgConfig::zstd absl::flat_hash_set absl::flat_hash_map)
 spanfire_layer(spanfire_ingest ingest PUBLIC spanfire_store spanfire_formats spanfire_symbols)

@@ -168,8 +168,9 @@ void addSymbols(Ingest& ingest, const ImportOptions& options, ImportReport& repo
     const auto snapshot = ingest.workspace().snapshot(store::Extent::least());
     if (!snapshot)
         return report.errors.push_back(snapshot.error());
-    auto found =
-        symbols::symbolize((*snapshot)->storedDictionary, options.symbolFolders, options.stop);
+    auto found = symbols::symbolize((*snapshot)->storedDictionary,
+                                    {options.symbolFolders, options.debuginfod}, options.stop);
+    report.warnings.insert(report.warnings.end(), found.warnings.begin(), found.warnings.end());
     report.errors.insert(report.errors.end(), found.errors.begin(), found.errors.end());
     const auto done = [&](const Result<store::Receipt>& receipt) {
         if (receipt)
@@ -214,7 +215,8 @@ ImportReport importInputs(Ingest& ingest, std::span<const Input> inputs,
     ingest.drain();
     for (std::size_t at = 0; at < files.size(); ++at)
         addOutcome(report, files[at].input.name, outcomes[at]);
-    if (!options.symbolFolders.empty() || std::ranges::any_of(outcomes, &FileOutcome::lacksSymbols))
+    if (!options.symbolFolders.empty() || options.debuginfod ||
+        std::ranges::any_of(outcomes, &FileOutcome::lacksSymbols))
         addSymbols(ingest, options, report);
     report.cancelled = options.stop.stop_requested();
     return report;

@@ -35,6 +35,7 @@ struct ImportOptions {
     /// Binaries and debug files for native frames, also of what the workspace held before. The
     /// system's build-id tree is searched in any case.
     std::vector<std::string> symbolFolders;
+    bool debuginfod = false; ///< Whether missing debug files are downloaded.
     /// A workspace's sources are named as files in it, "old.spanfire/cpu.pprof", so that `source`
     /// can select one workspace among several.
     bool keepsInputsApart = false;

@@ -16,6 +16,8 @@ std::unique_ptr<Binary> Binary::open(const std::vector<std::filesystem::path>& p
         std::ranges::copy(file->functions(), std::back_inserter(binary->functions_));
         if (auto debugInfo = DebugInfo::open(*file))
             binary->debugInfo_.push_back(std::move(debugInfo));
+        if (!binary->goLineTable_)
+            binary->goLineTable_ = GoLineTable::open(*file);
         binary->files_.push_back(std::move(file));
     }
     // Among aliases the shortest sorts last, so lookups find it: "malloc", not "__libc_malloc".
@@ -27,6 +29,12 @@ std::unique_ptr<Binary> Binary::open(const std::vector<std::filesystem::path>& p
         return std::pair(second.size(), second) < std::pair(first.size(), first);
     });
     return binary->files_.empty() ? nullptr : std::move(binary);
+}
+
+bool Binary::hasCodeAt(std::uint64_t address) const {
+    return std::ranges::any_of(segments_, [&](const auto& segment) {
+        return address - segment.address < segment.memorySize;
+    });
 }
 
 std::uint64_t Binary::addressOf(std::uint64_t intoMapping, std::uint64_t mappingOffset) const {
@@ -53,6 +61,8 @@ std::vector<SourceFrame> Binary::framesAt(std::uint64_t address) {
     for (const auto& debugInfo : debugInfo_)
         if (frames.empty())
             frames = debugInfo->framesAt(address);
+    if (frames.empty() && goLineTable_)
+        frames = goLineTable_->framesAt(address);
     // DWARF gives static and local functions no linkage name, so the symbol has more to say.
     if (const std::string_view symbol = symbolAt(address) ? symbolAt(address) : "";
         !symbol.empty()) {

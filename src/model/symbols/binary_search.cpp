@@ -5,6 +5,12 @@
 namespace spanfire::symbols {
 namespace fs = std::filesystem;
 
+bool isGnuBuildId(std::string_view hex) {
+    constexpr std::size_t kMostDigits = 128;
+    return hex.size() > 2 && hex.size() <= kMostDigits && hex.size() % 2 == 0 &&
+           hex.find_first_not_of("0123456789abcdef") == hex.npos;
+}
+
 BinarySearch::BinarySearch(const std::vector<std::string>& folders, std::vector<Error>& errors,
                            std::stop_token stop) {
     for (const auto& folder : folders) {
@@ -23,14 +29,23 @@ BinarySearch::BinarySearch(const std::vector<std::string>& folders, std::vector<
     }
 }
 
-void BinarySearch::add(const fs::path& path) {
+void BinarySearch::add(const fs::path& path, Match match) {
     const auto file = ElfFile::open(path);
-    if (!file)
+    if (!file || !added_.insert(path).second)
         return;
+    if (match == Match::ByIdOrName)
+        byName_.emplace(path.filename(), path);
     const auto gnuId = file->gnuBuildId();
     byHash_.try_emplace(file->headTailHash(), path, gnuId);
     if (!gnuId.empty())
         byGnuId_.emplace(gnuId, path);
+}
+
+std::vector<fs::path> BinarySearch::named(const std::string& name) const {
+    std::vector<fs::path> paths;
+    for (auto [each, end] = byName_.equal_range(name); each != end; ++each)
+        paths.push_back(each->second);
+    return paths;
 }
 
 std::vector<fs::path> BinarySearch::find(const BuildId& id) const {
@@ -43,8 +58,7 @@ std::vector<fs::path> BinarySearch::find(const BuildId& id) const {
     }
     for (auto [each, end] = byGnuId_.equal_range(gnuId); each != end; ++each)
         paths.push_back(each->second);
-    // The id comes from a profile, so it names a path only if it is plain hex.
-    if (gnuId.size() > 2 && gnuId.find_first_not_of("0123456789abcdef") == gnuId.npos) {
+    if (isGnuBuildId(gnuId)) {
         const auto debug = fmt::format("/usr/lib/debug/.build-id/{}/{}.debug", gnuId.substr(0, 2),
                                        gnuId.substr(2));
         if (const auto file = ElfFile::open(debug); file && file->gnuBuildId() == gnuId)

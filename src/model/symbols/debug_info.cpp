@@ -68,7 +68,8 @@ Dwarf_Word numberOf(Dwarf_Die& entry, unsigned name) {
 
 } // namespace
 
-std::unique_ptr<DebugInfo> DebugInfo::open(const ElfFile& file) {
+std::unique_ptr<DebugInfo> DebugInfo::open(ElfFile& file) {
+    file.unpackZstdSections();
     auto* dwarf = dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr);
     return std::unique_ptr<DebugInfo>(dwarf ? new DebugInfo(dwarf) : nullptr);
 }

@@ -25,7 +25,7 @@ struct SourceFrame {
 class DebugInfo {
 public:
     /// Null if the file has none. The file must outlive it.
-    static std::unique_ptr<DebugInfo> open(const ElfFile& file);
+    static std::unique_ptr<DebugInfo> open(ElfFile& file);
     DebugInfo(const DebugInfo&) = delete;
     DebugInfo& operator=(const DebugInfo&) = delete;
     ~DebugInfo();

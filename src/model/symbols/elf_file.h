@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 struct Elf;
@@ -17,6 +18,12 @@ public:
         std::uint64_t address = 0;
         std::uint64_t fileOffset = 0;
         std::uint64_t fileSize = 0; ///< Zero in a debug file, whose offsets then mean nothing.
+        std::uint64_t memorySize = 0;
+    };
+    struct Section {
+        std::string_view name; ///< Both views last as long as the file.
+        std::uint64_t address = 0;
+        std::string_view bytes;
     };
     struct Function {
         std::uint64_t address = 0;
@@ -38,14 +45,20 @@ public:
     std::vector<Segment> codeSegments() const;
     /// The address of its first loaded byte: 0 if it is position-independent.
     std::uint64_t baseAddress() const;
+    /// Those that are loaded.
+    std::vector<Section> sections() const;
     /// From its symbol tables.
     std::vector<Function> functions() const;
+
+    /// Unpacks the sections that are compressed with zstd, which libelf does only from 0.189 on.
+    void unpackZstdSections();
 
 private:
     ElfFile() = default;
 
     int file_ = -1;
     Elf* elf_ = nullptr;
+    std::vector<std::unique_ptr<char[]>> unpacked_;
 };
 
 } // namespace spanfire::symbols

@@ -4,8 +4,7 @@
 #include "model/data/attributes.h"
 #include "model/data/dictionary_builder.h"
 #include "model/data/mapping_attributes.h"
-#include "model/symbols/binary.h"
-#include "model/symbols/binary_search.h"
+#include "model/symbols/binary_finder.h"
 
 #include <algorithm>
 #include <chrono>
@@ -24,6 +23,18 @@ BuildId buildIdOf(const data::Dictionary& dictionary, const data::Mapping& mappi
     return {hash ? lowerCase(dictionary[hash->value.text]) : "", true};
 }
 
+/// None if the mapping says too little.
+std::optional<WantedBinary> binaryBehind(const data::Dictionary& dictionary, data::MappingId id) {
+    const auto& mapping = dictionary[id];
+    WantedBinary wanted{buildIdOf(dictionary, mapping), std::string(dictionary[mapping.file])};
+    if (!wanted.id.hex.empty())
+        return wanted;
+    wanted.mappedBytes = mapping.memoryLimit - mapping.memoryStart;
+    const bool isFile = !wanted.path.empty() && !wanted.path.starts_with('[');
+    return isFile && mapping.memoryLimit > mapping.memoryStart ? std::optional(wanted)
+                                                               : std::nullopt;
+}
+
 /// Some producers give a native frame a line whose function is empty.
 bool isBare(const data::Dictionary& dictionary, const data::Location& location) {
     return location.mapping != data::MappingId{} &&
@@ -33,12 +44,14 @@ bool isBare(const data::Dictionary& dictionary, const data::Location& location) 
 }
 
 /// The eBPF profiler, which marks its frames with their type, sends the binary's own addresses.
+/// Other producers that mark them send those of the running process.
 std::uint64_t addressIn(const Binary& binary, const data::Dictionary& dictionary,
                         const data::Location& location) {
     const auto& mapping = dictionary[location.mapping];
     if (data::findAttribute(dictionary, mapping.attributes, data::kRelativeAddresses))
         return binary.baseAddress() + location.address;
-    if (data::findAttribute(dictionary, location.attributes, "profile.frame.type") ||
+    if ((data::findAttribute(dictionary, location.attributes, "profile.frame.type") &&
+         binary.hasCodeAt(location.address)) ||
         location.address < mapping.memoryStart || location.address >= mapping.memoryLimit)
         return location.address;
     return binary.addressOf(location.address - mapping.memoryStart, mapping.fileOffset);
@@ -57,18 +70,22 @@ data::LinesId internLines(data::DictionaryBuilder& builder,
 }
 
 /// A batch of symbols alone. If it has any, its dictionary carries on from the one given.
-data::Batch findSymbols(const data::Dictionary& dictionary,
-                        const std::function<std::shared_ptr<Binary>(const BuildId&)>& binaryOf) {
-    std::map<BuildId, std::vector<data::LocationId>> wanted;
+data::Batch
+findSymbols(const data::Dictionary& dictionary,
+            const std::function<std::shared_ptr<Binary>(const WantedBinary&)>& binaryOf) {
+    std::map<data::MappingId, std::vector<data::LocationId>> byMapping;
     for (std::uint32_t at = 0; at < dictionary.count<data::LocationId>(); ++at)
         if (const auto& location = dictionary[data::LocationId{at}]; isBare(dictionary, location))
-            if (auto id = buildIdOf(dictionary, dictionary[location.mapping]); !id.hex.empty())
-                wanted[id].push_back(data::LocationId{at});
+            byMapping[location.mapping].push_back(data::LocationId{at});
+    std::map<WantedBinary, std::vector<data::LocationId>> wanted;
+    for (const auto& [mapping, locations] : byMapping)
+        if (const auto binary = binaryBehind(dictionary, mapping))
+            std::ranges::copy(locations, std::back_inserter(wanted[*binary]));
 
     data::Batch batch{.source = {"symbols", "elf"}};
     std::optional<data::DictionaryBuilder> builder;
-    for (const auto& [id, locations] : wanted) {
-        const auto binary = binaryOf(id);
+    for (const auto& [each, locations] : wanted) {
+        const auto binary = binaryOf(each);
         if (!binary)
             continue;
         if (!builder)
@@ -88,18 +105,16 @@ data::Batch findSymbols(const data::Dictionary& dictionary,
 
 bool canGainSymbols(const data::Dictionary& dictionary) {
     return std::ranges::any_of(dictionary.table<data::LocationId>().items, [&](auto& location) {
-        return isBare(dictionary, location) &&
-               !buildIdOf(dictionary, dictionary[location.mapping]).hex.empty();
+        return isBare(dictionary, location) && binaryBehind(dictionary, location.mapping);
     });
 }
 
-Symbolized symbolize(const data::Dictionary& dictionary, const std::vector<std::string>& folders,
+Symbolized symbolize(const data::Dictionary& dictionary, const SymbolSources& sources,
                      std::stop_token stop) {
     Symbolized result;
-    const BinarySearch search(folders, result.errors, stop);
-    result.batch = findSymbols(dictionary, [&](const BuildId& id) -> std::shared_ptr<Binary> {
-        return stop.stop_requested() ? nullptr : Binary::open(search.find(id));
-    });
+    BinaryFinder finder(sources, result, stop);
+    result.batch = findSymbols(dictionary, std::bind_front(&BinaryFinder::find, &finder));
+    finder.finish();
     return result;
 }
 
@@ -111,7 +126,10 @@ struct Symbolizer::State {
     /// Searching the folders takes at most this small a part of the time.
     static constexpr int kRestPerSearch = 50;
 
-    std::shared_ptr<Binary> binaryOf(const BuildId& id) {
+    std::shared_ptr<Binary> binaryOf(const WantedBinary& wanted) {
+        const auto& id = wanted.id;
+        if (id.hex.empty())
+            return nullptr;
         if (const auto found = open.find(id); found != open.end())
             return found->second;
         searchIfDue();
@@ -183,6 +201,15 @@ std::vector<MissingBinary> missingBinaries(const data::Dictionary& dictionary) {
         missing.push_back({build.first, build.second, count});
     std::ranges::stable_sort(missing, std::greater(), &MissingBinary::addresses);
     return missing;
+}
+
+std::string listOfBinaries(const std::vector<std::string>& files) {
+    constexpr std::size_t kNamed = 3;
+    std::string list;
+    for (std::size_t at = 0; at < std::min(files.size(), kNamed); ++at)
+        list.append(at > 0 ? ", " : "").append(printable(baseName(files[at])));
+    return files.size() > kNamed ? fmt::format("{} and {} more", list, files.size() - kNamed)
+                                 : list;
 }
 
 } // namespace spanfire::symbols

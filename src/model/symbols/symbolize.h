@@ -11,21 +11,28 @@
 
 namespace spanfire::symbols {
 
-/// Whether some location has no function, and a mapping that says which build it is in.
+/// Whether some location has no function, and a mapping that names its build or its file.
 bool canGainSymbols(const data::Dictionary& dictionary);
+
+struct SymbolSources {
+    std::vector<std::string> folders;
+    bool debuginfod = false; ///< Whether to download from the servers in $DEBUGINFOD_URLS.
+};
 
 struct Symbolized {
     data::Batch batch;         ///< Symbols alone.
-    std::vector<Error> errors; ///< Folders that could not be read.
+    std::vector<Error> errors; ///< Folders that could not be read, and failed downloads.
+    std::vector<std::string> warnings;
 };
 
-/// Looks for the binaries below the folders and in the system's build-id tree. A file is used only
-/// if its build id matches; its name plays no part, and nothing is downloaded.
-Symbolized symbolize(const data::Dictionary& dictionary, const std::vector<std::string>& folders,
+/// Looks for the binaries below the folders, at the mappings' paths and in the system's build-id
+/// tree. Where a mapping has a build id, a file is used only if that matches. Where it has none,
+/// the file's name and the size of its code must match, and there is a warning.
+Symbolized symbolize(const data::Dictionary& dictionary, const SymbolSources& sources,
                      std::stop_token stop = {});
 
-/// Symbolizes batches as they arrive, from the same places as `symbolize`. It keeps the binaries
-/// open, and now and then looks again for those that were missing. Any thread may call it.
+/// Symbolizes batches as they arrive, by build id, from folders and the system's tree. It keeps the
+/// binaries open, and now and then looks again for those that were missing. Any thread may call it.
 class Symbolizer {
 public:
     explicit Symbolizer(std::vector<std::string> folders);
@@ -43,7 +50,7 @@ private:
 
 struct MissingBinary {
     std::string file;
-    std::string buildId; ///< Empty if the profile gives none, and then no file can be matched.
+    std::string buildId; ///< Empty if the profile gives none.
     std::int64_t addresses = 0;
 
     bool operator==(const MissingBinary&) const = default;
@@ -51,5 +58,8 @@ struct MissingBinary {
 
 /// The binaries that have locations with no function, those with the most first.
 std::vector<MissingBinary> missingBinaries(const data::Dictionary& dictionary);
+
+/// "shop, libc.so.6, libm.so.6 and 4 more", of paths or names. It is safe to print.
+std::string listOfBinaries(const std::vector<std::string>& files);
 
 } // namespace spanfire::symbols

@@ -1,5 +1,6 @@
 #include "model/symbols/symbolize.h"
 
+#include "model/data/mapping_attributes.h"
 #include "model/query/asking.h"
 #include "support/output.h"
 
@@ -53,7 +54,7 @@ protected:
         Story story;
         auto& builder = story.builder();
         auto mapped = mapping;
-        mapped.file = builder.intern("/opt/shop");
+        mapped.file = builder.intern(mappedPath);
         mapped.buildId = builder.intern(buildId);
         mapped.attributes = story.attributes(mappingAttributes);
         data::Location location{builder.intern(mapped), address};
@@ -92,6 +93,7 @@ protected:
 
     TempDir folder;
     fs::path binary = folder / "bin/deeper/any name";
+    std::string mappedPath = "/opt/shop";
     std::uint64_t address = 0;
     std::uint64_t ownAddress = 0;
     data::Mapping mapping;
@@ -166,6 +168,58 @@ TEST_F(Symbols, TheEbpfProfilersHashFindsABinaryToo) {
     const auto data = symbolized();
     EXPECT_EQ(stacksIn(*data), whole);
     EXPECT_EQ(data->frames()[*data->frames().find("shop::inner")].kind, query::FrameKind::Native);
+}
+
+TEST_F(Symbols, DwarfMayBeCompressedWithZstd) {
+    compile();
+    outputOf({"objcopy", "--compress-debug-sections=zstd", binary});
+    storeSample(kBuildId);
+    EXPECT_EQ(stacksIn(*symbolized()), whole);
+}
+
+TEST_F(Symbols, AFrameWithATypeMayHaveTheAddressOfTheRunningProcess) {
+    compile();
+    ownAddress = address;
+    storeSample(kBuildId, {{"any", "attribute"}});
+    EXPECT_EQ(stacksIn(*symbolized()), whole);
+}
+
+TEST_F(Symbols, FirefoxsAddressesCountFromTheFirstLoadedByte) {
+    compile("-no-pie");
+    ownAddress -= mapping.memoryStart - mapping.fileOffset;
+    storeSample(kBuildId, {{std::string(data::kRelativeAddresses), "true"}});
+    EXPECT_EQ(stacksIn(*symbolized()), whole);
+}
+
+TEST_F(Symbols, TheMappingsPathServesOnlyItsOwnBuildAndNoReceivedData) {
+    compile();
+    mappedPath = binary;
+    EXPECT_EQ(symbols::symbolize(sampleIn(kBuildId).dictionary, {}).batch.symbols.size(), 1U);
+    EXPECT_TRUE(symbols::symbolize(sampleIn("ffff").dictionary, {}).batch.symbols.empty());
+    for (const auto* buildId : {kBuildId, ""}) {
+        auto received = sampleIn(buildId);
+        symbols::Symbolizer({}).addSymbolsTo(received);
+        EXPECT_TRUE(received.symbols.empty());
+    }
+}
+
+TEST_F(Symbols, WithoutABuildIdTheNameMatchesIfOneBuildFits) {
+    compile();
+    const auto outcome = [&](const std::vector<std::string>& folders) {
+        const auto found = symbols::symbolize(sampleIn("").dictionary, {folders});
+        return fmt::format("{} {}", found.batch.symbols.size(), found.warnings.at(0));
+    };
+    using testing::StartsWith;
+    mappedPath = binary;
+    EXPECT_THAT(outcome({}), StartsWith("1 any name: matched by name"));
+    mappedPath = "/opt/any name";
+    EXPECT_THAT(outcome({folder / "bin"}), StartsWith("1 any name: matched by name"));
+
+    outputOf({"objcopy", "--remove-section=.note.gnu.build-id", binary, folder / "bin/any name"});
+    EXPECT_THAT(outcome({folder / "bin"}), StartsWith("0 any name: several builds"));
+    mapping.memoryLimit += 4096;
+    EXPECT_THAT(outcome({binary}),
+                StartsWith("0 any name: the file of that name is of another build"));
 }
 
 } // namespace
