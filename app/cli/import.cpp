@@ -58,8 +58,9 @@ void refreshOverview(store::Workspace& workspace, std::int64_t bytesBefore) {
 }
 
 int runImport(const ImportArguments& arguments) {
-    if (arguments.sources.empty() && arguments.options.symbolFolders.empty())
-        return report({Errc::Usage, "a SOURCE or --symbols is required"});
+    if (arguments.sources.empty() && arguments.options.symbolFolders.empty() &&
+        !arguments.options.debuginfod)
+        return report({Errc::Usage, "a SOURCE, --symbols or --debuginfod is required"});
     const auto workspace = store::Workspace::open(arguments.workspace, store::Access::Write);
     if (!workspace)
         return report(workspace.error());
