@@ -4,6 +4,7 @@
 #include "cli/source_options.h"
 #include "model/base/units.h"
 #include "model/exports/extract.h"
+#include "model/exports/time_shift.h"
 #include "model/query/selection/empty_reason.h"
 #include "model/reception/address.h"
 #include "model/reception/status.h"
@@ -20,6 +21,8 @@ using reception::Delivery;
 struct SendArguments : SourceOptions {
     reception::Destination destination;
     net::SendOptions options;
+    std::int64_t shiftNs = 0;
+    bool shiftsToNow = false;
 };
 
 void printDeliveriesAsJson(const reception::Deliveries& deliveries) {
@@ -72,9 +75,12 @@ void printDeliveries(const reception::Deliveries& deliveries, std::int64_t sampl
 int reportShortfalls(const reception::Deliveries& deliveries) {
     for (const auto& [topic, line] : lossesOf(deliveries))
         warn(line);
-    for (const auto& line : obstaclesOf(deliveries))
+    for (const auto& line : obstaclesOf(deliveries, "--signals"))
         warn(line);
-    if (const auto unsent = listRecords(deliveries, &Delivery::waiting); !unsent.empty())
+    auto stuck = deliveries;
+    if (std::ranges::any_of(deliveries, [](const auto& each) { return each.second.sent > 0; }))
+        std::erase_if(stuck, [](const auto& each) { return each.second.isUnknownSignal; });
+    if (const auto unsent = listRecords(stuck, &Delivery::waiting); !unsent.empty())
         warn("not sent: " + unsent);
     const bool whole = std::ranges::all_of(deliveries, [](const auto& each) {
         return each.second.rejected + each.second.refused + each.second.waiting == 0;
@@ -93,12 +99,25 @@ void warnOfMissingEndpoints(const data::Batch& batch, const reception::Destinati
                              nameOf(signal)));
 }
 
+std::int64_t shiftOf(const SendArguments& arguments, const query::Dataset& data) {
+    if (!arguments.shiftsToNow || data.timeRange().empty())
+        return arguments.shiftNs;
+    // A pull leaves the last minute alone, and looks two minutes past a span.
+    constexpr std::int64_t kAgeNs = 4 * 60 * kSecondNs;
+    const auto shiftNs = std::max<std::int64_t>(0, (nowNs() - kAgeNs - data.timeRange().lastNs) /
+                                                       kSecondNs * kSecondNs);
+    warn(fmt::format("use --shift {} to send the same data to another backend",
+                     formatExactDuration(shiftNs)));
+    return shiftNs;
+}
+
 Result<int> sendSelection(const SendArguments& arguments, const query::Dataset& data,
                           const std::vector<net::Target>& targets) {
     const auto& selection = arguments.selection;
     auto batch = exports::extractEverything({data, selection}, exports::LinkIds::Completed);
     SPANFIRE_TRY(batch);
     warnOfMissingEndpoints(*batch, arguments.destination, targets);
+    exports::shiftTimes(*batch, shiftOf(arguments, data));
     auto options = arguments.options;
     options.approximate = selection.byTime && selection.picksSpans();
     options.onRetry = [](const std::string& obstacle, std::chrono::nanoseconds pause) {
@@ -162,6 +181,14 @@ void addSendingFlags(Flags& flags, SendArguments& arguments) {
     };
     flags.parsed("--retry-for", "TIME", setPatience,
                  "Give up on a backend that keeps failing for this long (default 30s)");
+    const auto setShift = [&](std::string_view text) {
+        arguments.shiftsToNow = text == "now";
+        return parseDuration(arguments.shiftsToNow ? "0s" : text).map([&](std::int64_t shiftNs) {
+            arguments.shiftNs = shiftNs;
+        });
+    };
+    flags.parsed("--shift", "TIME", setShift,
+                 "Make all times later by this much; with 'now', so that the data has just ended");
     addSelectionFlags(flags, arguments.selection, kUrlOrTimeFlag);
 }
 

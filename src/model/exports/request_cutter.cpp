@@ -38,6 +38,16 @@ RequestCutter::RequestCutter(Signal signal, formats::otlp::Encoding encoding, da
     remaining_ = recordsIn(size());
 }
 
+void RequestCutter::fitPyroscope(PyroscopeFitter& fitter) {
+    if (std::exchange(isForPyroscope_, true))
+        return;
+    batch_.profiles.erase(batch_.profiles.begin(),
+                          batch_.profiles.begin() + std::exchange(first_, 0));
+    front_.reset();
+    fitter.fit(batch_, notes_);
+    remaining_ = recordsIn(size());
+}
+
 std::size_t RequestCutter::size() const {
     return batch_.spans.size() + batch_.profiles.size() + batch_.logs.size() +
            batch_.metrics.size();
@@ -121,7 +131,7 @@ Result<const OtlpRequest*> RequestCutter::front(std::size_t limitBytes) {
             continue;
         }
         std::size_t weight = weightOf(first_);
-        for (frontCount_ = 1; first_ + frontCount_ < size(); ++frontCount_) {
+        for (frontCount_ = 1; !isForPyroscope_ && first_ + frontCount_ < size(); ++frontCount_) {
             const auto more = weight + weightOf(first_ + frontCount_);
             if (static_cast<double>(more) * bytesPerWeight_ > kAimedShare * limit)
                 break;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/data/batch.h"
+#include "model/exports/pyroscope_fitter.h"
 #include "model/formats/otlp/request.h"
 
 #include <optional>
@@ -22,6 +23,10 @@ public:
     /// Takes that signal's records out of the batch. Profiles that are `approximate` say so.
     RequestCutter(formats::otlp::Signal signal, formats::otlp::Encoding encoding,
                   data::Batch& batch, bool approximate = false);
+
+    /// Reshapes the profiles, once. Each then goes alone, since Pyroscope may store a part of a
+    /// request that fails, and a second attempt would count that part twice.
+    void fitPyroscope(PyroscopeFitter& fitter);
 
     bool done() const { return first_ == size(); }
     /// How many records have not been popped yet.
@@ -47,6 +52,7 @@ private:
     formats::otlp::Signal signal_;
     formats::otlp::Encoding encoding_;
     bool approximate_;
+    bool isForPyroscope_ = false;
     data::Batch batch_;
     std::size_t first_ = 0;
     std::int64_t remaining_ = 0;

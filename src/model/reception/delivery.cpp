@@ -41,16 +41,26 @@ std::map<std::string, std::string> lossesOf(const Deliveries& deliveries) {
     return lines;
 }
 
-std::vector<std::string> obstaclesOf(const Deliveries& deliveries) {
+std::vector<std::string> obstaclesOf(const Deliveries& deliveries, std::string_view signalsFlag) {
+    const auto add = [](std::string& list, std::string_view between, Signal signal) {
+        list.append(list.empty() ? "" : between).append(nameOf(signal));
+    };
+    std::map<std::string, std::string> takenByUrl;
+    for (const auto& [signal, delivery] : deliveries)
+        if (!delivery.isUnknownSignal && delivery.sent + delivery.refused > 0)
+            add(takenByUrl[delivery.url], ",", signal);
+    std::map<std::string, std::string> unknownByUrl;
     std::map<std::string, std::string> signalsByReason;
-    for (const auto& [signal, delivery] : deliveries) {
-        if (delivery.obstacle.empty())
-            continue;
-        auto& names = signalsByReason[delivery.obstacle];
-        names.append(names.empty() ? "" : ", ").append(nameOf(signal));
-    }
+    for (const auto& [signal, delivery] : deliveries)
+        if (delivery.isUnknownSignal && takenByUrl.contains(delivery.url))
+            add(unknownByUrl[delivery.url], ", ", signal);
+        else if (!delivery.obstacle.empty())
+            add(signalsByReason[delivery.obstacle], ", ", signal);
     std::vector<std::string> lines;
-    lines.reserve(signalsByReason.size());
+    lines.reserve(unknownByUrl.size() + signalsByReason.size());
+    for (const auto& [url, names] : unknownByUrl)
+        lines.push_back(fmt::format("{} takes no {}; leave them out with {} {}", url, names,
+                                    signalsFlag, takenByUrl[url]));
     for (const auto& [reason, names] : signalsByReason)
         lines.push_back(fmt::format("cannot send {}: {}", names, reason));
     return lines;

@@ -30,6 +30,9 @@ struct Delivery {
     std::string obstacle;        ///< Why records wait; empty while requests get through.
     std::set<std::string> notes; ///< Warnings, such as what requests could not hold.
 
+    /// The obstacle is that the backend has no path or service for this signal.
+    bool isUnknownSignal = false;
+
     bool operator==(const Delivery&) const = default;
 };
 
@@ -42,7 +45,8 @@ std::string listRecords(const Deliveries& deliveries, std::int64_t Delivery::* c
 /// line's figures grow.
 std::map<std::string, std::string> lossesOf(const Deliveries& deliveries);
 
-/// Why records wait, a line for each reason.
-std::vector<std::string> obstaclesOf(const Deliveries& deliveries);
+/// Why records wait, a line for each reason. `signalsFlag` is the flag that chooses signals.
+std::vector<std::string> obstaclesOf(const Deliveries& deliveries,
+                                     std::string_view signalsFlag = "--forward-signals");
 
 } // namespace spanfire::reception

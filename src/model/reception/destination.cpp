@@ -105,6 +105,17 @@ std::span<const DestinationOption> destinationOptions() {
          [](const Destination& from) {
              return std::string(from.protocol ? nameOf(*from.protocol) : "");
          }},
+        {"--backend", "--forward-backend", "NAME", "Backend",
+         "pyroscope, to fit profiles to its limits, or otlp; by default it is found out",
+         [](Destination& to, Text text) -> Result<void> {
+             if (text != "pyroscope" && text != "otlp")
+                 return fail(Errc::Usage, "'{}' is not one of pyroscope, otlp", text);
+             to.isPyroscope = text == "pyroscope";
+             return {};
+         },
+         [](const Destination& from) {
+             return std::string(!from.isPyroscope ? "" : *from.isPyroscope ? "pyroscope" : "otlp");
+         }},
         {"--compression", "--forward-compression", "NAME", "Compression",
          "gzip, which is the default, or none",
          [](Destination& to, Text text) {

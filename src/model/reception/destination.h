@@ -29,6 +29,7 @@ struct Destination {
     std::string url;
     std::optional<Protocol> protocol;
     std::optional<bool> gzip;
+    std::optional<bool> isPyroscope; ///< Found out, if it is not set.
     std::string tokenFile;
     std::string headersFile;
     std::string tlsCa;

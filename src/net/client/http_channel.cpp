@@ -1,5 +1,7 @@
 #include "model/formats/compression.h"
+#include "net/auth/json.h"
 #include "net/client/curl_handle.h"
+#include "net/otlp/routes.h"
 #include "net/sending/channel.h"
 
 namespace spanfire::net {
@@ -31,6 +33,25 @@ public:
         const auto& sent = target_.gzip ? packed : body;
         curl_.set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(sent.size()));
         curl_.set(CURLOPT_POSTFIELDS, sent.data());
+        return perform(stop);
+    }
+
+    tl::expected<bool, Outcome> askIfPyroscope(std::stop_token stop) {
+        std::string_view root = target_.name;
+        if (const auto path = routeOf(target_.signal).httpPath; root.ends_with(path))
+            root.remove_suffix(path.size());
+        curl_.set(CURLOPT_URL, fmt::format("{}{}", root, kBuildInfoPath).c_str());
+        auto outcome = perform(stop);
+        if (outcome.kind == Outcome::Kind::Later)
+            return tl::unexpected(std::move(outcome));
+        // Mimir has this page too, and names itself on it.
+        const auto page = parseJsonObject(response_);
+        const auto* about = json_object_get(page.get(), "data");
+        return json_object_get(about, "version") && !json_object_get(about, "application");
+    }
+
+private:
+    Outcome perform(std::stop_token stop) {
         stop_ = stop;
         response_.clear();
         const auto code = curl_easy_perform(curl_.get());
@@ -46,7 +67,6 @@ public:
                                       curl_.retryAfter()});
     }
 
-private:
     /// As the specification recommends.
     static constexpr std::size_t kMaxResponseBytes = std::size_t{4} << 20;
 
@@ -86,6 +106,10 @@ private:
 };
 
 } // namespace
+
+tl::expected<bool, Outcome> askIfPyroscope(const Target& target, std::stop_token stop) {
+    return HttpChannel(target).askIfPyroscope(stop);
+}
 
 std::unique_ptr<Channel> openHttpChannel(const Target& target) {
     return std::make_unique<HttpChannel>(target);

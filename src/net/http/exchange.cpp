@@ -135,6 +135,8 @@ std::optional<Reply> HttpExchange::route(const HttpHead& head) {
         kind_ = Kind::Health;
         return Reply{};
     }
+    if (pathOf(head) == kBuildInfoPath && head.method == "GET")
+        kind_ = Kind::Probe;
     if (!envelope_.signal)
         return Reply{Verdict::NotFound,
                      fmt::format("nothing at {}; send to /v1/traces, /v1/logs, /v1/metrics, "

@@ -32,12 +32,14 @@ public:
     const std::optional<Reply>& earlyReply() const { return earlyReply_; }
 
     bool isHealthCheck() const { return kind_ == Kind::Health; }
+    /// A sender asks whether this is Pyroscope. The answer is no, but nothing has been refused.
+    bool isProbe() const { return kind_ == Kind::Probe; }
 
     /// The whole response, as it goes on the wire.
     std::string response(const Reply& reply, bool keepAlive) const;
 
 private:
-    enum class Kind { Export, Health, Preflight };
+    enum class Kind { Export, Health, Preflight, Probe };
 
     struct Body {
         std::string_view type;

@@ -115,7 +115,7 @@ private:
         if (exchange_.isHealthCheck() && !site_.intake.canStore())
             return respond({Verdict::Unavailable});
         if (const auto& early = exchange_.earlyReply())
-            return early->accepted() ? respond(*early) : refuse(*early);
+            return early->accepted() || exchange_.isProbe() ? respond(*early) : refuse(*early);
         site_.intake.admit(exchange_.envelope(), header("authorization"),
                            resumeAt(&Session::admitted));
     }

@@ -31,6 +31,9 @@ inline constexpr std::array<Route, 5> kRoutes{{
 /// Pyroscope's push service, which has this path over both gRPC and Connect.
 inline constexpr std::string_view kPushPath = "/push.v1.PusherService/Push";
 
+/// Where Pyroscope gives its version, by which a sender knows it.
+inline constexpr std::string_view kBuildInfoPath = "/api/v1/status/buildinfo";
+
 /// The one to send to: the first four are in the order of the signals.
 inline const Route& routeOf(reception::Signal signal) {
     return kRoutes[static_cast<std::size_t>(signal)];

@@ -19,6 +19,9 @@ public:
     virtual Outcome send(const std::string& body, std::stop_token stop) = 0;
 };
 
+/// Asks over HTTP for Pyroscope's version. Fails if the backend cannot answer for now.
+tl::expected<bool, Outcome> askIfPyroscope(const Target& target, std::stop_token stop);
+
 std::unique_ptr<Channel> openHttpChannel(const Target& target);
 std::unique_ptr<Channel> openGrpcChannel(const Target& target);
 

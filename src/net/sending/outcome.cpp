@@ -140,7 +140,9 @@ std::string reasonIn(const HttpResponse& response) {
 Outcome outcomeOf(const HttpResponse& response) {
     if (response.status / 100 == 2) {
         if (response.contentType.starts_with("text/html") && trim(response.body).starts_with('<'))
-            return {Blocked, "it answered with a web page, so this is not an OTLP endpoint"};
+            return {.kind = Blocked,
+                    .message = "it answered with a web page, so this is not an OTLP endpoint",
+                    .isUnknownPath = true};
         const auto json = parseJsonObject(response.body);
         return json ? acceptedInJson(json.get()) : acceptedInProtobuf(response.body);
     }
@@ -149,7 +151,8 @@ Outcome outcomeOf(const HttpResponse& response) {
     return {.kind = kindOfFailure(response.status, reason),
             .message =
                 fmt::format("HTTP {}{}{}", response.status, reason.empty() ? "" : ": ", reason),
-            .retryAfter = response.retryAfter};
+            .retryAfter = response.retryAfter,
+            .isUnknownPath = response.status == 404 || response.status == 405};
 }
 
 Outcome outcomeOf(const GrpcResponse& response) {
@@ -161,7 +164,8 @@ Outcome outcomeOf(const GrpcResponse& response) {
     return {.kind = code.kind == TooLarge && delay ? Later : code.kind,
             .message = fmt::format("gRPC {}{}{}", code.name, response.message.empty() ? "" : ": ",
                                    response.message),
-            .retryAfter = delay};
+            .retryAfter = delay,
+            .isUnknownPath = code.name == "UNIMPLEMENTED"};
 }
 
 } // namespace spanfire::net

@@ -23,6 +23,7 @@ struct Outcome {
     std::string message;
     std::int64_t rejected = 0; ///< By a partial success.
     std::optional<std::chrono::milliseconds> retryAfter;
+    bool isUnknownPath = false; ///< With `Blocked`: nothing there takes this signal.
 };
 
 /// What both channels say of a backend that takes a connection and then ends it.

@@ -35,15 +35,38 @@ Result<void> RetryingExporter::reloadCredentials() {
     return target_.resolveAgain().map([this](const Target& fresh) {
         target_.headers = fresh.headers;
         target_.tls = fresh.tls;
+        if (target_.isPyroscope == false) // It may only have refused the old credentials.
+            target_.isPyroscope = fresh.isPyroscope;
         channel_ = openChannel(target_);
         isStale_ = false;
     });
+}
+
+std::optional<ExportFailure> RetryingExporter::fitBackend(exports::RequestCutter& requests,
+                                                          std::stop_token stop) {
+    if (!target_.isPyroscope) {
+        const auto answer = askIfPyroscope(target_, stop);
+        if (!answer)
+            return failure({answer.error().kind, quotable(answer.error().message, target_.headers),
+                            0, answer.error().retryAfter});
+        target_.isPyroscope = *answer;
+    }
+    if (!*target_.isPyroscope)
+        return std::nullopt;
+    if (target_.protocol == reception::Protocol::HttpJson)
+        return failure({Outcome::Kind::Blocked,
+                        "Pyroscope misreads the ids in JSON; use the protocol http/protobuf"});
+    requests.fitPyroscope(fitter_);
+    delivery_.notes.insert(requests.notes().begin(), requests.notes().end());
+    return std::nullopt;
 }
 
 std::optional<ExportFailure> RetryingExporter::attempt(exports::RequestCutter& requests,
                                                        std::stop_token stop) {
     if (const auto reloaded = reloadCredentials(); !reloaded)
         return failure({Outcome::Kind::Later, reloaded.error().message});
+    if (const auto unfit = fitBackend(requests, stop); unfit || requests.done())
+        return unfit;
     const auto front = requests.front(limitBytes_);
     if (!front)
         return failure({Outcome::Kind::Blocked, front.error().message});
@@ -59,6 +82,9 @@ std::optional<ExportFailure> RetryingExporter::attempt(exports::RequestCutter& r
     case Outcome::Kind::TooLarge:
         return tooLarge(requests, request, outcome);
     case Outcome::Kind::Refused:
+        if (outcome.message.find("ingestion window") != std::string::npos)
+            outcome.message +=
+                "; Pyroscope takes only the last hour, so send older data with --shift now";
         giveUp(requests, request.records, outcome.message);
         break;
     case Outcome::Kind::Accepted:
@@ -76,6 +102,7 @@ std::optional<ExportFailure> RetryingExporter::attempt(exports::RequestCutter& r
     }
     failures_ = oversized_ = 0;
     delivery_.obstacle.clear();
+    delivery_.isUnknownSignal = false;
     return std::nullopt;
 }
 
@@ -107,6 +134,7 @@ void RetryingExporter::giveUp(exports::RequestCutter& requests, std::int64_t rec
 }
 
 ExportFailure RetryingExporter::failure(const Outcome& outcome) {
+    delivery_.isUnknownSignal = outcome.isUnknownPath;
     delivery_.obstacle = fmt::format("{}: {}", target_.name, outcome.message);
     if (outcome.retryAfter > std::chrono::seconds(1))
         delivery_.obstacle += fmt::format(" (it asks for a pause of {} s)",

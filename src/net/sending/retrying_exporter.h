@@ -39,6 +39,7 @@ public:
 
 private:
     Result<void> reloadCredentials();
+    std::optional<ExportFailure> fitBackend(exports::RequestCutter& requests, std::stop_token stop);
     std::optional<ExportFailure> tooLarge(exports::RequestCutter& requests,
                                           const exports::OtlpRequest& request,
                                           const Outcome& outcome);
@@ -48,6 +49,7 @@ private:
     Target target_;
     std::unique_ptr<Channel> channel_;
     reception::Delivery delivery_;
+    exports::PyroscopeFitter fitter_;
     bool isStale_ = false; ///< The target's files have changed, and could not be read since.
     std::size_t limitBytes_;
     int failures_ = 0;  ///< In a row.

@@ -72,6 +72,7 @@ public:
                             reception::parseProtocol));
         SPANFIRE_TRY(
             endpoint.parsed([&](const auto&) { return locate(target, endpoint, protocol); }));
+        target.isPyroscope = isPyroscope(target);
         SPANFIRE_TRY(choose(target.gzip, given_.gzip, variable(signal, "COMPRESSION"),
                             reception::parseGzip));
         SPANFIRE_TRY(
@@ -138,6 +139,17 @@ private:
                                      url->shown.substr(suffix));
         target.url = *std::move(url);
         return {};
+    }
+
+    std::optional<bool> isPyroscope(const Target& target) const {
+        constexpr std::uint16_t kUsualPort = 4040;
+        const auto& host = target.url.host;
+        if (target.signal != Signal::Profiles || given_.isPyroscope)
+            return target.signal == Signal::Profiles && *given_.isPyroscope;
+        if (target.url.port == kUsualPort ||
+            (host.starts_with("profiles-") && host.ends_with(".grafana.net")))
+            return true;
+        return target.protocol == Protocol::Grpc ? std::optional(false) : std::nullopt;
     }
 
     Result<void> secure(Target& target) {

@@ -21,6 +21,7 @@ struct Target {
     std::string name; ///< The endpoint as it may be shown: without a query or the signal's path.
     Headers headers;
     bool gzip = true;
+    std::optional<bool> isPyroscope; ///< If not set, the backend is asked.
     std::chrono::milliseconds timeout{};
     std::size_t maxRequestBytes = 0;
     ClientTls tls;

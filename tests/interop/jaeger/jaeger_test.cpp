@@ -51,6 +51,9 @@ service:
 
 TEST_F(SlowerRealJaeger, GivesTheDemoBackWithItsFirstFinding) {
     EXPECT_THAT(sent.out, HasSubstr("6,080 spans"));
+    EXPECT_EQ(sent.err,
+              "spanfire: http://" + receiver +
+                  " takes no profiles, logs, metrics; leave them out with --signals traces\n");
     pull(demoDay + Words{"--limit", "0"});
     const Words spans{
         "sql", "--csv", "--query", "SELECT * FROM span ORDER BY trace_id, span_id", "--limit", "0"};
