@@ -14,7 +14,6 @@ include(cmake/Layers.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(src/model)
-add_subdirectory(src/model/coverage)
 add_subdirectory(src/net)
 if(SPANFIRE_WINDOW)
     add_subdirectory(src/views)

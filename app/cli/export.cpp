@@ -1,5 +1,6 @@
 #include "cli/output.h"
 #include "cli/source_options.h"
+#include "model/coverage/shortfalls.h"
 #include "model/exports/exports.h"
 
 namespace spanfire::cli {
@@ -29,7 +30,9 @@ int runExport(const ExportArguments& arguments) {
         const exports::Request request{data, arguments.selection, {}, arguments.shape};
         return (arguments.output == "-" ? exportToOutput(*format, request)
                                         : exports::exportToFile(*format, request, arguments.output))
-            .map([](const auto& notes) {
+            .map([&](const auto& notes) {
+                for (const auto& sentence : coverage::shortfallsOf(data.coverage()).sentences)
+                    warn("warning: " + sentence);
                 for (const auto& note : notes)
                     warn(note);
                 return kDone;

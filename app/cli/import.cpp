@@ -1,3 +1,4 @@
+#include "cli/import_counts.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/source_options.h"
@@ -16,34 +17,6 @@ struct ImportArguments {
     store::Retention retention;
     bool json = false;
 };
-
-std::string describeCounts(const store::Counts& counts) {
-    std::string text;
-    for (const auto& [count, noun] :
-         {std::pair(counts.profiles, "profile"), std::pair(counts.samples, "sample record"),
-          std::pair(counts.spans, "span"), std::pair(counts.logs, "log record"),
-          std::pair(counts.metricPoints, "metric point"), std::pair(counts.symbols, "symbol")})
-        if (count > 0)
-            text += (text.empty() ? "" : ", ") + countOf(count, noun);
-    return text.empty() ? "nothing" : text;
-}
-
-void printImportJson(const ingest::ImportReport& imported) {
-    JsonWriter json;
-    json.beginObject().field("files", imported.files);
-    for (const auto& [name, counts] :
-         {std::pair("added", imported.added), std::pair("repeated", imported.repeated)})
-        json.key(name)
-            .beginObject()
-            .field("profiles", counts.profiles)
-            .field("samples", counts.samples)
-            .field("spans", counts.spans)
-            .field("log_records", counts.logs)
-            .field("metric_points", counts.metricPoints)
-            .field("symbols", counts.symbols)
-            .endObject();
-    printJson(json.endObject());
-}
 
 /// So that `info` need not read the workspace. A small addition to a large one is not worth that
 /// reading, and the data is stored whether or not it succeeds.
@@ -72,13 +45,15 @@ int runImport(const ImportArguments& arguments) {
     if (imported.files > 0 || imported.added != store::Counts{})
         refreshOverview(**workspace, bytesBefore);
     if (arguments.json) {
-        printImportJson(imported);
+        JsonWriter json;
+        writeImportCounts(json.beginObject().field("files", imported.files), imported);
+        printJson(json.endObject());
         return status;
     }
     printLine(fmt::format("Added to {} from {}: {}", arguments.workspace,
-                          countOf(imported.files, "file"), describeCounts(imported.added)));
+                          countOf(imported.files, "file"), countsInWords(imported.added)));
     if (imported.repeated != store::Counts{})
-        printLine("Already there: " + describeCounts(imported.repeated));
+        printLine("Already there: " + countsInWords(imported.repeated));
     return status;
 }
 

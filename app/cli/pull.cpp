@@ -96,7 +96,7 @@ int runPull(const PullArguments& arguments) {
     ingest::Ingest ingest(*workspace);
     const auto pulled = (*puller)(ingest, {.progress = showImportProgress});
     const int status = reportImport(pulled);
-    const auto snapshot = (*workspace)->snapshot();
+    const auto snapshot = (*workspace)->snapshot(store::Extent::least());
     if (!snapshot)
         return report(snapshot.error());
     const auto shortfalls = coverage::shortfallsOf(query::Dataset(*snapshot).coverage()).sentences;

@@ -1,5 +1,6 @@
 #include "core/sources.h"
 
+#include "core/pulling.h"
 #include "model/base/text.h"
 #include "net/client/fetch.h"
 
@@ -44,6 +45,18 @@ Result<std::string> download(const std::string& name, const ingest::ImportOption
     return body;
 }
 
+ingest::ImportReport importLink(ingest::Ingest& ingest, const std::string& name,
+                                const ingest::ImportOptions& options) {
+    const net::ClientOptions client{.stop = options.stop};
+    const auto opened = openLink(name, {}, client);
+    if (opened)
+        return pullLink(ingest, *opened, client, options, name);
+    if (opened.error().code == Errc::Cancelled)
+        return {.cancelled = true};
+    return {
+        .errors = {within(shownName(name).substr(0, shownName(name).find('?')), opened.error())}};
+}
+
 } // namespace
 
 std::string shownName(const std::string& name) {
@@ -59,9 +72,12 @@ ingest::ImportReport importSources(ingest::Ingest& ingest, const std::vector<std
     std::vector<ingest::Input> inputs;
     std::deque<std::string> bodies;
     std::vector<Error> errors;
+    ingest::ImportReport pulled;
     for (const auto& name : names) {
         if (!net::isUrl(name))
             inputs.push_back({name});
+        else if (net::isPageLink(name))
+            addTo(pulled, importLink(ingest, name, options));
         else if (auto body = download(name, options))
             inputs.push_back({shownName(name), bodies.emplace_back(*std::move(body))});
         else if (body.error().code != Errc::Cancelled)
@@ -69,6 +85,7 @@ ingest::ImportReport importSources(ingest::Ingest& ingest, const std::vector<std
     }
     auto report = ingest::importInputs(ingest, inputs, options);
     report.errors.insert(report.errors.begin(), errors.begin(), errors.end());
+    addTo(report, pulled);
     return report;
 }
 

@@ -4,6 +4,7 @@ pkg_check_modules(uriparser REQUIRED IMPORTED_TARGET liburiparser)
 spanfire_layer(spanfire_base base PUBLIC fmt::fmt tl::expected Threads::Threads
                PRIVATE PkgConfig::xxhash PkgConfig::uriparser absl::time TBB::tbb)
 spanfire_layer(spanfire_data data PUBLIC spanfire_base PRIVATE PkgConfig::xxhash)
+spanfire_layer(spanfire_coverage coverage PUBLIC spanfire_base PRIVATE absl::strings)
 add_subdirectory(formats)
 find_library(IBERTY iberty REQUIRED) # Demangles both C++ and Rust.
 find_package(OpenSSL REQUIRED)
@@ -18,7 +19,7 @@ spanfire_layer(spanfire_query query PUBLIC spanfire_store
                PRIVATE spanfire_symbols PkgConfig::re2 absl::flat_hash_map absl::flat_hash_set)
 target_compile_definitions(spanfire_query PRIVATE SPANFIRE_READS_SNAPSHOTS)
 target_compile_definitions(spanfire_query PRIVATE SPANFIRE_VERSION="${PROJECT_VERSION}")
-spanfire_layer(spanfire_analysis analysis PUBLIC spanfire_query
+spanfire_layer(spanfire_analysis analysis PUBLIC spanfire_query spanfire_coverage
                PRIVATE PkgConfig::re2 absl::flat_hash_map)
 spanfire_layer(spanfire_sql sql PUBLIC spanfire_query PRIVATE SQLite::SQLite3)
 spanfire_layer(spanfire_answers answers PUBLIC spanfire_analysis spanfire_sql

@@ -15,6 +15,7 @@
 #include "model/answers/sql.h"
 #include "model/answers/top.h"
 #include "model/base/suggestion.h"
+#include "model/coverage/shortfalls.h"
 #include "model/query/extents.h"
 
 #include <memory>
@@ -38,13 +39,15 @@ Question boundedBy(const Context& context, Question question) {
 }
 
 template <class Question, class Answered>
-Reply replyOf(const Answered& answer, Format format) {
+Reply replyOf(const Answered& answer, Format format, const std::vector<std::string>& shortfalls) {
     Reply reply{answer};
     if (format == Format::Json) {
         JsonWriter json;
         writeJson(json.beginObject(), answer);
         if constexpr (kTakesLimit<Question>)
             json.field("truncated", !answer.leftOut.empty());
+        if (!shortfalls.empty())
+            json.field("shortfalls", shortfalls);
         reply.text = json.endObject().text() + '\n';
         return reply;
     }
@@ -105,7 +108,13 @@ Result<Reply> askAndWrite(const query::Dataset& data, const Question& question,
         return fail(answer.error().code, "{}{}{}", answer.error().message,
                     mistyped.empty() ? "" : ". ", mistyped);
     }
-    auto reply = replyOf<Question>(*answer, format);
+    const auto shortfalls = coverage::shortfallsOf(data.coverage()).sentences;
+    auto reply = replyOf<Question>(*answer, format, shortfalls);
+    for (const auto& sentence : shortfalls)
+        if (format == Format::Markdown) // It is read where standard error is not.
+            reply.text += '\n' + toMarkdown(Page{Paragraph{{sentence + "."}}});
+        else
+            reply.warnings.push_back(sentence);
     if (!mistyped.empty() && reply.text.find(mistyped) == std::string::npos)
         reply.warnings.push_back(mistyped);
     return reply;

@@ -61,6 +61,11 @@ public:
             addRecord(coverage::Kind::Profiles, slice_.time);
         for (const auto& [time, spans] : found_)
             addRecord(coverage::Kind::SpanProfiles, time).spans.assign(spans.begin(), spans.end());
+        if (slice_.whole == Whole::Stored && !found_.empty())
+            fetched_.records.push_back(
+                {coverage::Kind::Loss, pyroscope_.client.endpoint().identity(), target_.service,
+                 "Spans got their samples after their service's profile was pulled, so values are "
+                 "exact, but numbers of samples and shares of linked samples are off"});
         if (isCut_)
             fetched_.records.push_back({coverage::Kind::Loss,
                                         pyroscope_.client.endpoint().identity(), target_.service,

@@ -115,7 +115,7 @@ private:
     }
 
     Result<void> readCoverage() {
-        const auto snapshot = ingest_.workspace().snapshot();
+        const auto snapshot = ingest_.workspace().snapshot(store::Extent::least());
         SPANFIRE_TRY(snapshot);
         return coverage::parseRecords(query::Dataset(*snapshot).coverage()).map([&](auto records) {
             covered_ = std::move(records);
@@ -204,7 +204,11 @@ private:
     Result<void> addSpansOfTraces(std::map<std::string, ServiceProfiles>& wanted) {
         if (traces_.empty())
             return {};
-        const auto snapshot = ingest_.workspace().snapshot();
+        auto extent = store::Extent::least();
+        extent.spans = true;
+        if (traces_.size() == 1)
+            extent.trace = *traces_.begin();
+        const auto snapshot = ingest_.workspace().snapshot(extent);
         SPANFIRE_TRY(snapshot);
         const query::Dataset data(*snapshot);
         const auto& tree = data.spans();
@@ -264,6 +268,12 @@ private:
 
 ingest::ImportReport pull(ingest::Ingest& ingest, const Backends& backends, PullRequest request,
                           const ingest::ImportOptions& options, const std::string& sourceName) {
+    // Two pulls at once would each fetch what neither has stored yet.
+    static std::timed_mutex oneAtATime;
+    std::unique_lock lock(oneAtATime, std::defer_lock);
+    while (!lock.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(100)))
+        if (options.stop.stop_requested())
+            return {.cancelled = true};
     return Pull(ingest, backends, std::move(request), options, sourceName).run();
 }
 

@@ -7,9 +7,9 @@
 namespace spanfire::net {
 
 /// Copies what the workspace lacks of the request, and returns once that is committed. What was
-/// stored before a failure stays, and the same pull then brings the rest. Only one pull at a time
-/// may write to a workspace. Of the options, `stop` and `progress` apply. Without a `sourceName`,
-/// each backend is a source.
+/// stored before a failure stays, and the same pull then brings the rest. It waits for any other
+/// pull of this process. Of the options, `stop` and `progress` apply. Without a `sourceName`, each
+/// backend is a source.
 ingest::ImportReport pull(ingest::Ingest& ingest, const Backends& backends, PullRequest request,
                           const ingest::ImportOptions& options = {},
                           const std::string& sourceName = {});

@@ -73,7 +73,7 @@ TEST_F(Connecting, ASavedConnectionServesItsOwnLinksAlone) {
     const auto linkTo = [](const StandIn& backend) {
         return backend.url("grafana/goto/" + StandIn::traceId(5));
     };
-    EXPECT_THAT(tryPull({linkTo(own)}).err, HasSubstr("spanfire connect"));
+    EXPECT_THAT(spanfire({"top", linkTo(own)}).err, HasSubstr("spanfire connect"));
     EXPECT_EQ(spanfire(Words{"connect", "prod"} + own.flag("grafana")).status, 1);
     EXPECT_THAT(output(Words{"connect", "prod", "--token-file", token} + own.flag("grafana")),
                 testing::AllOf(HasSubstr("Profiles (Pyroscope"), HasSubstr("shop")));
@@ -81,11 +81,9 @@ TEST_F(Connecting, ASavedConnectionServesItsOwnLinksAlone) {
                 HasSubstr("prod --grafana " + own.url("grafana") + " --token-file " + token));
     EXPECT_THAT(readAll(folder / "spanfire/connections.json"), Not(HasSubstr("s3cret")));
 
-    for (const auto* backend : {&own, &other}) {
-        workspace = folder / (backend == &own ? "own.spanfire" : "other.spanfire");
-        pull({linkTo(*backend)});
-        EXPECT_EQ(total(), other.totalOfTrace(5));
-    }
+    for (const auto* backend : {&own, &other})
+        EXPECT_EQ(numberAt(output({"top", linkTo(*backend), "--json"}), "total"),
+                  other.totalOfTrace(5));
     EXPECT_EQ(tryPull({linkTo(other), "--token-file", token}).status, 2);
     pull({linkTo(other), "--connection", "prod"});
     EXPECT_EQ(other.ask("control", "with_credentials"), 0);
@@ -103,6 +101,32 @@ TEST_F(Connecting, AmongSeveralDataSourcesOneMustBeChosen) {
                 HasSubstr("--data-sources: Traces (tempo), Old traces (jaeger)"));
     pull(backend.flag("grafana") + oneTrace + Words{"--data-sources", "Old traces"});
     EXPECT_EQ(total(), backend.totalOfTrace(5));
+}
+
+TEST_F(Connecting, LinksAreSources) {
+    const StandIn backend;
+    const auto explore = [&](const std::string& source, const std::string& query) {
+        return backend.url("grafana/explore?panes=") +
+               net::percentEncoded(fmt::format(
+                   R"({{"a":{{"datasource":"{}","range":{{"from":"{}000","to":"{}000"}},"queries":[{}]}}}})",
+                   source, StandIn::at(0), StandIn::at(120), query));
+    };
+    const auto version = [&](int number) {
+        return explore(
+            "pyroscope",
+            fmt::format(R"({{"labelSelector":"{{service_name='shop','service.version'='{}'}}"}})",
+                        number));
+    };
+    EXPECT_EQ(numberAt(output({"top", version(2), "--json"}), "total"),
+              backend.totalOf("shop", 60, 120));
+    EXPECT_THAT(output({"diff", version(1), version(2)}), HasSubstr("Cause: matchCoupon"));
+    const auto slow =
+        explore("tempo", R"({"query":"{resource.service.name=\"shop\" && duration>500ms}"})");
+    EXPECT_EQ(numberAt(output({"info", slow, "--json"}), "traces"), 24);
+    EXPECT_EQ(
+        numberAt(output({"info", backend.url("jaeger/trace/" + StandIn::traceId(5)), "--json"}),
+                 "spans"),
+        4);
 }
 
 } // namespace

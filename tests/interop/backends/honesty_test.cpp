@@ -21,6 +21,10 @@ TEST_P(Sampling, IsFairThoughSearchFindsSlowTracesFirst) {
     EXPECT_EQ(said.find("The backend counts 1,000,800 requests of shop") != said.npos,
               GetParam() == "tempo");
     EXPECT_EQ(info("traces"), 300);
+    EXPECT_THAT(spanfire({"operations", workspace}).err, HasSubstr("are a sample"));
+    EXPECT_THAT(output({"map", workspace, "--json"}),
+                HasSubstr(R"("shortfalls":["The traces of shop are a sample)"));
+    EXPECT_THAT(output({"explain", workspace, "--markdown"}), HasSubstr("are a sample"));
     // One request in ten is slow, and half are of each version.
     const std::string requests = "SELECT count(*) FROM span WHERE name = 'GET /cart' AND ";
     EXPECT_NEAR(std::stoi(sql(requests + "duration_ns > 5e8")), 30, 10);
