@@ -118,6 +118,7 @@ void installFeatures(MainWindow& window) {
     views::followDataWithColours(window.state(), &window);
     installFileActions(window);
     installReceiver(window);
+    installBackends(window);
     installExportActions(window);
     installSymbolActions(window);
     installHelpActions(window);

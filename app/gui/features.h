@@ -8,6 +8,8 @@ class MainWindow;
 void installFileActions(MainWindow& window);
 /// Listen, scrape and run a program, with their settings and status.
 void installReceiver(MainWindow& window);
+/// Connect, pasted links, and what pulled data lacks.
+void installBackends(MainWindow& window);
 /// File > Export selection.
 void installExportActions(MainWindow& window);
 /// Binaries without symbols, and folders that have them.

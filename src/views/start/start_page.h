@@ -22,6 +22,7 @@ public:
 
 signals:
     void openRequested(const QString& path);
+    void connectRequested();
     void demoRequested(const spanfire::ingest::Demo* demo);
 
 private:
