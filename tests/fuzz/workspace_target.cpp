@@ -1,6 +1,7 @@
 #include "fuzz/workspace_target.h"
 
 #include "model/data/fingerprints.h"
+#include "model/data/profile_summary.h"
 #include "model/store/dictionary_blocks.h"
 #include "model/store/packing.h"
 #include "model/store/record_blocks.h"
@@ -26,16 +27,20 @@ void readRecords(const std::string& blob) {
         std::abort();
 }
 
+void readStacks(const std::string& blob) {
+    store::DictionaryReader reader;
+    const store::StackBlock block{3, blob};
+    if (reader.append({&block, 1}))
+        const data::Fingerprints followsEveryReference(reader.dictionary());
+}
+
 void readSamples(const std::string& blob) {
-    data::Profile profile;
-    const auto starts = store::decodeLinks(blob, profile);
-    const auto rows = std::min<std::size_t>(starts ? starts->back() : 3, store::kChunkRows);
-    auto& samples = profile.samples;
-    samples.stack.resize(rows);
-    samples.attributes.resize(rows);
-    samples.timeNs.resize(rows);
-    samples.values = {samples.timeNs};
-    [[maybe_unused]] const auto read = store::decodeChunk({{}, blob, blob, blob, blob}, 0, samples);
+    const auto links = store::decodeLinks(blob);
+    const auto rows = std::min<std::size_t>(links ? links->rows.back() : 3, store::kChunkRows);
+    data::Samples samples;
+    samples.values.resize(1);
+    [[maybe_unused]] const auto read =
+        store::appendChunk({{}, blob, blob, blob, blob}, rows, samples);
 }
 
 } // namespace
@@ -47,7 +52,9 @@ void fuzzWorkspace(std::string_view bytes) {
                                                         readRecords<data::LogRecord>,
                                                         readRecords<data::MetricPoint>,
                                                         readRecords<data::ProfileHeader>,
-                                                        readRecords<data::Symbol>};
+                                                        readRecords<data::Symbol>,
+                                                        readRecords<data::ProfileSummary>,
+                                                        readStacks};
     // Packed here, since mutation would never get past the checksum.
     if (!bytes.empty())
         kReaders[static_cast<unsigned char>(bytes[0]) % std::size(kReaders)](
