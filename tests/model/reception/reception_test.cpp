@@ -47,6 +47,7 @@ TEST(Settings, EveryOptionReadsBackWhatItWrites) {
                    .forward = {"https://b",
                                Protocol::HttpJson,
                                false,
+                               true,
                                "t2",
                                "h",
                                "c2",
