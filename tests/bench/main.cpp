@@ -13,6 +13,7 @@ namespace {
 
 constexpr const char* kUsage = R"(usage: spanfire_bench MODE ARG...   Prints its figures as JSON.
   send ADDRESS SECONDS FILE...   when each request was acknowledged
+  first SOURCE...                until the first flame graph is painted
   browse SOURCE...               opening, clicks, and repaints of the whole flame graph
   timeline SOURCE...             repaints of the slowest trace, alone and aligned with itself
   map SOURCE...                  repaints of the service map and of Entities
@@ -23,11 +24,12 @@ constexpr const char* kUsage = R"(usage: spanfire_bench MODE ARG...   Prints its
 
 void measureWindow(TimedWindow& app, const std::string& mode,
                    const std::vector<std::string>& sources, JsonWriter& json) {
-    if (mode == "browse") {
+    if (mode == "first") {
+        json.field("first", timeFirstFlame(app, sources));
+    } else if (mode == "browse") {
         QElapsedTimer opening;
         opening.start();
-        json.field("first", timeFirstFlame(app, sources));
-        app.window().settle();
+        app.open(sources);
         json.field("settled", static_cast<double>(opening.elapsed()) / 1000);
         json.field("repaints", timeRepaints(app, "flame")).field("clicks", timeClicks(app));
     } else if (mode == "timeline") {

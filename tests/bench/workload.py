@@ -141,7 +141,8 @@ def browsing_figures(build: Build, load: Workload, workspace: Path,
                      times: int) -> dict[str, Figure]:
     browsed = repeated(lambda: build.measure("browse", workspace), times)
     load.check_counts(browsed[0].json())
-    return {"first": Figure(min(each.json()["first"] for each in browsed)),
+    opened = repeated(lambda: build.measure("first", workspace), times)
+    return {"first": Figure(min(each.json()["first"] for each in opened)),
             "settled": Figure(min(each.json()["settled"] for each in browsed),
                               mib=max(each.mib for each in browsed)),
             "click": least_p99(browsed, "clicks"), "flame": least_p99(browsed, "repaints")}

@@ -103,8 +103,8 @@ StartPage::StartPage(AppState& state, QWidget* parent)
     addRow();
     addCard(Icon::Open, "Open files",
             "pprof, OTLP and other profiles and traces. Or drop them here.", ActionId::FileOpen);
-    auto* backends = new StartCard(
-        Icon::Search, "Connect", "Pull from Jaeger, Tempo, Pyroscope or Grafana. Or paste a link.");
+    auto* backends = new StartCard(Icon::Search, "Connect",
+                                   "Pull from Jaeger, Tempo or Pyroscope, or paste a link.");
     connect(backends, &QAbstractButton::clicked, this, &StartPage::connectRequested);
     row->addWidget(backends);
     addCard(Icon::Play, "Try the demo", "A recorded incident: a deploy that made checkout slow.",

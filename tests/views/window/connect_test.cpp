@@ -1,9 +1,9 @@
+#include "gui/connect_dialog.h"
 #include "net/harness/sockets.h"
 #include "views/harness/window_test.h"
 
 #include <QApplication>
 #include <QClipboard>
-#include <QDialog>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QSpinBox>
@@ -47,7 +47,7 @@ protected:
 
 TEST_F(Connect, PullsASampleOfAServiceAndThenAPastedTrace) {
     clickButton("Connect");
-    auto& dialog = find<QDialog>(window());
+    auto& dialog = find<gui::ConnectDialog>(window());
     find<QLineEdit>(dialog, "--jaeger").setText(jaeger.url().c_str());
     find<QLineEdit>(dialog, "--from").setText(QString::number(startNs));
     find<QLineEdit>(dialog, "--to").setText(QString::number(startNs + kSecondNs));

@@ -19,6 +19,7 @@
 #include <QMimeData>
 #include <QtTest/qtestkeyboard.h>
 
+#include <QtTest/qtestsystem.h>
 #include <cmath>
 #include <future>
 #include <set>
@@ -268,7 +269,7 @@ TEST_F(WindowTest, AnAnswerAboutNoDataIsHiddenWhileTheOpenedDataTakesLong) {
     settle();
     const auto corner = [&] { return shown.grab().toImage().pixelColor(0, 0); };
     window().session().open({demoFile("pricing.cpu.pprof")});
-    waitUntil([&] { return corner() == views::theme().surface; });
+    EXPECT_TRUE(QTest::qWaitFor([&] { return corner() == views::theme().surface; }, 120'000));
     mayAnswer.set_value();
     settle();
     EXPECT_EQ(corner(), QColor(Qt::red));
