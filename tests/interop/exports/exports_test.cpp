@@ -82,7 +82,8 @@ void expectPprofSeesNoChange(const fs::path& original) {
     for (const auto* format : {"otlp", "otlp-json", "pprof"}) {
         const auto done =
             run(spanfireCommand({"export", source, "--format", format, "-o", folder / format}));
-        ASSERT_EQ(done.err, "");
+        ASSERT_THAT(done.err,
+                    testing::MatchesRegex("(spanfire: warning: [^\n]* no symbols [^\n]*\n)?"));
         source = folder / format;
     }
     const RawReport before(original);

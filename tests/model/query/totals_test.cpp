@@ -1,3 +1,4 @@
+#include "model/data/estimated_stacks.h"
 #include "model/query/asking.h"
 #include "model/query/overview.h"
 #include "model/query/spans/spans.h"
@@ -122,6 +123,16 @@ TEST(HybridCpus, RecordingsOnDifferentKindsOfCoreAreAdded) {
     const auto data = datasetOf({story.batch()});
     EXPECT_EQ(totalOf(*data), 1005);
     EXPECT_EQ(totalOf(*data, {"--type", "cpu_atom/cycles/P"}), 10);
+}
+
+TEST(EstimatedStacks, AreToldOfWheneverTheirStoredSamplesAreSelected) {
+    Story story;
+    story.service("measured").profile({{"main;work", 5}});
+    story.service("estimated").profile({{"main;work", 7}}).comments = {
+        story.builder().intern(data::kEstimatedStacksComment)};
+    const auto stored = datasetOf({story.batch()});
+    EXPECT_THAT(caveatsOf(*stored), testing::ElementsAre(testing::HasSubstr("are estimated")));
+    EXPECT_THAT(caveatsOf(*stored, {"--where", "service.name=measured"}), testing::IsEmpty());
 }
 
 TEST(LockProfiles, HaveTypesOfTheirOwnBesideTheSharedOnes) {

@@ -1,4 +1,5 @@
 #include "model/base/units.h"
+#include "model/data/estimated_stacks.h"
 #include "model/formats/call_graph/call_graph.h"
 #include "model/formats/io/limits.h"
 #include "model/formats/io/refusal.h"
@@ -252,9 +253,7 @@ Batch estimateStacks(const CallGraph& graph, std::span<const TypeName> types,
                      DictionaryBuilder& builder) {
     auto profile = newProfile(builder, types);
     profile.defaultType = profile.types.front().type;
-    std::vector<std::string> notes{
-        "the file has pairs of caller and callee but no stacks, so its stacks are estimated; each "
-        "function's self value is exact"};
+    std::vector<std::string> notes{std::string(kEstimatedStacksComment)};
     StackRows rows(profile);
     for (std::size_t type = 0; type < types.size(); ++type) {
         Estimate estimate(graph, type, builder);

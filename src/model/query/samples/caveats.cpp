@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/base/units.h"
+#include "model/data/estimated_stacks.h"
 #include "model/query/samples/quantity.h"
 #include "model/query/samples/resource_adoption.h"
 #include "model/query/selection/empty_reason.h"
@@ -128,6 +129,19 @@ void addAdoptionCaveat(std::vector<Caveat>& caveats, const Dataset& data,
                                        countOf(count, "profile"))});
 }
 
+void addEstimateCaveat(std::vector<Caveat>& caveats, const Dataset& data,
+                       const SampleSet& samples) {
+    const auto saysSo = [&](data::StringId comment) {
+        return data.dictionary()[comment] == data::kEstimatedStacksComment;
+    };
+    if (std::ranges::any_of(samples.groups, [&](const SampleGroup& group) {
+            return std::ranges::any_of(data.profile(group.run.profile).comments, saysSo);
+        }))
+        caveats.push_back({"stacks are estimated",
+                           "Stacks are estimated from pairs of caller and callee. Self values are "
+                           "exact; totals may be off, most of all around recursion"});
+}
+
 } // namespace
 
 Result<std::vector<Caveat>> caveatsOn(const Dataset& data, const Selection& selection,
@@ -139,6 +153,7 @@ Result<std::vector<Caveat>> caveatsOn(const Dataset& data, const Selection& sele
     SPANFIRE_TRY(addLeftOutTypes(caveats, data, selection, *samples.type, stop));
     addLockCaveats(caveats, data, samples);
     addAdoptionCaveat(caveats, data, samples);
+    addEstimateCaveat(caveats, data, samples);
     return caveats;
 }
 
