@@ -77,6 +77,7 @@ std::vector<std::uint64_t> profilesAndOneTrace(Workspace& workspace) {
     const auto whole = must(workspace.snapshot());
     const data::Fingerprints hash(whole->dictionary);
     std::vector<std::uint64_t> found;
+    found.reserve(whole->profiles.size() + 1);
     for (std::uint32_t at = 0; at < whole->profiles.size(); ++at)
         found.push_back(hash.ofProfile(store::readProfile(*whole, at)));
     const auto trace = whole->spans[0].trace;
